@@ -1,0 +1,1 @@
+"""The bundled plugins. The host finds them by entry point and never imports them."""

@@ -1,0 +1,1 @@
+"""The plugin host: protocols, hooks and the registry."""

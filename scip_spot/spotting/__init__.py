@@ -1,0 +1,1 @@
+"""From ink to matches: levels, windows, poses, verification and decision."""
