@@ -1,8 +1,16 @@
 """What a run may vary. The defaults need no tuning."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+from scip_spot.errors import UsageError
+
+ANGLES = ("any", "right", "upright")
+PRESETS: Mapping[str, Mapping[str, Any]] = {
+    "paper": {"dog.add_points": False, "scip.rings": 5, "scip.power": 1.0, "tfidf.words": 200},
+}
 
 
 @dataclass(frozen=True)
@@ -21,3 +29,11 @@ class Settings:
     sizes: tuple[float, float] | None = None
     angles: str = "any"
     mirror: bool = True
+
+    def __post_init__(self) -> None:
+        if self.preset is not None and self.preset not in PRESETS:
+            raise UsageError(f"There is no preset {self.preset!r}; choose from: {', '.join(PRESETS)}.")
+        if self.angles not in ANGLES:
+            raise UsageError(f"The angles cannot be {self.angles!r}; choose from: {', '.join(ANGLES)}.")
+        if self.sizes is not None and not (len(self.sizes) == 2 and 0 < self.sizes[0] <= self.sizes[1] < math.inf):
+            raise UsageError(f"The sizes cannot be {self.sizes}; give two numbers above 0, the smaller first.")
