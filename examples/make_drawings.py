@@ -148,7 +148,8 @@ def draw_corridor(sheet: Sheet, rng: random.Random, partitions: list[float]) -> 
 
 def draw_plan(sheet: Sheet, rng: random.Random) -> None:
     walls = [shapely.LineString([(WEST, y), (EAST, y)]).buffer(2.5, cap_style="flat") for y in CORRIDOR]
-    doors, windows = [], []
+    doors: list[shapely.Polygon] = []
+    windows = []
     for north, ends in ((True, (NORTH, CORRIDOR[0])), (False, (CORRIDOR[1], SOUTH))):
         partitions = [x + rng.uniform(-22, 22) for x in np.linspace(WEST, EAST, 6).tolist()[1:-1]]
         walls += [shapely.box(x - 2.5, ends[0], x + 2.5, ends[1]) for x in partitions]
@@ -175,7 +176,7 @@ def save_symbols(folder: Path) -> None:
             sheet.place(key, 50, 50)
             sheet.finish()
             clip = pymupdf.Rect(sheet.instances[0]["box"]) + pymupdf.Rect(-2, -2, 2, 2)
-            sheet.page.get_pixmap(dpi=600, clip=clip, colorspace="gray").save(folder / f"{key}.png")
+            sheet.page.get_pixmap(dpi=600, clip=clip, colorspace=pymupdf.csGRAY).save(folder / f"{key}.png")
     names = {device.name: {"examples": [f"{key}.png"]} for key, device in DEVICES.items()}
     (folder / "symbols.json").write_text(json.dumps({"symbols": names}, indent=2) + "\n")
 

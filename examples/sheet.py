@@ -23,7 +23,7 @@ class Sheet:
     def line(
         self, points: ArrayLike, width: float = 0.4, shade: float = BLACK, fill: float | None = None, dashes: str = ""
     ) -> None:
-        self.shape.draw_polyline(np.round(points, 2).tolist())
+        self.shape.draw_polyline(np.asarray(points).round(2).tolist())
         self.shape.finish(
             width=width,
             color=(shade,),
