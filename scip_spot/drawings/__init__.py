@@ -1,0 +1,1 @@
+"""Reading drawings: files in, pages of ink out."""

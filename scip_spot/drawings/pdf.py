@@ -1,0 +1,154 @@
+"""Reading PDF pages, and SVG by way of PDF."""
+
+import mmap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pymupdf
+
+from scip_spot.drawings.drawing import RENDER_DPI, Drawing, damaged
+from scip_spot.drawings.ink import Grey, Pick, merge_channels, to_ink
+from scip_spot.drawings.page import Page
+from scip_spot.drawings.seal import CATALOG_KEY
+from scip_spot.errors import DrawingError
+
+# MuPDF's own errors are not RuntimeErrors.
+MUPDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
+
+# CAD hairlines would otherwise come out nearly white.
+_MIN_LINE_PX = 1.5
+_STRIP_PIXELS = 12_000_000
+_SCAN_PIXELS = 500_000
+# MuPDF draws what it can of a broken page and only warns. These warnings mean that content is missing.
+_LOST_CONTENT = (
+    "treating as end of file",
+    "premature end of",
+    "content stream is not a stream",
+    "cannot load object",
+    "non-page object in page tree",
+)
+
+
+class PdfDrawing(Drawing):
+    """A PDF, vector or scanned. Annotations are not part of its ink."""
+
+    def __init__(self, file: str, document: pymupdf.Document) -> None:
+        self.file = file
+        self.document = document
+        self.page_count = document.page_count
+
+    def page_size(self, number: int) -> tuple[float, float]:
+        self._check_number(number)
+        with _reading(self.file):
+            rect = self.document[number - 1].rect
+        return rect.width, rect.height
+
+    def read(self, number: int, dpi: float = RENDER_DPI) -> Page:
+        self._check_number(number)
+        zoom = dpi / 72
+        with _reading(self.file):
+            page = self.document[number - 1]
+            area = (page.rect * zoom).irect
+            self._check_pixels(number, area.width, area.height)
+            scanned = sum(width * height for _, _, width, height, *_ in page.get_images()) >= _SCAN_PIXELS
+            content = page.get_displaylist(annots=False)
+            ink = to_ink(lambda pick: _render(content, zoom, area.width, area.height, pick), scanned)
+            for warning in pymupdf.TOOLS.mupdf_warnings().splitlines():
+                if any(sign in warning for sign in _LOST_CONTENT):
+                    raise damaged(self.file, f"page {number}: {warning}")
+        # Decoded scans would otherwise stay cached for the whole search.
+        pymupdf.TOOLS.store_shrink(100)
+        return Page(self.file, number, ink, (zoom, zoom), float(dpi))
+
+    def close(self) -> None:
+        self.document.close()
+
+
+def open_pdf(file: str, password: str | None = None) -> pymupdf.Document:
+    """Open a whole PDF and unlock it. A password that is not needed is ignored."""
+    with _reading(file):
+        document = _open(file)
+        try:
+            # Reading `needs_pass` after authenticating, or a wrong password where none is needed, blanks the pages.
+            if document.needs_pass:
+                if not password:
+                    raise DrawingError(f"{file}: the PDF needs a password; give it with --password")
+                if not document.authenticate(password):
+                    raise DrawingError(f"{file}: the password is wrong; give the right one with --password")
+            if document.is_repaired and _is_cut_short(file):
+                raise damaged(file, "its end is missing")
+            if document.page_count == 0:
+                raise damaged(file, "it has no pages")
+        except BaseException:
+            document.close()
+            raise
+    return document
+
+
+def open_svg(file: str) -> pymupdf.Document:
+    """An SVG file as a PDF of one page."""
+    with _reading(file), pymupdf.open(stream=Path(file).read_bytes(), filetype="svg") as picture:
+        return pymupdf.open("pdf", picture.convert_to_pdf())
+
+
+def has_catalog_key(file: str) -> bool:
+    """Whether we annotated this PDF, even if another program has saved it since."""
+    with _reading(file), _open(file) as document:
+        return not document.needs_pass and document.xref_get_key(document.pdf_catalog(), CATALOG_KEY)[0] != "null"
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Stop MuPDF printing its complaints to stdout, and start a fresh list of them."""
+    shown = pymupdf.TOOLS.mupdf_display_errors()
+    pymupdf.TOOLS.mupdf_display_errors(False)
+    pymupdf.TOOLS.mupdf_warnings()
+    try:
+        yield
+    finally:
+        pymupdf.TOOLS.mupdf_display_errors(shown)
+
+
+@contextmanager
+def _reading(file: str) -> Iterator[None]:
+    try:
+        with quiet():
+            yield
+    except MUPDF_ERRORS as error:
+        raise damaged(file, error) from error
+
+
+def _open(file: str) -> pymupdf.Document:
+    document = pymupdf.open(file, filetype="pdf")
+    if not document.is_pdf:
+        document.close()
+        raise DrawingError(f"{file}: not a PDF; export the drawing as a PDF again")
+    return document
+
+
+def _is_cut_short(file: str) -> bool:
+    """Tells a lost end from a harmless bad offset: MuPDF repairs both."""
+    with open(file, "rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return data.rfind(b"%%EOF") < data.rfind(b" obj")
+
+
+def _render(content: pymupdf.DisplayList, zoom: float, width_px: int, height_px: int, pick: Pick) -> Grey:
+    """One channel of the page, (height, width). RGB is rendered because grey fades yellow and cyan to nothing."""
+    grey = np.empty((height_px, width_px), np.uint8)
+    rows = max(1, _STRIP_PIXELS // width_px)
+    min_line_px = pymupdf.TOOLS.show_aa_level()["graphics_min_line_width"]
+    pymupdf.TOOLS.set_graphics_min_line_width(_MIN_LINE_PX)
+    try:
+        for top in range(0, height_px, rows):
+            strip = grey[top : top + rows]
+            # The margin keeps rounding, and lines widened to the minimum, from leaving a seam.
+            clip = pymupdf.Rect(0, top - 4, width_px, top + rows + 4) / zoom
+            pixmap = content.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), alpha=False, clip=clip)
+            rgb = np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, 3)
+            merge_channels(rgb[top - pixmap.y :][: len(strip), :width_px], pick, strip)
+            del rgb, pixmap
+    finally:
+        pymupdf.TOOLS.set_graphics_min_line_width(min_line_px)
+    return grey

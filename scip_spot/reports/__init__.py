@@ -1,0 +1,1 @@
+"""Writing results: the annotated PDF and JSON."""

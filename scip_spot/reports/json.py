@@ -1,0 +1,59 @@
+"""Results as JSON."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from scip_spot.records import Match, Ranking, Result
+from scip_spot.reports.atomic import Staging, writing
+
+FORMAT = 1
+
+
+def write_result(result: Result, out: Path) -> None:
+    """Write what `find` found."""
+    counts, doubtful, matches = result.counts(), result.counts("doubtful"), result.matches
+    symbols = []
+    for symbol in result.symbols:
+        scales = [match.scale for match in matches if match.symbol == symbol.name and match.status == "match"]
+        symbols.append(
+            {
+                "name": symbol.name,
+                "count": counts[symbol.name],
+                "doubtful": doubtful[symbol.name],
+                "sizes_searched": _rounded(symbol.sizes, 3),
+                "sizes_found": _rounded((min(scales), max(scales)), 3) if scales else None,
+            }
+        )
+    pages = [{"file": page.file, "page": page.page, "searched": page.searched} for page in result.pages]
+    write_json({"format": FORMAT, "symbols": symbols, "pages": pages, "matches": list(map(_match, matches))}, out)
+
+
+def write_rankings(rankings: Iterable[Ranking], out: Path) -> None:
+    """Write what `rank` found."""
+    write_json({"format": FORMAT, "rankings": [asdict(ranking) for ranking in rankings]}, out)
+
+
+def write_json(document: dict[str, Any], out: Path) -> None:
+    """Write any document as UTF-8, whole or not at all. It may hold numpy numbers."""
+    text = json.dumps(document, indent=1, ensure_ascii=False, default=lambda number: number.item())
+    with Staging() as staging, writing(out.name):
+        # A file name that is not valid Unicode becomes a JSON escape.
+        staging.stage(out).write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
+
+
+def _match(match: Match) -> dict[str, Any]:
+    return vars(match) | {
+        "score": round(float(match.score), 4),
+        "box": _rounded(match.box, 2),
+        "polygon": [_rounded(point, 2) for point in match.polygon],
+        "rotation": round(float(match.rotation), 1) % 360,
+        "scale": round(float(match.scale), 3),
+        "visible": round(float(match.visible), 3),
+    }
+
+
+def _rounded(values: Iterable[float], digits: int) -> list[float]:
+    return [round(float(value), digits) for value in values]
