@@ -1,0 +1,28 @@
+"""Find every occurrence of a symbol in technical drawings from one example."""
+
+from scip_spot.api import Progress, find, plugins, rank
+from scip_spot.errors import DrawingError, OutputError, PluginError, SpotError, UsageError
+from scip_spot.host.registry import Registry
+from scip_spot.records import Example, Match, PageResult, Ranked, Ranking, Result, SymbolResult
+from scip_spot.settings import Settings
+
+__all__ = [
+    "DrawingError",
+    "Example",
+    "Match",
+    "OutputError",
+    "PageResult",
+    "PluginError",
+    "Progress",
+    "Ranked",
+    "Ranking",
+    "Registry",
+    "Result",
+    "Settings",
+    "SpotError",
+    "SymbolResult",
+    "UsageError",
+    "find",
+    "plugins",
+    "rank",
+]

@@ -32,8 +32,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.preset is not None and self.preset not in PRESETS:
-            raise UsageError(f"There is no preset {self.preset!r}; choose from: {', '.join(PRESETS)}.")
+            raise UsageError(f"there is no preset {self.preset!r}; choose from: {', '.join(PRESETS)}")
         if self.angles not in ANGLES:
-            raise UsageError(f"The angles cannot be {self.angles!r}; choose from: {', '.join(ANGLES)}.")
+            raise UsageError(f"the angles cannot be {self.angles!r}; choose from: {', '.join(ANGLES)}")
         if self.sizes is not None and not (len(self.sizes) == 2 and 0 < self.sizes[0] <= self.sizes[1] < math.inf):
-            raise UsageError(f"The sizes cannot be {self.sizes}; give two numbers above 0, the smaller first.")
+            raise UsageError(f"the sizes cannot be {self.sizes}; give two numbers above 0, the smaller first")

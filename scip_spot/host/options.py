@@ -41,7 +41,7 @@ def convert(key: str, value: Any, annotation: Any) -> Any:
     try:
         return _convert(value, annotation)
     except ValueError:
-        raise UsageError(f"The option {key} cannot be {value!r}; give {_wanted(annotation)}.") from None
+        raise UsageError(f"the option {key} cannot be {value!r}; give {_wanted(annotation)}") from None
 
 
 def _convert(value: Any, annotation: Any) -> Any:

@@ -57,13 +57,13 @@ class Registry:
             return offers[0]
         if offers:
             modules = " and ".join(plugin.module for plugin in offers)
-            raise PluginError(f"The {kind} {name!r} is offered by {modules}; uninstall all but one.")
+            raise PluginError(f"the {kind} {name!r} is offered by {modules}; uninstall all but one")
         for broken in self.broken:
             if broken.name == name:
-                raise PluginError(f"The plugin {name!r} failed to load ({broken.reason}); reinstall or repair it.")
+                raise PluginError(f"the plugin {name!r} failed to load ({broken.reason}); reinstall or repair it")
         names = ", ".join(plugin.name for plugin in self.of_kind(kind))
-        hint = " Some plugins failed to load; `scip-spot plugins` says why." if self.broken else ""
-        raise UsageError(f"There is no {kind} {name!r}; choose from: {names}.{hint}")
+        hint = " (some plugins failed to load; `scip-spot plugins` says why)" if self.broken else ""
+        raise UsageError(f"there is no {kind} {name!r}; choose from: {names}{hint}")
 
 
 def load_registry() -> Registry:
@@ -85,7 +85,7 @@ def build_pipeline(settings: Settings) -> Pipeline:
     known = [f"{plugin.name}.{option.name}" for plugin in chosen for option in plugin.options]
     for key in settings.options:
         if key not in known:
-            raise UsageError(f"The chosen plugins have no option {key!r}; choose from: {', '.join(known)}.")
+            raise UsageError(f"the chosen plugins have no option {key!r}; choose from: {', '.join(known)}")
     values = {**(PRESETS[settings.preset] if settings.preset else {}), **settings.options}
     return Pipeline(**{plugin.kind: _build(plugin, values) for plugin in chosen})
 
@@ -121,6 +121,6 @@ def _build(plugin: Plugin, values: Mapping[str, Any]) -> Any:
         return plugin.factory(**arguments)
     except ValueError as error:
         reason = str(error).rstrip(".")
-        raise UsageError(f"The {plugin.kind} {plugin.name!r} refuses its options: {reason}.") from error
+        raise UsageError(f"the {plugin.kind} {plugin.name!r} refuses its options: {reason}") from error
     except Exception as error:
-        raise PluginError(f"The {plugin.kind} {plugin.name!r} failed to start ({error!r}); choose another.") from error
+        raise PluginError(f"the {plugin.kind} {plugin.name!r} failed to start ({error!r}); choose another") from error

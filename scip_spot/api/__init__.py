@@ -1,0 +1,8 @@
+"""What `import scip_spot` offers. Heavy libraries load only when a function needs them."""
+
+from scip_spot.api.finding import find
+from scip_spot.api.listing import plugins
+from scip_spot.api.progress import Progress
+from scip_spot.api.ranking import rank
+
+__all__ = ["Progress", "find", "plugins", "rank"]

@@ -1,0 +1,61 @@
+"""Ranking isolated symbols."""
+
+from collections.abc import Callable, Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+
+from scip_spot.api.progress import Progress, ignore
+from scip_spot.drawings.formats import EXAMPLE_SUFFIXES
+from scip_spot.drawings.page import Page
+from scip_spot.errors import UsageError
+from scip_spot.host.registry import build_pipeline
+from scip_spot.records import Ranking, Source
+from scip_spot.settings import Settings
+
+
+def rank(
+    queries: Source | Iterable[Source],
+    collection: Source | Iterable[Source],
+    *,
+    top: int = 10,
+    json: str | PathLike[str] | None = None,
+    password: str | None = None,
+    settings: Settings | None = None,
+    progress: Callable[[Progress], None] = ignore,
+    notice: Callable[[str], None] = ignore,
+) -> tuple[Ranking, ...]:
+    """For each query, return the `top` pictures of the collection that are most like it.
+
+    Both are files, folders or arrays, each picture one isolated symbol; only a file's first page is read.
+    The other arguments are as for `find`.
+    """
+    from scip_spot.api.inputs import as_list, list_inputs
+    from scip_spot.reports.atomic import check_outputs
+    from scip_spot.reports.json import write_rankings
+
+    settings = settings or Settings()
+    if top < 1:
+        raise UsageError(f"the top {top} results cannot be given; ask for 1 or more")
+    pipeline = build_pipeline(settings)
+    asked = list_inputs(as_list(queries), password, notice, EXAMPLE_SUFFIXES)
+    pictures = list_inputs(as_list(collection), password, notice, EXAMPLE_SUFFIXES)
+    if not (asked and pictures):
+        raise UsageError("there is nothing to rank; give at least one query and one picture in the collection")
+    check_outputs([] if json is None else [json], [picture.source for picture in asked + pictures])
+    for picture in asked + pictures:
+        if picture.page_count > 1:
+            notice(f"Skipped all but the first of the {picture.page_count} pages of {picture.file}")
+
+    from scip_spot.spotting.ranking import rank_pages
+
+    def read_collection() -> Iterator[Page]:
+        for done, picture in enumerate(pictures):
+            progress(Progress(f"Reading {Path(picture.file).name}", done, len(pictures)))
+            yield picture.read(1)
+        progress(Progress("Ranking", len(pictures), len(pictures)))
+
+    rankings = rank_pages([query.read(1) for query in asked], read_collection(), pipeline, settings, top)
+    if json is not None:
+        write_rankings(rankings, Path(json))
+        notice(f"Wrote {json}")
+    return rankings
