@@ -1,0 +1,105 @@
+"""`scip-spot find`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from rich.table import Column, Table
+from typer import Argument, Option
+
+from scip_spot import api
+from scip_spot.cli import flags, terminal
+from scip_spot.cli.symbols import parse_symbol, read_folder
+from scip_spot.errors import SpotError, UsageError
+from scip_spot.records import Result
+from scip_spot.settings import Settings
+
+
+def find(
+    drawings: Annotated[list[str], Argument(metavar="DRAWING", help="PDF, PNG, JPEG or TIFF files, or folders.")],
+    symbol: Annotated[
+        list[str] | None,
+        Option(
+            "--symbol",
+            metavar="NAME=FILE@PAGE:X0,Y0,X1,Y1",
+            help="An example of a symbol: a box on a page, or just a FILE. Repeatable.",
+        ),
+    ] = None,
+    symbols: Annotated[
+        list[Path] | None, Option("--symbols", metavar="DIR", help="A folder of examples. Repeatable.")
+    ] = None,
+    output: Annotated[
+        str | None,
+        Option("--output", "-o", metavar="OUT", help="The annotated PDF, or a folder for several drawings."),
+    ] = None,
+    json: flags.Json = None,
+    pages: Annotated[str | None, Option("--pages", metavar="1,3-5", help="Search only these pages.")] = None,
+    sizes: Annotated[
+        str | None, Option("--sizes", metavar="MIN-MAX", help="The sizes to search, as multiples of the example.")
+    ] = None,
+    angles: Annotated[
+        str, Option("--angles", metavar="any|right|upright", help="Every angle, quarter turns, or no turn.")
+    ] = Settings.angles,
+    no_mirror: Annotated[bool, Option("--no-mirror", help="Do not search for mirror images.")] = False,
+    password: flags.Password = None,
+    detector: flags.Detector = Settings.detector,
+    descriptor: flags.Descriptor = Settings.descriptor,
+    index: flags.Index = Settings.index,
+    options: flags.Options = None,
+    preset: flags.Preset = None,
+) -> None:
+    """Find symbols in drawings, count them and mark them in a PDF."""
+    settings = Settings(
+        detector=detector,
+        descriptor=descriptor,
+        index=index,
+        options=flags.parse_options(options),
+        preset=preset,
+        sizes=None if sizes is None else flags.parse_sizes(sizes),
+        angles=angles,
+        mirror=not no_mirror,
+    )
+    examples = [parse_symbol(text) for text in symbol or ()]
+    examples += [example for folder in symbols or () for example in read_folder(folder)]
+    if not examples:
+        raise UsageError("there is no symbol to find; give --symbol NAME=FILE or --symbols DIR")
+    with terminal.progress_bar() as progress:
+        result = api.find(
+            drawings,
+            examples,
+            pdf="." if output is None and json is None else output,
+            json=json,
+            pages=None if pages is None else flags.parse_pages(pages),
+            password=password,
+            settings=settings,
+            progress=progress,
+            notice=terminal.say,
+        )
+    _say_sizes(result)
+    terminal.show(_count_table(result))
+    if unsearched := [f"{page.file} page {page.page}" for page in result.pages if not page.searched]:
+        raise SpotError(f"not fully searched, so counts may be low: {', '.join(unsearched)}; try narrower --sizes")
+
+
+def _say_sizes(result: Result) -> None:
+    for symbol in result.symbols:
+        scales = [match.scale for match in result.matches if match.symbol == symbol.name and match.status == "match"]
+        found = _span(min(scales), max(scales)) if scales else "none"
+        terminal.say(f"{symbol.name}: searched sizes {_span(*symbol.sizes)}, found {found}")
+
+
+def _span(least: float, greatest: float) -> str:
+    ends = dict.fromkeys(f"{size:.2f}" if size >= 0.1 else f"{size:.2g}" for size in (least, greatest))
+    return " to ".join(ends)
+
+
+def _count_table(result: Result) -> Table:
+    counted, doubtful = result.counts(), result.counts("doubtful")
+    rows = terminal.table(
+        Column("Symbol", "Total"),
+        Column("Count", str(sum(counted.values())), justify="right"),
+        Column("Doubtful", str(sum(doubtful.values())), justify="right"),
+        footer=True,
+    )
+    for name, count in counted.items():
+        rows.add_row(name, str(count), str(doubtful[name]))
+    return rows

@@ -1,0 +1,52 @@
+"""The flags that commands share, and the reading of their values."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from scip_spot.errors import UsageError
+
+Json = Annotated[Path | None, Option("--json", metavar="FILE", help="Write the result as JSON.")]
+Password = Annotated[str | None, Option("--password", metavar="TEXT", help="Opens the PDFs that need one.")]
+Detector = Annotated[str, Option("--detector", metavar="NAME", help="The detector plugin.")]
+Descriptor = Annotated[str, Option("--descriptor", metavar="NAME", help="The descriptor plugin.")]
+Index = Annotated[str, Option("--index", metavar="NAME", help="The index plugin.")]
+Options = Annotated[
+    list[str] | None, Option("--set", metavar="PLUGIN.OPTION=VALUE", help="Set a plugin's option. Repeatable.")
+]
+Preset = Annotated[str | None, Option("--preset", metavar="NAME", help="'paper' is the published method; rank only.")]
+
+
+def parse_options(texts: Sequence[str] | None) -> dict[str, str]:
+    """Read values of --set, such as "scip.rings=5". The last value of an option wins."""
+    options = {}
+    for text in texts or ():
+        key, equals, value = text.partition("=")
+        if not equals:
+            raise UsageError(f"--set {text!r} has no value; write it like --set scip.rings=5")
+        options[key.strip()] = value.strip()
+    return options
+
+
+def parse_pages(text: str) -> Iterator[int]:
+    """Read "1,3-5". The numbers come lazily, so a range far past the last page costs nothing."""
+    spans = []
+    for part in text.split(","):
+        found = re.fullmatch(r"\s*(\d{1,18})(?:\s*-\s*(\d{1,18}))?\s*", part)
+        span = range(int(found[1]), int(found[2] or found[1]) + 1) if found else None
+        if not span or span.start < 1:
+            raise UsageError(f"--pages {text!r} is not a list of pages; write it like 1,3-5, counting from 1")
+        spans.append(span)
+    return chain.from_iterable(spans)
+
+
+def parse_sizes(text: str) -> tuple[float, float]:
+    """Read "0.5-2", or "1" for one size."""
+    found = re.fullmatch(r"\s*(\d*\.?\d+)(?:\s*-\s*(\d*\.?\d+))?\s*", text)
+    if not found:
+        raise UsageError(f"--sizes {text!r} is not a range of sizes; write it like 0.5-2, or 1 for one size")
+    return float(found[1]), float(found[2] or found[1])

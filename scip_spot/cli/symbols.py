@@ -1,0 +1,92 @@
+"""Reads the examples that --symbol and --symbols name."""
+
+import json
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from scip_spot.drawings.formats import EXAMPLE_SUFFIXES
+from scip_spot.errors import DrawingError, UsageError
+from scip_spot.records import Example
+
+MANIFEST = "symbols.json"
+NUMBER = r"\s*(-?\d*\.?\d+|-?\d+\.)\s*"
+PLACE = re.compile(rf"(\d{{1,18}})(?::{NUMBER},{NUMBER},{NUMBER},{NUMBER})?")
+
+
+def parse_symbol(text: str) -> Example:
+    """Read NAME=FILE@PAGE:X0,Y0,X1,Y1, where all but FILE is optional.
+
+    Names and file names may hold "=" and "@", so the text is cut where that leaves a file that exists.
+    """
+    for cut in (-1, *(at for at, letter in enumerate(text) if letter == "=")):
+        if example := _locate(text[cut + 1 :], Path()):
+            return example if cut < 0 else replace(example, name=text[:cut].strip())
+    raise _missing(text.split("=", 1)[-1], Path())
+
+
+def read_folder(folder: Path) -> list[Example]:
+    """The examples that symbols.json lists, then every other picture in the folder, named by its stem."""
+    try:
+        files = sorted(folder.iterdir())
+    except OSError as error:
+        raise DrawingError(f"cannot list {folder}: {error.strerror}; give --symbols a folder of pictures") from error
+    examples = _read_manifest(folder / MANIFEST) if folder / MANIFEST in files else []
+    listed = {Path(str(example.source)).resolve() for example in examples}
+    for file in files:
+        is_picture = file.suffix.lower() in EXAMPLE_SUFFIXES and not file.name.startswith(".") and not file.is_dir()
+        if is_picture and file.resolve() not in listed:
+            examples.append(Example(file.stem, str(file)))
+    if not examples:
+        raise UsageError(f"{folder} holds no symbols; put a PDF, SVG, PNG, JPEG or TIFF of each one in it")
+    return examples
+
+
+def _read_manifest(path: Path) -> list[Example]:
+    examples = []
+    for name, texts in _manifest_entries(path).items():
+        for text in texts:
+            example = _locate(text, path.parent)
+            if example is None:
+                raise _missing(text, path.parent)
+            examples.append(replace(example, name=name))
+    return examples
+
+
+def _manifest_entries(path: Path) -> dict[str, list[str]]:
+    try:
+        content = json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot read {path}: {error}; correct or remove it") from error
+    remedy = 'write it like {"symbols": {"Door": {"examples": ["door.png"]}}}'
+    if not (isinstance(content, dict) and content.keys() == {"symbols"} and isinstance(content["symbols"], dict)):
+        raise UsageError(f'{path} must hold one object, "symbols"; {remedy}')
+    entries = {}
+    for name, entry in content["symbols"].items():
+        texts = entry["examples"] if isinstance(entry, dict) and entry.keys() == {"examples"} else None
+        if not (texts and isinstance(texts, list) and all(isinstance(text, str) for text in texts)):
+            raise UsageError(f'in {path}, {name!r} must hold one list, "examples"; {remedy}')
+        entries[name] = texts
+    return entries
+
+
+def _locate(text: str, folder: Path) -> Example | None:
+    """Read FILE@PAGE:BOX as an example named by the file's stem, or return None if there is no such file."""
+    if os.path.isfile(folder / text):
+        return Example(Path(text).stem, str(folder / text))
+    file, _, place = text.rpartition("@")
+    if not os.path.isfile(folder / file):
+        return None
+    found = PLACE.fullmatch(place)
+    if not found:
+        raise UsageError(f"{place!r} is not a place in {file}; write the page and box like {file}@1:120,80,160,118")
+    box = (float(found[2]), float(found[3]), float(found[4]), float(found[5])) if found[2] else None
+    return Example(Path(file).stem, str(folder / file), int(found[1]), box)
+
+
+def _missing(text: str, folder: Path) -> DrawingError:
+    path = folder / re.sub(r"@\d+(:[^@]*)?$", "", text)
+    if os.path.isdir(path):
+        return DrawingError(f"the example {path} is a folder; name a file, or give the folder to --symbols")
+    return DrawingError(f"the example file {path} does not exist; check its name")

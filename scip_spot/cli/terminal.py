@@ -1,0 +1,48 @@
+"""What the user sees: tables on stdout, progress and messages on stderr. No text is read as markup."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Column, Table
+
+from scip_spot.api import Progress
+
+UNWRAPPED_WIDTH = 10_000
+
+
+def say(message: str) -> None:
+    """Write one message to stderr."""
+    print(message, file=sys.stderr)
+
+
+def table(*columns: Column | str, footer: bool = False) -> Table:
+    """An empty table in the style that all commands share."""
+    return Table(*columns, box=box.SIMPLE, show_edge=False, pad_edge=False, show_footer=footer)
+
+
+def show(rows: Table) -> None:
+    """Write a table to stdout. In a pipe each row stays on one line, however long."""
+    width = None if sys.stdout.isatty() else UNWRAPPED_WIDTH
+    for column in rows.columns:
+        column.overflow = "fold"
+    Console(markup=False, emoji=False, highlight=False, width=width).print(rows)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Progress], None]]:
+    """Yield the API's progress callback. The bar is drawn only on a terminal, and is gone when the work ends."""
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False)
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    ) as bar:
+        task = bar.add_task("Opening", total=None)
+        yield lambda step: bar.update(task, description=step.doing, completed=step.done, total=step.total)
