@@ -86,14 +86,19 @@ def _contrast_table(ink: Grey, scanned: bool) -> Grey:
 
 def _grain(ink: Grey) -> tuple[float, float]:
     """The usual level of bare paper, and how far above that its noise reaches."""
-    sample = _sample(ink).astype(np.int16)
-    light = sample < 96
-    steps = np.abs(np.diff(sample, axis=1))[light[:, 1:] & light[:, :-1]]
-    if steps.size < 100:
+    tiles = [tile for band in np.array_split(_sample(ink).astype(np.int16), 4) for tile in np.array_split(band, 4, 1)]
+    measured = []
+    for tile in tiles:
+        light = tile < 96
+        # Steps between neighbours, unlike levels, do not take a pale fill for noise. Their median is about one sigma.
+        steps = np.abs(np.diff(tile, axis=1))[light[:, 1:] & light[:, :-1]]
+        if steps.size >= 50:
+            measured.append((np.median(tile[light]), np.median(steps)))
+    if not measured:
         return 0.0, 0.0
-    # Steps between neighbours, unlike levels, do not take a pale fill for noise. Their median is about one sigma.
-    sigma = float(np.median(steps))
-    return min(float(np.median(sample[light])), 4 * sigma + 2), 3.5 * sigma
+    # Evening out the light makes the dim side of a page the noisiest, so that side sets the figure.
+    level, sigma = np.percentile(measured, 80, axis=0).tolist()
+    return min(level, 4 * sigma + 2), 4.5 * sigma
 
 
 def _remove_specks(ink: Grey) -> None:

@@ -4,6 +4,7 @@ import mmap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pymupdf
@@ -12,6 +13,7 @@ from scip_spot.drawings.drawing import RENDER_DPI, Drawing, damaged
 from scip_spot.drawings.ink import Grey, Pick, merge_channels, to_ink
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.seal import CATALOG_KEY
+from scip_spot.drawings.svg import inline_styles
 from scip_spot.errors import DrawingError
 
 # MuPDF's own errors are not RuntimeErrors.
@@ -19,16 +21,11 @@ MUPDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
 
 # CAD hairlines would otherwise come out nearly white.
 _MIN_LINE_PX = 1.5
+_OWNER = 4  # A bit in what `authenticate` returns.
 _STRIP_PIXELS = 12_000_000
 _SCAN_PIXELS = 500_000
 # MuPDF draws what it can of a broken page and only warns. These warnings mean that content is missing.
-_LOST_CONTENT = (
-    "treating as end of file",
-    "premature end of",
-    "content stream is not a stream",
-    "cannot load object",
-    "non-page object in page tree",
-)
+_LOST_CONTENT = ("treating as end of file", "content stream is not a stream", "cannot load object")
 
 
 class PdfDrawing(Drawing):
@@ -89,7 +86,7 @@ def open_pdf(file: str, password: str | None = None) -> pymupdf.Document:
 
 def open_svg(file: str) -> pymupdf.Document:
     """An SVG file as a PDF of one page."""
-    with _reading(file), pymupdf.open(stream=Path(file).read_bytes(), filetype="svg") as picture:
+    with _reading(file), pymupdf.open(stream=inline_styles(Path(file).read_bytes()), filetype="svg") as picture:
         return pymupdf.open("pdf", picture.convert_to_pdf())
 
 
@@ -97,6 +94,13 @@ def has_catalog_key(file: str) -> bool:
     """Whether we annotated this PDF, even if another program has saved it since."""
     with _reading(file), _open(file) as document:
         return not document.needs_pass and document.xref_get_key(document.pdf_catalog(), CATALOG_KEY)[0] != "null"
+
+
+def is_owner_password(file: str, password: str | None) -> bool:
+    """Whether the password lifts the PDF's restrictions."""
+    # On its own handle, since a wrong password blanks the pages of a file that needs none.
+    with _reading(file), _open(file) as document:
+        return bool(password and document.authenticate(password) & _OWNER)
 
 
 @contextmanager
@@ -116,12 +120,14 @@ def _reading(file: str) -> Iterator[None]:
     try:
         with quiet():
             yield
-    except MUPDF_ERRORS as error:
+    except (*MUPDF_ERRORS, ParseError) as error:
         raise damaged(file, error) from error
 
 
 def _open(file: str) -> pymupdf.Document:
-    document = pymupdf.open(file, filetype="pdf")
+    # MuPDF cannot open a name that is not valid Unicode, as old archives have.
+    source = file if file.encode(errors="replace").decode() == file else None
+    document = pymupdf.open(source, None if source else Path(file).read_bytes(), filetype="pdf")
     if not document.is_pdf:
         document.close()
         raise DrawingError(f"{file}: not a PDF; export the drawing as a PDF again")

@@ -24,11 +24,11 @@ def is_negative(grey: NDArray[np.uint8]) -> bool:
     paler, darker = cv2.subtract(small, ground), cv2.subtract(ground, small)
     if cv2.norm(paler, cv2.NORM_L2SQR) <= 2 * cv2.norm(darker, cv2.NORM_L2SQR):
         return False
-    strokes = paler > paler.max() // 3
+    strokes = small > (2 * np.median(small) + small.max()) / 3
     outline = np.count_nonzero(np.diff(strokes, axis=0)) + np.count_nonzero(np.diff(strokes, axis=1))
     if outline**2 < _STROKE_ELONGATION * np.count_nonzero(strokes):
         return False
     if max(grey.shape) >= _SHEET_PX:
         return True  # A scanned negative may have a white margin.
-    edge = np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]])
-    return bool(np.mean(edge < (np.median(small) + small.max()) / 2) > 0.8)
+    edge = np.concatenate([strokes[0], strokes[-1], strokes[:, 0], strokes[:, -1]])
+    return bool(np.mean(edge) < 0.2)

@@ -46,6 +46,10 @@ def _encode(drawing: RasterDrawing, number: int) -> tuple[str, bytes]:
     picture = drawing.picture(number)
     if picture.mode == "1":
         return _fax(picture)
+    # Palette and transparent images arrive as RGB even when they hold only greys.
+    colours = picture.getcolors(256) if picture.mode == "RGB" else None
+    if colours and np.ptp([colour for _, colour in colours], axis=1).max() == 0:
+        picture = picture.convert("L")
     if drawing.is_lossy(number):
         buffer = io.BytesIO()
         picture.save(buffer, "JPEG", quality=85)

@@ -10,7 +10,7 @@ from pymupdf import mupdf
 from scip_spot.drawings.drawing import Drawing
 from scip_spot.drawings.formats import format_of
 from scip_spot.drawings.image import RasterDrawing
-from scip_spot.drawings.pdf import MUPDF_ERRORS, PdfDrawing, open_pdf, open_svg, quiet
+from scip_spot.drawings.pdf import MUPDF_ERRORS, PdfDrawing, is_owner_password, open_pdf, open_svg, quiet
 from scip_spot.drawings.seal import CATALOG_KEY, seal
 from scip_spot.errors import OutputError
 from scip_spot.records import Match
@@ -18,7 +18,6 @@ from scip_spot.reports.atomic import unwritable
 from scip_spot.reports.image_pages import write_image_pages
 from scip_spot.reports.marks import add_marks
 
-_OWNER = 4  # A bit in what `authenticate` returns.
 _CERTIFIED_FOR_COMMENTS = 3
 
 
@@ -26,7 +25,7 @@ def check_permission(drawing: Drawing, password: str | None) -> None:
     """Refuse a PDF whose author has ruled out annotations. MuPDF itself would write them regardless."""
     if not isinstance(drawing, PdfDrawing):
         return
-    if not drawing.document.permissions & mupdf.PDF_PERM_ANNOTATE and not _is_owner(drawing.file, password):
+    if not drawing.document.permissions & mupdf.PDF_PERM_ANNOTATE and not is_owner_password(drawing.file, password):
         raise OutputError(
             f"{drawing.file}: the PDF forbids annotations; give its owner password with --password, "
             "or ask only for --json"
@@ -39,7 +38,7 @@ def write_marked_copy(
     drawing: Drawing, matches: Sequence[Match], symbols: Sequence[str], out: Path, password: str | None
 ) -> None:
     """Write the sealed copy to `out`, in a folder that is ours to use for scratch files."""
-    copy = out.with_name("copy.pdf" if out.name != "copy.pdf" else "other.pdf")
+    copy, rewritten = out.with_name(".copy"), out.with_name(".rewritten")
     try:
         with quiet():
             _copy(drawing, copy)
@@ -48,12 +47,12 @@ def write_marked_copy(
                 document.xref_set_key(document.pdf_catalog(), CATALOG_KEY, "true")
                 # Appending keeps the original's bytes, and so its signatures. A repaired file must be rewritten.
                 appended = bool(document.can_save_incrementally())
-                document.save(copy if appended else out, incremental=appended, encryption=mupdf.PDF_ENCRYPT_KEEP)
+                saved = copy if appended else rewritten
+                document.save(saved, incremental=appended, encryption=mupdf.PDF_ENCRYPT_KEEP)
     except MUPDF_ERRORS as error:
         raise unwritable(out.name, error) from error
-    if appended:
-        copy.replace(out)
-    seal(out)
+    seal(saved)
+    saved.replace(out)
 
 
 def _copy(drawing: Drawing, copy: Path) -> None:
@@ -64,12 +63,6 @@ def _copy(drawing: Drawing, copy: Path) -> None:
             document.save(copy)
     else:
         shutil.copyfile(drawing.file, copy)
-
-
-def _is_owner(file: str, password: str | None) -> bool:
-    # On its own handle, since a wrong password blanks the pages of a file that needs none.
-    with quiet(), pymupdf.open(file, filetype="pdf") as document:
-        return bool(password and document.authenticate(password) & _OWNER)
 
 
 def _certification(document: pymupdf.Document) -> int:
