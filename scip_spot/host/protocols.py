@@ -19,7 +19,7 @@ Model = Mapping[str, NDArray[Any]]
 class View:
     """A piece of a page, an example or an isolated symbol, at one resolution.
 
-    `ink` is (height, width) uint8, 0 for paper. `contour` is (n, 3): x, y and the direction into the ink.
+    `ink` is (height, width) uint8, 0 for paper. `contour` is (n, 4): x, y and the unit normal into the ink.
     `radius_px` is how far a descriptor should look: fixed on a sheet, None for an isolated symbol, whose own
     extent gives its scale. `is_example` asks for generous frames: each frame that a page could give for this ink
     should have a close twin.

@@ -1,0 +1,33 @@
+"""Points sorted into square cells, so that kernels can visit a neighbourhood quickly."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from scip_spot.plugin import Floats
+
+
+@njit(cache=True, nogil=True)
+def bucket(points: Floats, height: int, width: int, cell_px: float) -> tuple[Floats, NDArray[np.int32], int, int]:
+    """Sort (n, k) points, x and y first, by cell in row order. Return them, each cell's start, rows and columns."""
+    rows, columns = int(height / cell_px) + 1, int(width / cell_px) + 1
+    cells = np.empty(len(points), np.int32)
+    starts = np.zeros(rows * columns + 1, np.int32)
+    for i in range(len(points)):
+        cells[i] = int(points[i, 1] / cell_px) * columns + int(points[i, 0] / cell_px)
+        starts[cells[i] + 1] += 1
+    for c in range(rows * columns):
+        starts[c + 1] += starts[c]
+    cursor = starts[:-1].copy()
+    ordered = np.empty_like(points)
+    for i in range(len(points)):
+        for k in range(points.shape[1]):
+            ordered[cursor[cells[i]], k] = points[i, k]
+        cursor[cells[i]] += 1
+    return ordered, starts, rows, columns
+
+
+@njit(cache=True, nogil=True, inline="always")
+def span(at: float, reach: float, cell_px: float, count: int) -> tuple[int, int]:
+    """The first cell, and one past the last, within `reach` of a coordinate."""
+    return max(0, int((at - reach) / cell_px)), min(count, int((at + reach) / cell_px) + 1)

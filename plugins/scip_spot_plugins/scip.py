@@ -1,0 +1,111 @@
+"""Shape context for interest points (Nguyen, Tabbone and Ramos Terrades, DAS 2008)."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from scip_spot.plugin import Floats, View, hookimpl
+from scip_spot_plugins.buckets import bucket, span
+
+CONTOUR_SAMPLES = 600
+CELL_PX = 4.0
+
+
+@dataclass(frozen=True)
+class Scip:
+    """A log-polar histogram of contour points round a frame, turned with it. Counts are raised to `power`.
+
+    On an isolated symbol the rings end between α/8 and α (2α with more than three rings), where α is the mean
+    distance between contour points. On a sheet α is unknown, so they end between a third of the view's radius and
+    all of it; so few points fall there that each is shared between its neighbouring bins.
+    """
+
+    name: ClassVar[str] = "scip"
+    rings: int = 3
+    angles: int = 12
+    power: float = 0.5
+
+    def __post_init__(self) -> None:
+        if not (2 <= self.rings <= 16 and 4 <= self.angles <= 72 and 0 < self.power <= 1):
+            raise ValueError("rings must be from 2 to 16, angles from 4 to 72, and power above 0 and at most 1")
+
+    def describe(self, view: View, frames: Floats) -> Floats:
+        """Return (n, rings × angles) unit vectors, ring by ring from the centre."""
+        if view.radius_px is None:
+            counts = self._isolated(view.contour[:, :2], frames)
+        else:
+            cells = bucket(view.contour, *view.ink.shape, CELL_PX)
+            counts = _local(frames, *cells, view.radius_px, self.rings, self.angles)
+        counts **= self.power
+        counts /= np.maximum(np.sqrt(np.einsum("ij,ij->i", counts, counts)), 1e-9)[:, None]
+        return counts
+
+    def _isolated(self, contour: Floats, frames: Floats) -> Floats:
+        counts = np.zeros((len(frames), self.rings * self.angles), np.float32)
+        if len(contour) < 2:
+            return counts
+        sample = np.random.default_rng(0).permutation(contour)[:CONTOUR_SAMPLES].astype(float) @ (1, 1j)
+        alpha = np.abs(sample[:, None] - sample).sum() / (len(sample) * (len(sample) - 1))
+        offsets = (sample - (frames[:, :2] @ (1, 1j))[:, None]) * np.exp(-1j * frames[:, 3:])
+        ring = np.searchsorted(alpha * np.geomspace(0.125, 2 if self.rings > 3 else 1, self.rings), np.abs(offsets))
+        sector = np.floor(np.angle(offsets) / math.tau * self.angles).astype(int) % self.angles
+        inside = ring < self.rings
+        np.add.at(counts, (np.nonzero(inside)[0], (ring * self.angles + sector)[inside]), 1)
+        return counts
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _local(
+    frames: Floats,
+    contour: Floats,
+    starts: NDArray[np.int32],
+    rows: int,
+    columns: int,
+    radius_px: float,
+    rings: int,
+    angles: int,
+) -> Floats:
+    # Ring and sector as fractions, tabulated for offsets in the frame's own axes at steps of a third of a pixel.
+    half = int(3 * radius_px) + 1
+    table = np.empty((2 * half + 1, 2 * half + 1, 2), np.float32)
+    for v in range(-half, half + 1):
+        for u in range(-half, half + 1):
+            ring = (math.log(max(math.hypot(u, v), 0.1) / radius_px) / math.log(3)) * (rings - 1) + 0.5
+            table[v + half, u + half, 0] = max(0.0, min(rings - 1.0, ring))
+            table[v + half, u + half, 1] = (math.atan2(v, u) / math.tau * angles + angles) % angles
+    counts = np.zeros((len(frames), rings * angles), np.float32)
+    bins = np.zeros((rings + 1, angles + 2), np.float32)
+    for i in range(len(frames)):
+        x, y = frames[i, 0], frames[i, 1]
+        cos, sin = 3 * math.cos(frames[i, 3]), 3 * math.sin(frames[i, 3])
+        bins[:] = 0
+        top, bottom = span(y, radius_px, CELL_PX, rows)
+        left, right = span(x, radius_px, CELL_PX, columns)
+        for row in range(top, bottom):
+            for j in range(starts[row * columns + left], starts[row * columns + right]):
+                dx, dy = contour[j, 0] - x, contour[j, 1] - y
+                apart = (dx * dx + dy * dy) / radius_px**2
+                if apart < 1:
+                    v, u = int(cos * dy - sin * dx + half + 0.5), int(cos * dx + sin * dy + half + 0.5)
+                    r, a = int(table[v, u, 0]), int(table[v, u, 1])
+                    outward, onward = table[v, u, 0] - r, table[v, u, 1] - a
+                    # Points fade in at the rim, and at the centre, where their angle means nothing.
+                    weight = min(1.0, 3 * (1 - apart), 40 * apart)
+                    bins[r, a] += weight * (1 - outward) * (1 - onward)
+                    bins[r, a + 1] += weight * (1 - outward) * onward
+                    bins[r + 1, a] += weight * outward * (1 - onward)
+                    bins[r + 1, a + 1] += weight * outward * onward
+        for r in range(rings):
+            bins[r, 0] += bins[r, angles]
+            for a in range(angles):
+                counts[i, r * angles + a] = bins[r, a]
+    return counts
+
+
+@hookimpl
+def scip_spot_descriptors() -> list[type[Scip]]:
+    return [Scip]

@@ -1,0 +1,161 @@
+"""A visual vocabulary, an inverted file and tf-idf weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from scip_spot.plugin import Floats, Model, Pairs, hookimpl
+
+Words = NDArray[np.uint16]
+Ints = NDArray[np.int32]
+CELL_PX = 16
+ROWS_AT_ONCE = 512
+
+
+@dataclass(frozen=True)
+class Tfidf:
+    """`words` cluster centres under cosine distance. On a sheet a query frame stands for its `nearest` words."""
+
+    name: ClassVar[str] = "tfidf"
+    words: int = 1024
+    nearest: int = 3
+
+    def __post_init__(self) -> None:
+        if not (2 <= self.words <= 65535 and 1 <= self.nearest <= self.words):
+            raise ValueError("words must be from 2 to 65535, and nearest from 1 to words")
+
+    def fit(self, documents: Sequence[Floats]) -> Model:
+        """Return (words, length) unit `centres` and their (words,) `idf`, log(documents ÷ those holding the word)."""
+        from sklearn.cluster import KMeans  # a second to import, and only training needs it
+
+        vectors = _unit(np.vstack(documents))
+        count = min(self.words, len(np.unique(vectors, axis=0)))
+        centres = _unit(KMeans(count, n_init=1, max_iter=40, random_state=0).fit(vectors).cluster_centers_)
+        holding = sum(_frequencies(centres, document) > 0 for document in documents)
+        return {"centres": centres, "idf": np.log(len(documents) / np.maximum(holding, 1)).astype(np.float32)}
+
+    def encode(self, model: Model, vectors: Floats, is_query: bool) -> Words:
+        """Return (n, 1) words, or (n, nearest) for a query."""
+        return _nearest(model["centres"], vectors, self.nearest if is_query else 1)
+
+    def lookup(self, model: Model, codes: Words, positions: Floats) -> "InvertedFile":
+        rows = np.argsort(codes[:, 0], kind="stable").astype(np.int32)
+        starts = np.searchsorted(codes[rows, 0], np.arange(len(model["idf"]) + 1)).astype(np.int32)
+        cells = ((positions - positions.min(axis=0, initial=np.inf)) / CELL_PX).astype(np.int32)
+        return InvertedFile(model["idf"], rows, starts, cells)
+
+    def similarity(self, model: Model, queries: Sequence[Floats], documents: Sequence[Floats]) -> Floats:
+        """Return (queries, documents) cosines between weight vectors."""
+        from scipy.sparse import csr_array
+
+        def weights(group: Sequence[Floats]) -> Floats:
+            counts = np.array([_frequencies(model["centres"], vectors) for vectors in group])
+            return _unit(counts / np.maximum(counts.max(axis=1, keepdims=True), 1) * model["idf"])
+
+        # One sparse row a word, listing the documents that hold it: the inverted file.
+        return np.clip(weights(queries) @ csr_array(weights(documents).T), 0, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class InvertedFile:
+    """The frames that hold word w are `rows[starts[w]:starts[w + 1]]`; `cells` is each frame's (n, 2) grid cell."""
+
+    idf: Floats
+    rows: Ints
+    starts: Ints
+    cells: Ints
+
+    def windows(self, query: Words, window_px: float) -> Floats:
+        """Return, for the window round each frame, the idf-weighted share of the query's frames whose word it has."""
+        if not len(self.rows) or not len(query):
+            return np.zeros(len(self.rows), np.float32)
+        reach = max(1, round(window_px / CELL_PX / 2))
+        return _windows(query, self.idf, self.rows, self.starts, self.cells, reach)
+
+    def pairs(self, query: Words, wanted: NDArray[np.bool_]) -> Pairs:
+        return Pairs(*_pairs(query, self.rows, self.starts, wanted))
+
+
+def _unit(vectors: Floats) -> Floats:
+    return (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)).astype(np.float32)
+
+
+def _frequencies(centres: Floats, vectors: Floats) -> NDArray[np.intp]:
+    return np.bincount(_nearest(centres, vectors, 1)[:, 0], minlength=len(centres))
+
+
+def _nearest(centres: Floats, vectors: Floats, count: int) -> Words:
+    words = np.empty((len(vectors), min(count, len(centres))), np.uint16)
+    for start in range(0, len(vectors), ROWS_AT_ONCE):
+        cosines = vectors[start : start + ROWS_AT_ONCE] @ centres.T
+        for k in range(words.shape[1]):
+            best = cosines.argmax(axis=1)
+            words[start : start + ROWS_AT_ONCE, k] = best
+            cosines[np.arange(len(best)), best] = -np.inf
+    return words
+
+
+@njit(cache=True, nogil=True)
+def _windows(query: Words, idf: Floats, rows: Ints, starts: Ints, cells: Ints, reach: int) -> Floats:
+    # Up to 64 of the query's frames each get a bit, so pooling cells into windows is a bitwise or.
+    bits = min(64, len(query))
+    holders = np.zeros(len(idf), np.uint64)
+    byte_weights = np.zeros((8, 256), np.float32)
+    for bit in range(bits):
+        frame = bit * len(query) // bits
+        for word in query[frame]:
+            holders[word] |= np.uint64(1) << np.uint64(bit)
+        for byte in range(256):
+            if byte >> (bit % 8) & 1:
+                byte_weights[bit // 8, byte] += idf[query[frame, 0]] + 1e-6
+    height, width = cells[:, 1].max() + 1, cells[:, 0].max() + 1
+    held = np.zeros((height, width), np.uint64)
+    for word in range(len(idf)):
+        if holders[word]:
+            for k in range(starts[word], starts[word + 1]):
+                held[cells[rows[k], 1], cells[rows[k], 0]] |= holders[word]
+    across = np.zeros_like(held)
+    for y in range(height):
+        for x in range(width):
+            if held[y, x]:
+                for u in range(max(0, x - reach), min(width, x + reach + 1)):
+                    across[y, u] |= held[y, x]
+    total = byte_weights[:, 255].sum()
+    shares = np.full((height, width), -1, np.float32)
+    scores = np.empty(len(cells), np.float32)
+    for i in range(len(cells)):
+        x, y = cells[i, 0], cells[i, 1]
+        if shares[y, x] < 0:
+            window = np.uint64(0)
+            for v in range(max(0, y - reach), min(height, y + reach + 1)):
+                window |= across[v, x]
+            weight = 0.0
+            for part in range(8):
+                weight += byte_weights[part, (window >> np.uint64(8 * part)) & np.uint64(255)]
+            shares[y, x] = min(1.0, weight / total)
+        scores[i] = shares[y, x]
+    return scores
+
+
+@njit(cache=True, nogil=True)
+def _pairs(query: Words, rows: Ints, starts: Ints, wanted: NDArray[np.bool_]) -> tuple[Ints, Ints]:
+    most = 1
+    for word in query.ravel():
+        most += starts[word + 1] - starts[word]
+    of_query, of_page = np.empty(most, np.int32), np.empty(most, np.int32)
+    n = 0
+    for frame in range(len(query)):
+        for word in query[frame]:
+            for k in range(starts[word], starts[word + 1]):
+                of_query[n], of_page[n] = frame, rows[k]
+                n += wanted[rows[k]]
+    return of_query[:n], of_page[:n]
+
+
+@hookimpl
+def scip_spot_indexes() -> list[type[Tfidf]]:
+    return [Tfidf]

@@ -1,0 +1,76 @@
+"""Run the search stages over one page's levels and tiles."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from scip_spot.host.protocols import Model, Pipeline
+from scip_spot.spotting.contours import Ink
+from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, Poses
+from scip_spot.spotting.levels import Level, describe_tile, tile_keys
+from scip_spot.spotting.proposals import propose, thin_out
+from scip_spot.spotting.pyramid import Pyramid
+from scip_spot.spotting.queries import Query
+from scip_spot.spotting.templates import Template
+from scip_spot.spotting.verification import Evidence, join, verify
+
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+BATCH = 128
+MIN_FIT = 0.42
+
+
+class Searcher:
+    """One page's ink. Each level is described when a query first needs it, and kept."""
+
+    def __init__(self, ink: Ink, pipeline: Pipeline, model: Model, mapper: Mapper = map) -> None:
+        self.pyramid = Pyramid(ink)
+        self._pipeline, self._model, self._map = pipeline, model, mapper
+        self._levels: dict[int, Level] = {}
+
+    def level(self, number: int) -> Level:
+        if number not in self._levels:
+            keys = list(tile_keys(self.pyramid, number))
+            tiles = self._map(lambda key: describe_tile(self.pyramid, number, key, self._pipeline, self._model), keys)
+            self._levels[number] = {key: tile for key, tile in zip(keys, tiles, strict=True) if tile}
+        return self._levels[number]
+
+    def poses(self, groups: Sequence[Sequence[tuple[Query, float]]]) -> list[Poses]:
+        """For each group of queries, each with its least fit, return all (n, COLUMNS) rough poses."""
+        by_level: dict[int, list[tuple[int, tuple[Query, float]]]] = {}
+        for group, queries in enumerate(groups):
+            for item in queries:
+                by_level.setdefault(item[0].level, []).append((group, item))
+        tasks = [(number, key) for number in sorted(by_level) for key in self.level(number)]
+
+        def run(task: tuple[int, tuple[int, int]]) -> list[Poses]:
+            number, key = task
+            queries = [item for _, item in by_level[number]]
+            return propose(self._levels[number], key, queries, self._pipeline.index, self._model)
+
+        found: list[list[Poses]] = [[np.empty((0, COLUMNS))] for _ in groups]
+        for (number, _), results in zip(tasks, self._map(run, tasks), strict=True):
+            for (group, _), poses in zip(by_level[number], results, strict=True):
+                found[group].append(poses)
+        return [np.concatenate(parts) for parts in found]
+
+    def evidence(self, template: Template, poses: Poses) -> Evidence:
+        """Verify the best of the rough poses, and keep the best of those at each place and size."""
+        poses = poses[_best(poses, template, turns=3, slack=0.07)]
+
+        def run(start: int) -> Evidence:
+            seen = verify(self.pyramid, template, poses[start : start + BATCH])
+            return seen.take(seen.poses[:, FIT] >= MIN_FIT)
+
+        return distinct(join(list(self._map(run, range(0, max(1, len(poses)), BATCH)))), template)
+
+
+def distinct(evidence: Evidence, template: Template) -> Evidence:
+    return evidence.take(_best(evidence.poses, template, turns=1, slack=0.08))
+
+
+def _best(poses: Poses, template: Template, turns: int, slack: float) -> Any:
+    # A symmetric symbol fits several ways; a slight favour makes the plainest of them the one reported.
+    favoured = poses.copy()
+    favoured[:, FIT] += 0.004 * (np.cos(4 * poses[:, ANGLE]) + 0.5 * np.cos(poses[:, ANGLE]) - 1.2 * poses[:, MIRRORED])
+    return thin_out(favoured, template.size_px * template.zoom, turns, slack)

@@ -1,0 +1,153 @@
+"""Contour points, and maps that find them by position.
+
+A contour is (n, 4) float32: x, y and the unit normal into the ink. The top left pixel's centre is 0, 0.
+"""
+
+import math
+
+import cv2
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from scip_spot.host.protocols import Floats
+
+Ink = NDArray[np.uint8]
+Ints = NDArray[np.int32]
+
+MIN_GRADIENT = 52  # Sobel units; a one-pixel line at a sixth of full ink just passes
+SAME_DIRECTION = math.cos(math.radians(28))
+DIRECTIONS = 16
+
+
+def trace(ink: Ink) -> Floats:
+    """Return the sub-pixel contour of (height, width) ink."""
+    return _ridge(*cv2.spatialGradient(cv2.GaussianBlur(ink, (3, 3), 0.65)))
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _ridge(gx: NDArray[np.int16], gy: NDArray[np.int16]) -> Floats:
+    height, width = gx.shape
+    power = np.empty((height, width), np.int32)
+    least, strong = MIN_GRADIENT**2, 0
+    for y in range(height):
+        for x in range(width):
+            power[y, x] = np.int32(gx[y, x]) * gx[y, x] + np.int32(gy[y, x]) * gy[y, x]
+            strong += power[y, x] >= least
+    points = np.empty((strong, 4), np.float32)
+    n = 0
+    for y in range(1, height - 1):
+        for x in range(1, width - 1):
+            here = power[y, x]
+            if here < least:
+                continue
+            dx, dy = np.int32(gx[y, x]), np.int32(gy[y, x])
+            u, v = (1 if dx > 0 else -1, 0) if abs(dx) >= abs(dy) else (0, 1 if dy > 0 else -1)
+            # The far edge of a thin line points the other way and must not suppress this one.
+            behind = power[y - v, x - u] if gx[y - v, x - u] * dx + gy[y - v, x - u] * dy > 0 else 0
+            ahead = power[y + v, x + u] if gx[y + v, x + u] * dx + gy[y + v, x + u] * dy > 0 else 0
+            if here <= behind or here < ahead:
+                continue
+            a, b, c = math.sqrt(behind), math.sqrt(here), math.sqrt(ahead)
+            shift = 0.5 * (a - c) / (a + c - 2 * b)
+            points[n, 0], points[n, 1], points[n, 2], points[n, 3] = x + shift * u, y + shift * v, dx / b, dy / b
+            n += 1
+    return points[:n].copy()
+
+
+@njit(cache=True, nogil=True)
+def point_map(contour: Floats, height: int, width: int) -> Ints:
+    """Return (height, width): 1 + the row of the contour point in each pixel, or 0.
+
+    Lines are two pixels thick, so that a walk along a normal cannot slip through one.
+    """
+    rows = np.zeros((height, width), np.int32)
+    for i in range(len(contour)):
+        x, y = contour[i, 0], contour[i, 1]
+        if 0 <= x < width - 1 and 0 <= y < height - 1:
+            u, v = int(x + 0.5), int(y + 0.5)
+            rows[v, u] = i + 1
+            if abs(contour[i, 2]) >= abs(contour[i, 3]):
+                u += 1 if x >= u else -1
+            else:
+                v += 1 if y >= v else -1
+            if not rows[v, u]:
+                rows[v, u] = i + 1
+    return rows
+
+
+def direction_map(contour: Floats, height: int, width: int) -> NDArray[np.uint16]:
+    """Return (height, width) bit sets: which of 16 directions the contour has within two pixels."""
+    return _spread(contour, np.arctan2(contour[:, 3], contour[:, 2]), height, width)
+
+
+@njit(cache=True, nogil=True)
+def _spread(contour: Floats, angles: Floats, height: int, width: int) -> NDArray[np.uint16]:
+    bits = np.zeros((height, width), np.uint16)
+    for i in range(len(contour)):
+        x, y = contour[i, 0], contour[i, 1]
+        if 2 <= x < width - 3 and 2 <= y < height - 3:
+            low = int((angles[i] / math.tau + 1) * DIRECTIONS) % DIRECTIONS
+            mask = np.uint16(1 << low | 1 << (low + 1) % DIRECTIONS)
+            for v in range(int(y) - 1, int(y) + 3):
+                for u in range(int(x) - 1, int(x) + 3):
+                    bits[v, u] |= mask
+    return bits
+
+
+@njit(cache=True, nogil=True, fastmath=True, inline="always")
+def partner(rows: Ints, contour: Floats, x: float, y: float, nx: float, ny: float, reach: int) -> int:
+    """The row of the nearest point along the normal that faces the same way, or -1."""
+    if not (reach <= x < rows.shape[1] - reach - 1 and reach <= y < rows.shape[0] - reach - 1):
+        return -1
+    for k in range(2 * reach + 1):
+        step = np.float32((k + 1) >> 1 if k & 1 else -(k >> 1))
+        found = rows[np.uint32(y + step * ny + np.float32(0.5)), np.uint32(x + step * nx + np.float32(0.5))]
+        if found:
+            j = np.uint32(found - 1)
+            if contour[j, 2] * nx + contour[j, 3] * ny > SAME_DIRECTION:
+                return found - 1
+    return -1
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def runs(rows: Ints, contour: Floats, wanted: NDArray[np.bool_]) -> Floats:
+    """Follow each wanted point's nearly straight line, across junctions. Return (n, 2, 2): its two ends."""
+    ends = np.zeros((len(contour), 2, 2), np.float32)
+    done = ~wanted
+    visited = np.empty(2 * (rows.shape[0] + rows.shape[1]), np.int32)
+    for i in range(len(contour)):
+        if done[i]:
+            continue
+        count = 0
+        for way in range(2):
+            x, y, nx, ny = contour[i, 0], contour[i, 1], contour[i, 2], contour[i, 3]
+            ends[i, way, 0], ends[i, way, 1] = x, y
+            gap = streak = 0
+            for _ in range(len(visited) // 2):
+                x, y = x + (2 * way - 1) * ny, y - (2 * way - 1) * nx
+                j = partner(rows, contour, x, y, nx, ny, 1)
+                aside = (contour[j, 0] - x) * nx + (contour[j, 1] - y) * ny
+                if j < 0 or abs(aside) > 1 or contour[j, 2] * nx + contour[j, 3] * ny < 0.96:
+                    gap, streak = gap + 1, 0
+                    if gap > 8:
+                        break
+                    continue
+                x, y = x + 0.5 * aside * nx, y + 0.5 * aside * ny
+                nx, ny = 0.8 * nx + 0.2 * contour[j, 2], 0.8 * ny + 0.2 * contour[j, 3]
+                nx, ny = nx / math.hypot(nx, ny), ny / math.hypot(nx, ny)
+                if nx * contour[i, 2] + ny * contour[i, 3] < 0.96:
+                    break
+                streak += 1
+                # After a gap it takes three points in a row to believe that this is the same line.
+                if not gap or streak >= 3:
+                    gap = 0
+                    ends[i, way, 0], ends[i, way, 1] = x, y
+                    visited[count] = j
+                    count += 1
+        done[i] = True
+        if count > 12:
+            for j in visited[:count]:
+                if not done[j]:
+                    ends[j], done[j] = ends[i], True
+    return ends

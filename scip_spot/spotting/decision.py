@@ -1,0 +1,103 @@
+"""One decision for overlapping claims: candidates that claim the same ink compete, whatever their symbol."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from numba import njit
+from numpy.typing import NDArray
+
+from scip_spot.host.protocols import Floats
+from scip_spot.spotting.fitting import SCALE, SWELL, Poses, matrices
+from scip_spot.spotting.measures import LOOSE, TIGHT
+from scip_spot.spotting.templates import Template
+from scip_spot.spotting.trials import Trial
+
+Scores = NDArray[np.float64]
+SAMPLE = 96
+SHARED_INK = 0.5  # claims conflict when more than this of either one's ink is also the other's
+SHARED_AREA = 0.6  # or when their outlines overlap by this much of their union
+
+
+def outlines(template: Template, poses: Poses) -> NDArray[np.float64]:
+    """Return (n, 4, 2): the corners of the symbol's box in each pose, in page pixels."""
+    corners = np.array([[-1, -1, 1], [1, -1, 1], [1, 1, 1], [-1, 1, 1]]) * (*template.half, 1)
+    return np.einsum("nij,kj->nki", matrices(poses), corners)
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """All trials' candidates in one list. `pairs` is (2, m) rows in conflict, both ways round, sorted by the first.
+
+    `explained` is (n,): the log of the length of contour that a candidate accounts for, less what it lacks.
+    """
+
+    explained: Scores
+    pairs: NDArray[np.intp]
+
+    def priorities(self, scores: Scores) -> Scores:
+        """A whole beats its part if both are believable, and any counted claim beats a doubtful one."""
+        return self.explained + 0.7 * np.log(scores + 1e-6) - 3 * (scores < 0.5)
+
+    def winners(self, scores: Scores, certain: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Return (n,): who keeps their place. `certain` candidates go first."""
+        order = np.argsort(-(self.priorities(scores) + 100 * certain), kind="stable")
+        starts = np.searchsorted(self.pairs[0], np.arange(len(scores) + 1))
+        kept, beaten = np.zeros(len(scores), bool), np.zeros(len(scores), bool)
+        for row in order:
+            if not beaten[row]:
+                kept[row] = True
+                beaten[self.pairs[1, starts[row] : starts[row + 1]]] = True
+        return kept
+
+
+def make_contest(trials: Sequence[Trial]) -> Contest:
+    polygons = shapely.polygons(np.concatenate([outlines(t.template, t.evidence.poses) for t in trials]))
+    claims, explained = zip(*map(_claims, trials), strict=True)
+    scales = np.concatenate([trial.evidence.poses[:, SCALE] for trial in trials])
+    a, b = shapely.STRtree(polygons).query(polygons, predicate="intersects")
+    a, b = a[a < b], b[a < b]
+    conflict = _shared_ink(np.concatenate(claims), scales, a, b) > SHARED_INK
+    areas = shapely.area(polygons)
+    unsure = ~conflict & (np.abs(np.log(areas[a] / areas[b])) < -np.log(SHARED_AREA))
+    overlap = shapely.area(shapely.intersection(polygons[a[unsure]], polygons[b[unsure]]))
+    conflict[unsure] = overlap > SHARED_AREA * (areas[a[unsure]] + areas[b[unsure]] - overlap)
+    pairs = np.array([np.r_[a[conflict], b[conflict]], np.r_[b[conflict], a[conflict]]])
+    return Contest(np.concatenate(explained), pairs[:, np.argsort(pairs[0], kind="stable")])
+
+
+def _claims(trial: Trial) -> tuple[Floats, Scores]:
+    """Return (n, SAMPLE, 6) contour points on the page (x, y, normal, weight if found, spacing), and `explained`."""
+    template, poses, offsets = trial.template, trial.evidence.poses, trial.evidence.offsets
+    rows = np.resize(np.argsort(np.arange(len(template.contour)) * 0.6180339887 % 1), SAMPLE)
+    move = matrices(poses)
+    normals = np.einsum("nij,kj->nki", move[:, :, :2], template.contour[rows, 2:])
+    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
+    places = np.einsum("nij,kj->nki", move[:, :, :2], template.contour[rows, :2]) + move[:, None, :, 2]
+    found = LOOSE[offsets[:, rows]] * template.weights[rows]
+    spacing = np.broadcast_to(poses[:, SCALE, None] * max(2, len(template.contour) / SAMPLE), found.shape)
+    claims = np.dstack([places - normals * poses[:, SWELL, None, None], normals, found, spacing])
+    share = (LOOSE[offsets] + TIGHT[offsets]) @ template.weights / 2
+    length = template.weights.sum() / np.percentile(template.weights, 90) * poses[:, SCALE]
+    return claims.astype(np.float32), np.log(length * np.maximum(2 * share - 1, 0.05))
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _shared_ink(claims: Floats, scales: Scores, first: NDArray[np.intp], second: NDArray[np.intp]) -> Scores:
+    """For each pair, the greater share of one's found points that lie on the other's."""
+    shares = np.zeros(len(first))
+    for k in range(len(first)):
+        aside = 2.0 * max(scales[first[k]], scales[second[k]])
+        for one, other in ((claims[first[k]], claims[second[k]]), (claims[second[k]], claims[first[k]])):
+            shared, along = 0.0, 1.5 * other[0, 5] + aside
+            for i in range(len(one)):
+                for j in range(len(other) if one[i, 4] > 0 else 0):
+                    dx, dy = other[j, 0] - one[i, 0], other[j, 1] - one[i, 1]
+                    if dx * dx + dy * dy < along * along and other[j, 4] > 0:
+                        facing = one[i, 2] * other[j, 2] + one[i, 3] * other[j, 3]
+                        if facing > 0.8 and abs(dx * one[i, 2] + dy * one[i, 3]) < aside:
+                            shared += one[i, 4]
+                            break
+            shares[k] = max(shares[k], shared / (one[:, 4].sum() + 1e-9))
+    return shares

@@ -1,0 +1,83 @@
+"""Verification for isolated symbols. Each one's centre and spread give a start, so only the angle is searched."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numba import njit
+
+from scip_spot.host.protocols import Floats
+from scip_spot.spotting.contours import Ink, Ints, point_map, trace
+from scip_spot.spotting.fitting import ANGLE, COLUMNS, SCALE, SWELL, X, Y, coverage, step
+from scip_spot.spotting.pyramid import Pyramid
+
+RADIUS_PX = 36  # of the circle that encloses a figure
+SIDE_PX = 112
+POINTS = 128
+TURNS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A symbol at a standard size: its (n, 4) contour, that contour's map, and a sample counted from the centre."""
+
+    contour: Floats
+    rows: Ints
+    sample: Floats
+
+
+def make_figure(ink: Ink) -> Figure | None:
+    inked = cv2.findNonZero((ink > ink.max() // 3).astype(np.uint8))
+    if inked is None:
+        return None
+    (x, y), radius = cv2.minEnclosingCircle(cv2.convexHull(inked))
+    scale = (radius + 1) / RADIUS_PX
+    to_page = np.array([[scale, 0, x + 0.5 - scale * SIDE_PX / 2], [0, scale, y + 0.5 - scale * SIDE_PX / 2]])
+    contour = trace(Pyramid(ink).sample(to_page, SIDE_PX, SIDE_PX))
+    if len(contour) < 12:
+        return None
+    sample = np.random.default_rng(0).permutation(contour)[:POINTS] - np.array(
+        [SIDE_PX / 2, SIDE_PX / 2, 0, 0], np.float32
+    )
+    return Figure(contour, point_map(contour, SIDE_PX, SIDE_PX), sample)
+
+
+def likeness(query: Figure, other: Figure, mirror: bool) -> float:
+    """From 0 to 1. Mostly how much of the query the other has, as a query may be incomplete; a little the reverse."""
+    return max(
+        _best_fit(query.sample, query.rows, query.contour, other.sample * hand, other.rows, other.contour, hand[0] < 0)
+        for hand in np.array([[1, 1, 1, 1], [-1, 1, -1, 1]], np.float32)[: 1 + mirror]
+    )
+
+
+@njit(cache=True, nogil=True)
+def _best_fit(
+    query: Floats, query_rows: Ints, query_contour: Floats, other: Floats, rows: Ints, contour: Floats, mirrored: bool
+) -> float:
+    """`other` is the other's sample, already mirrored if the query is to be."""
+    query = query.copy()
+    if mirrored:
+        query[:, 0], query[:, 2] = -query[:, 0], -query[:, 2]
+    few = query[:32]
+    weights, few_weights = np.full(len(query), 1 / len(query), np.float32), np.full(len(few), 1 / len(few), np.float32)
+    work = np.empty((8, 8 + POINTS), np.float32)
+    poses, fits = np.zeros((TURNS, COLUMNS)), np.zeros(TURNS)
+    for turn in range(TURNS):
+        pose = poses[turn]
+        pose[X], pose[Y], pose[ANGLE], pose[SCALE] = SIDE_PX / 2, SIDE_PX / 2, math.tau * turn / TURNS, 0.97
+        for reach in (8, 5):
+            step(few, few_weights, pose, rows, contour, reach, float(reach), 1.0, work)
+        fits[turn] = coverage(few, few_weights, pose, rows, contour, 3.0)
+    best = 0.0
+    for turn in np.argsort(-fits)[:4]:
+        pose, back = poses[turn], np.zeros(COLUMNS)
+        for reach in (5, 3, 2):
+            step(query, weights, pose, rows, contour, reach, 0.6 * reach, 1.0, work)
+        cos, sin = math.cos(pose[ANGLE]) / pose[SCALE], math.sin(pose[ANGLE]) / pose[SCALE]
+        dx, dy, hand = SIDE_PX / 2 - pose[X], SIDE_PX / 2 - pose[Y], -1 if mirrored else 1
+        back[X], back[Y] = SIDE_PX / 2 + hand * (cos * dx + sin * dy), SIDE_PX / 2 + cos * dy - sin * dx
+        back[ANGLE], back[SCALE], back[SWELL] = -hand * pose[ANGLE], 1 / pose[SCALE], -pose[SWELL]
+        reverse = coverage(other, np.full(len(other), 1 / len(other), np.float32), back, query_rows, query_contour, 1.6)
+        best = max(best, 0.8 * coverage(query, weights, pose, rows, contour, 1.6) + 0.2 * reverse)
+    return best

@@ -1,0 +1,113 @@
+"""Numbers that describe how well each candidate fits, taken by itself."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scip_spot.host.protocols import Floats
+from scip_spot.spotting.fitting import ANGLE, SCALE, STRETCH, SWELL
+from scip_spot.spotting.trials import Trial
+from scip_spot.spotting.verification import ABSENT, COVERED, OFFSET_UNITS
+from scip_spot.spotting.zones import Zones
+
+Measures = dict[str, Any]  # an (n,) array, or one number that holds for all n
+
+
+def _ramp(full_px: float, none_px: float) -> Floats:
+    return np.interp(np.arange(256) / OFFSET_UNITS, (full_px, none_px), (1, 0)).astype(np.float32)
+
+
+# How much a stored offset counts as a hit.
+EXACT, TIGHT, LOOSE = _ramp(0.15, 0.6), _ramp(0.6, 1.5), _ramp(1.5, 3.2)
+
+
+def table(measures: Measures, count: int) -> Floats:
+    """Return (count, measures)."""
+    columns = np.empty((count, len(measures)), np.float32)
+    for k, values in enumerate(measures.values()):
+        columns[:, k] = values
+    return columns
+
+
+def soft_log(share: NDArray[Any]) -> NDArray[Any]:
+    """Spread out small shares, where the differences that matter lie."""
+    return np.log(np.maximum(share, 0) + 0.02)
+
+
+def alone(trial: Trial) -> Measures:
+    template, zones, evidence = trial.template, trial.zones, trial.evidence
+    poses, count = evidence.poses, len(template.contour)
+    tight = TIGHT[evidence.offsets]
+    kinds = np.eye(5, dtype=np.float32)[template.kinds]
+    by_kind = (tight @ kinds + 3 * (tight @ template.weights)[:, None]) / (kinds.sum(axis=0) + 3)
+    strays, passers = evidence.strays @ zones.cells / count, evidence.passers @ zones.cells / count
+    size = np.log(trial.sizes)
+    overrun = evidence.overruns.sum(axis=1)
+    return {
+        **zones.traits,
+        **coverages(evidence.offsets, template.weights[None], zones),
+        **{f"missed_kind_{kind}": soft_log(1 - by_kind[:, kind]) for kind in range(5)},
+        **{f"strays_{zone}": soft_log(strays[:, zone]) for zone in range(4)},
+        **{f"passers_{zone}": soft_log(passers[:, zone]) for zone in range(4)},
+        **_tones(evidence.tones.astype(np.float32), zones),
+        "overrun_share": overrun / (len(template.overruns) + 3),
+        "overrun": soft_log(overrun / count),
+        "trusted": trial.trusted,
+        "size": size * trial.trusted,
+        "off_size": soft_log(np.abs(size)) * trial.trusted,
+        "fineness": np.log(np.minimum(poses[:, SCALE], 1.5)),
+        "off_square": soft_log(np.abs(np.sin(2 * poses[:, ANGLE]))),
+        "stretch": soft_log(np.abs(poses[:, STRETCH])),
+        "swell": poses[:, SWELL] / poses[:, SCALE],
+        "off_swell": soft_log(np.abs(poses[:, SWELL] / poses[:, SCALE]) / 3),
+    }
+
+
+def coverages(offsets: NDArray[np.uint8], weights: Floats, zones: Zones) -> Measures:
+    """How much of the contour is missed, and in what pattern. `weights` is (n or 1, points), rows summing to 1."""
+    missed = (1 - LOOSE[offsets]) * weights
+    covered, absent = (offsets == COVERED) * weights, (offsets == ABSENT) * weights
+    unhidden = missed - covered
+    inexact = (1 - TIGHT[offsets]) * weights
+    total = missed.sum(axis=1)
+    measures = {
+        "missed": soft_log(total),
+        "missed_share": total,
+        "missed_tight": soft_log(inexact.sum(axis=1)),
+        "inexact": 1 - (EXACT[offsets] * weights).sum(axis=1) / np.maximum(1 - total, 0.05),
+        "covered": soft_log(covered.sum(axis=1)),
+        "absent": soft_log(absent.sum(axis=1)),
+        "displaced": soft_log((unhidden - absent).sum(axis=1)),
+        "unhidden": soft_log(unhidden.sum(axis=1)),
+        "worst_patch": (unhidden @ zones.patches / (weights @ zones.patches + 0.01)).max(axis=1),
+        "worst_facing": (unhidden @ zones.facings / (weights @ zones.facings + 0.04)).max(axis=1),
+    }
+    # What hides a symbol takes one side of it; what merely resembles a symbol differs all over.
+    for name, cuts in zip(("sixth", "third"), zones.cuts, strict=True):
+        measures[f"missed_but_{name}"] = soft_log(total - (missed @ cuts).max(axis=1))
+        measures[f"tight_but_{name}"] = soft_log(inexact.sum(axis=1) - (inexact @ cuts).max(axis=1))
+    return measures
+
+
+def correlation(tones: Floats, model: Floats, mask: Floats) -> Floats:
+    """Weighted correlation of (n, samples) tones with a model; `model` and `mask` are (samples,) or (n, samples)."""
+    mask = mask / np.maximum(mask.sum(axis=-1, keepdims=True), 1e-6)
+    tones = tones - (tones * mask).sum(axis=-1, keepdims=True)
+    model = model - (model * mask).sum(axis=-1, keepdims=True)
+    spread = (tones * tones * mask).sum(axis=-1) * (model * model * mask).sum(axis=-1)
+    return (tones * model * mask).sum(axis=-1) / np.sqrt(spread + 1)
+
+
+def _tones(tones: Floats, zones: Zones) -> Measures:
+    near = zones.samples[:, 0] > 0
+    tones, model, (_, stroke, fill, paper) = tones[:, near], zones.tones[near], zones.samples[near].T
+    depth = (tones * tones) @ stroke / (tones @ stroke + 1) + 1
+    share = np.minimum(tones / depth[:, None], 1)
+    return {
+        "uncorrelated": soft_log(1 - correlation(tones, model, np.ones_like(model))),
+        "pale_strokes": soft_log((1 - share) @ stroke / (stroke.sum() + 1)),
+        "hollow_fill": soft_log((1 - share) @ fill / (fill.sum() + 4)),
+        "inked_paper": soft_log(share @ paper / (paper.sum() + 4)),
+        "ink_amount": np.log((share.sum(axis=1) + 1) / (model.sum() / max(model.max(), 1) + 1)),
+    }

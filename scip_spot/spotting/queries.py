@@ -1,0 +1,98 @@
+"""A template described at one size and hand, as a page would show it at the level where that size is searched."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from scip_spot.host.protocols import Floats, Model, Pipeline, View
+from scip_spot.spotting.contours import DIRECTIONS, trace
+from scip_spot.spotting.levels import RADIUS_PX
+from scip_spot.spotting.pyramid import Pyramid
+from scip_spot.spotting.templates import Template, resample
+
+LEVEL_SIZE_PX = 25  # a symbol is searched at the level where its size is from this to twice this
+PROBES = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """Positions are pixels of `level`, from the symbol's centre, and already mirrored.
+
+    `scale` is page pixels for one template pixel. `probes` is (n, 4) contour points, any first few of them well
+    spread, with `directions` in sixteenths of a turn. `frames` is (m, 4), with m rows of `codes`.
+    """
+
+    level: int
+    scale: float
+    mirrored: bool
+    probes: Floats
+    directions: Floats
+    frames: Floats
+    codes: NDArray[Any]
+    reach_px: float
+
+
+def level_for(size_px: float, finest: int) -> int:
+    return max(finest, math.floor(math.log2(size_px / LEVEL_SIZE_PX)))
+
+
+def make_query(
+    template: Template, scale: float, mirrored: bool, finest: int, pipeline: Pipeline, model: Model
+) -> Query | None:
+    """Return None where nothing of the template is left at that size."""
+    level = level_for(template.size_px * template.zoom * scale, finest)
+    factor = scale / 2**level
+    half = (template.half[0] * factor, template.half[1] * factor)
+    ink = resample(Pyramid(template.source), template.centre, half, template.zoom * factor, int(RADIUS_PX) + 3)
+    ink = np.ascontiguousarray(ink[:, ::-1]) if mirrored else ink
+    view = View(ink, trace(ink), RADIUS_PX, is_example=True)
+    middle = np.array([ink.shape[1] // 2, ink.shape[0] // 2, 0, 0], np.float32)
+    frames = pipeline.detector.detect(view)
+    frames = frames[(np.abs(frames - middle)[:, :2] <= np.add(half, 2)).all(axis=1)]
+    contour = view.contour - middle
+    contour = contour[(np.abs(contour[:, :2]) <= np.add(half, 1)).all(axis=1)]
+    if len(contour) < 8 or not len(frames):
+        return None
+    hand = np.array([-1, 1, -1, 1] if mirrored else [1, 1, 1, 1], np.float32)
+    probes = contour[_spread_out(contour, _trust(contour * hand, template.contour, template.weights, factor), PROBES)]
+    codes = pipeline.index.encode(model, pipeline.descriptor.describe(view, frames), True)
+    directions = (np.arctan2(probes[:, 3], probes[:, 2]) / math.tau + 1) * DIRECTIONS
+    return Query(level, scale, mirrored, probes, directions, frames - middle, codes, math.hypot(*half))
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _trust(points: Floats, contour: Floats, weights: Floats, factor: float) -> Floats:
+    """The weight of the template point nearest to each point; corners, whose normals waver, get less."""
+    trust = np.empty(len(points), np.float32)
+    for i in range(len(points)):
+        best = np.inf
+        for j in range(len(contour)):
+            apart = (contour[j, 0] * factor - points[i, 0]) ** 2 + (contour[j, 1] * factor - points[i, 1]) ** 2
+            apart += 4 * (1 - contour[j, 2] * points[i, 2] - contour[j, 3] * points[i, 3])
+            if apart < best:
+                best, trust[i] = apart, weights[j]
+        agree = 0
+        for j in range(len(points)):
+            if (points[j, 0] - points[i, 0]) ** 2 + (points[j, 1] - points[i, 1]) ** 2 < 2.9:
+                agree += points[j, 2] * points[i, 2] + points[j, 3] * points[i, 3] > 0.93
+        trust[i] *= 1 if agree >= 3 else 0.35
+    return trust
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _spread_out(points: Floats, trust: Floats, count: int) -> NDArray[np.intp]:
+    """Rows of `points`, each the furthest in place and direction from those before it, so denser where trusted."""
+    chosen = np.empty(min(count, len(points)), np.intp)
+    room = np.full(len(points), 1e4, np.float32)
+    for k in range(len(chosen)):
+        i = chosen[k] = np.argmax(room * trust)
+        for j in range(len(points)):
+            apart = (points[j, 0] - points[i, 0]) ** 2 + (points[j, 1] - points[i, 1]) ** 2
+            room[j] = min(
+                room[j], math.sqrt(apart + 40 * max(0, 1 - points[j, 2] * points[i, 2] - points[j, 3] * points[i, 3]))
+            )
+    return chosen

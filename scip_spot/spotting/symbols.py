@@ -1,0 +1,80 @@
+"""Symbols made ready to search for. They hold only arrays and numbers, so they can be sent to other processes."""
+
+import math
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from scip_spot.drawings.page import Page
+from scip_spot.errors import UsageError
+from scip_spot.records import Example, SymbolResult
+from scip_spot.spotting.templates import Template, make_template
+from scip_spot.spotting.trials import Precedent
+from scip_spot.spotting.zones import Zones, make_zones
+
+TRUSTED_SIZES = (0.5, 2.0)
+UNTRUSTED_SIZES = (0.25, 4.0)
+STEPS_AN_OCTAVE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """One example, prepared. `home` identifies its page by content and `place` is its centre there, in pixels."""
+
+    template: Template
+    zones: Zones
+    boxed: bool
+    file: str
+    dpi: float | None
+    home: int
+    place: tuple[float, float]
+    precedent: Precedent | None = None
+
+    def unit_scale(self, page: Page) -> float:
+        """Page pixels for a template pixel, where a match is as large as the example."""
+        return (page.dpi / self.dpi if page.dpi and self.dpi else 1) / self.template.zoom
+
+    def is_trusted(self, page: Page) -> bool:
+        return self.boxed and (bool(page.dpi and self.dpi) or page.file == self.file)
+
+
+@dataclass(frozen=True, eq=False)
+class Symbol:
+    """All the examples of one name."""
+
+    name: str
+    patterns: tuple[Pattern, ...]
+    result: SymbolResult
+
+
+def fingerprint(page: Page) -> int:
+    return zlib.crc32(np.ascontiguousarray(page.ink).data) | page.ink.shape[1] << 32
+
+
+def make_pattern(example: Example, page: Page, home: int) -> Pattern:
+    height, width = page.ink.shape
+    per_x, per_y = page.px_per_unit
+    x0, y0, x1, y1 = example.box or (0, 0, width / per_x, height / per_y)
+    box = (max(0, x0 * per_x), max(0, y0 * per_y), min(width, x1 * per_x), min(height, y1 * per_y))
+    where = f"page {page.number} of {page.file}"
+    if not (
+        box[0] < box[2]
+        and box[1] < box[3]
+        and (box[2] - box[0]) * (box[3] - box[1]) > 0.5 * (x1 - x0) * (y1 - y0) * per_x * per_y
+    ):
+        size = f"{width / per_x:.0f} × {height / per_y:.0f}"
+        raise UsageError(
+            f"The box of '{example.name}' is off {where}, which is {size}; give x0,y0,x1,y1 from its top left."
+        )
+    made = make_template(page.ink, box)
+    if made is None:
+        raise UsageError(f"The example of '{example.name}' on {where} is blank or a mere speck; box a whole symbol.")
+    template, place = made
+    return Pattern(template, make_zones(template), example.box is not None, page.file, page.dpi, home, place)
+
+
+def size_steps(least: float, greatest: float) -> list[float]:
+    """Sizes to describe the example at. Fitting bridges half a step, and the example's own size is exactly a step."""
+    low, high = (round(math.log2(size) * STEPS_AN_OCTAVE) for size in (least, greatest))
+    return [2 ** (step / STEPS_AN_OCTAVE) for step in range(low, high + 1)]

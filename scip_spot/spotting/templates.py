@@ -1,0 +1,142 @@
+"""An example made ready for comparison: cleaned, brought to a standard size, and its strokes sorted by trust."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from scip_spot.host.protocols import Floats
+from scip_spot.records import Box
+from scip_spot.spotting.contours import Ink, partner, point_map, runs, trace
+from scip_spot.spotting.pyramid import Pyramid
+
+STANDARD_PX = 60
+MAX_ZOOM = 1.6
+MARGIN_PX = 12
+EXIT_PX = 5  # a line that goes this far beyond the box has left it
+CELL_PX = 4
+INKED = 48
+
+# Kinds of contour point, and the weight of each until a symbol's own matches say more.
+BODY, DETAIL, LOOSE, LEAD, CROSSING = range(5)
+PRIOR_WEIGHTS = np.array([1.0, 0.8, 0.4, 0.5, 0.25], np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    """Template coordinates are pixels of `ink`, counted from its centre, which is the centre of the symbol.
+
+    `ink` is the example with MARGIN_PX of its surroundings; `half` is half the symbol's width and height in it, and
+    `zoom` its pixels for one of the example's page. `contour` is (n, 4), with a kind and a weight for each point.
+    `overruns` is (m, 4): where a straight stroke would be if it went on past its end.
+    `source` is the cleaned example at its page's resolution, with `centre` the symbol's centre in it.
+    """
+
+    ink: Ink
+    half: tuple[float, float]
+    zoom: float
+    contour: Floats
+    kinds: NDArray[np.intp]
+    weights: Floats
+    overruns: Floats
+    source: Ink
+    centre: tuple[float, float]
+
+    @property
+    def size_px(self) -> float:
+        """The symbol's size on the example's page."""
+        return symbol_size(*self.half) * 2 / self.zoom
+
+
+def symbol_size(width: float, height: float) -> float:
+    """Between the two sides and nearer the longer, so that a slim symbol keeps some thickness at a standard size."""
+    long = max(width, height)
+    return float((long**2 * max(min(width, height), long / 16)) ** (1 / 3))
+
+
+def make_template(ink: Ink, box: Box) -> tuple[Template, tuple[float, float]] | None:
+    """Return the template of a box in pixels and its centre on the page, or None if it holds no contour."""
+    reach = int(0.4 * symbol_size(box[2] - box[0], box[3] - box[1])) + MARGIN_PX
+    left, top = max(0, round(box[0]) - reach), max(0, round(box[1]) - reach)
+    source = ink[top : round(box[3]) + reach, left : round(box[2]) + reach].copy()
+    inside = np.s_[
+        max(0, round(box[1]) - top) : round(box[3]) - top, max(0, round(box[0]) - left) : round(box[2]) - left
+    ]
+    if not source[inside].size or source[inside].max() < INKED / 2:
+        return None
+    inked = min(INKED, int(source[inside].max()) // 2)
+    _drop_neighbours(source, inside, inked)
+    x, y, width, height = cv2.boundingRect((source[inside] >= inked).astype(np.uint8))
+    centre = (inside[1].start + x + width / 2, inside[0].start + y + height / 2)
+    zoom = min(MAX_ZOOM, STANDARD_PX / symbol_size(width, height))
+    half = (width * zoom / 2, height * zoom / 2)
+    picture = resample(Pyramid(source), centre, half, zoom, MARGIN_PX)
+    contour = trace(picture)
+    middle = np.array([picture.shape[1] - 1, picture.shape[0] - 1, 0, 0], np.float32) / 2
+    own = (np.abs(contour - middle)[:, :2] <= np.add(half, 1)).all(axis=1)
+    if own.sum() < 12:
+        return None
+    ends = runs(point_map(contour, *picture.shape), contour, own)[own]
+    exits = (np.abs(ends - middle[:2]) > np.add(half, EXIT_PX)).any(axis=2).sum(axis=1)
+    lengths = np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)
+    kinds = _kinds(picture, contour[own], exits, lengths, 2 * symbol_size(*half), inked)
+    weights = PRIOR_WEIGHTS[kinds] * _spacing(contour[own])
+    overruns = _overruns(contour, own, ends, lengths, picture.shape) - middle
+    template = Template(
+        picture, half, zoom, contour[own] - middle, kinds, weights / weights.sum(), overruns, source, centre
+    )
+    return template, (left + centre[0], top + centre[1])
+
+
+def resample(pyramid: Pyramid, centre: tuple[float, float], half: tuple[float, float], zoom: float, margin: int) -> Ink:
+    """Return the ink round `centre` at a zoom; `half` and `margin` are in the result's pixels."""
+    width, height = (2 * (int(side) + margin) + 1 for side in half)
+    to_page = np.array([[1, 0, centre[0] * zoom - width // 2], [0, 1, centre[1] * zoom - height // 2]]) / zoom
+    return pyramid.sample(to_page, width, height)
+
+
+def _drop_neighbours(source: Ink, inside: tuple[slice, slice], inked: int) -> None:
+    """Rub out small pieces of ink that lie mostly outside the box or only reach into its rim."""
+    count, labels = cv2.connectedComponents((source >= inked).astype(np.uint8))
+    height, width = labels[inside].shape
+    core = labels[inside][height // 4 : height - height // 4, width // 4 : width - width // 4]
+    total, boxed, central = (np.bincount(part.ravel(), minlength=count) for part in (labels, labels[inside], core))
+    foreign = (boxed < 0.75 * total) & (central == 0) & (boxed < 0.25 * boxed[1:].max())
+    foreign[0] = False
+    near = cv2.dilate(foreign[labels].astype(np.uint8), np.ones((3, 3), np.uint8))
+    source[(near > 0) & (foreign[labels] | (labels == 0))] = 0
+
+
+def _kinds(
+    picture: Ink, points: Floats, exits: NDArray[np.intp], lengths: Floats, size: float, inked: int
+) -> NDArray[np.intp]:
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(
+        (picture >= max(inked, 0.4 * picture.max())).astype(np.uint8)
+    )
+    x, y = np.rint(points[:, :2] + points[:, 2:]).astype(int).T
+    extent = boxes[labels[y, x], 2:4].max(axis=1)
+    kinds = np.where(lengths > 0.13 * size, BODY, DETAIL)
+    kinds[extent < 0.55 * min(size, extent.max())] = LOOSE
+    long = lengths > 8
+    kinds[long & (exits == 1)] = LEAD
+    kinds[long & (exits == 2)] = CROSSING
+    return kinds
+
+
+def _spacing(points: Floats) -> Floats:
+    """The length of contour that each point stands for; on a diagonal they lie further apart."""
+    return 1 / np.abs(points[:, 2:]).max(axis=1)
+
+
+def _overruns(contour: Floats, own: NDArray[np.bool_], ends: Floats, lengths: Floats, shape: tuple[int, ...]) -> Floats:
+    rows, found = point_map(contour, *shape), {}
+    for (_, _, nx, ny), pair in zip(contour[own][lengths > 9], ends[lengths > 9], strict=True):
+        along = (pair[1] - pair[0]) / np.linalg.norm(pair[1] - pair[0])
+        if abs(along @ (nx, ny)) < 0.08:
+            for end, way in zip(pair, (-along, along), strict=True):
+                for distance in (6, 8, 10):
+                    x, y = end + way * distance
+                    found[round(x / 2), round(y / 2), round(nx), round(ny)] = (x, y, nx, ny)
+    inner = [p for p in found.values() if 4 < p[0] < shape[1] - 5 and 4 < p[1] < shape[0] - 5]
+    return np.array([p for p in inner if partner(rows, contour, *p, 2) < 0], np.float32).reshape(-1, 4)

@@ -1,0 +1,1 @@
+"""Seeded, made-up drawings with known answers. The vocabulary and the verdict are fitted to these alone."""
