@@ -3,10 +3,12 @@
 from scip_spot.api import Progress, find, plugins, rank
 from scip_spot.errors import DrawingError, OutputError, PluginError, SpotError, UsageError
 from scip_spot.host.registry import Registry
-from scip_spot.records import Example, Match, PageResult, Ranked, Ranking, Result, SymbolResult
+from scip_spot.records import Advice, Attempt, Example, Match, PageResult, Ranked, Ranking, Result, SymbolResult
 from scip_spot.settings import Settings
 
 __all__ = [
+    "Advice",
+    "Attempt",
     "DrawingError",
     "Example",
     "Match",

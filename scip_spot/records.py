@@ -13,24 +13,32 @@ Point = tuple[float, float]
 Box = tuple[float, float, float, float]
 Source = str | PathLike[str] | NDArray[Any]
 Status = Literal["match", "doubtful"]
+Sizes = tuple[float, float]
+
+NAMELESS = ""  # the name of a look-alike, which competes for ink and is never reported
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """One picture of a symbol: a box on a page, or with no box the whole page. Equal names are one symbol."""
+    """One picture of a symbol: a box on a page, or with no box the whole page. Equal names are one symbol.
+
+    `size_mm` is the true size: the longer side of the example's ink as the drawings would print it.
+    """
 
     name: str
     source: Source
     page: int = 1
     box: Box | None = None
+    size_mm: float | None = None
 
 
 @dataclass(frozen=True)
 class Match:
     """One occurrence of a symbol.
 
-    The example is mirrored left to right (if `mirrored`), scaled, then turned `rotation` degrees clockwise.
-    `polygon` is its outline in that pose, `box` bounds the polygon, and `visible` is the share of the symbol seen.
+    The symbol's `example`, counted from 1, is mirrored left to right (if `mirrored`), scaled, then turned `rotation`
+    degrees clockwise. `polygon` is its outline in that pose and `box` bounds the polygon. `scale` is the size as a
+    multiple of the symbol's, whichever example fitted, and `visible` is the share of the symbol seen.
     """
 
     file: str
@@ -44,6 +52,27 @@ class Match:
     scale: float
     mirrored: bool
     visible: float
+    example: int = 1
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """How the search for one symbol went on one page.
+
+    `sizes` is the least and greatest size searched, or None if none could be. `too_small` says that smaller sizes
+    were wanted but would be too few pixels across. `examples` of the counted matches are boxed examples themselves.
+    `at_limits` are the counted matches and the near misses at the least or greatest size. `near_misses` holds the
+    fault of each place that came close without being counted, best first, and `ties` the name of the rival at each
+    place that was lost by a hair.
+    """
+
+    symbol: str
+    sizes: Sizes | None
+    too_small: bool = False
+    examples: int = 0
+    at_limits: tuple[int, int] = (0, 0)
+    near_misses: tuple[str, ...] = ()
+    ties: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -54,19 +83,30 @@ class PageResult:
     page: int
     searched: bool
     matches: tuple[Match, ...] = ()
+    blank: bool = False
+    attempts: tuple[Attempt, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
 class SymbolResult:
     """A symbol as it was searched for.
 
-    `sizes` is the least and greatest size searched, as multiples of the first example. `picture` is that
-    example, (height, width) uint8, dark on white.
+    `sizes` is the least and greatest size searched on any page, as multiples of the symbol's size, or None if none
+    could be. `picture` is the first example, (height, width) uint8, dark on white.
     """
 
     name: str
-    sizes: tuple[float, float]
+    sizes: Sizes | None
     picture: NDArray[Any] = field(repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Why a count may be wrong, and what to try. `symbol` is None where it concerns them all."""
+
+    symbol: str | None
+    kind: str
+    message: str
 
 
 @dataclass(frozen=True)
@@ -75,6 +115,7 @@ class Result:
 
     symbols: tuple[SymbolResult, ...]
     pages: tuple[PageResult, ...]
+    advice: tuple[Advice, ...] = ()
 
     @property
     def matches(self) -> tuple[Match, ...]:

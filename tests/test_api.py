@@ -96,6 +96,7 @@ def test_rank_takes_arrays():
         (lambda: scip_spot.find(drawing(), [Example("a", drawing())], pages=[]), "no page"),
         (lambda: scip_spot.find(drawing(), [Example("a", drawing())], pages=[0]), "page 0"),
         (lambda: scip_spot.find(drawing(), [Example("a", drawing(), box=(0, 0, np.nan, 9))]), "x0 < x1"),
+        (lambda: scip_spot.find(drawing(), [Example("a", drawing(), size_mm=0)]), "millimetres"),
         (lambda: scip_spot.rank(drawing(), drawing(), top=0), "1 or more"),
         (lambda: Settings(sizes=(0, 1)), "above 0"),
         (lambda: Settings(preset="fast"), "paper"),

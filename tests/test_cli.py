@@ -116,6 +116,9 @@ def test_a_name_is_never_markup(capsys):
         (["plan.pdf", "--symbol", "a=plan.pdf@1:20,150,60,190"], 2, "blank"),
         (["plan.pdf", "--symbol", "a=plan.pdf@1:67,73,37,37"], 2, "x0 < x1"),
         (["plan.pdf", "--symbol", f"={BOX}"], 2, "name"),
+        (["plan.pdf", *FLAG, "--not", "absent.png"], 1, "absent.png does not exist"),
+        (["plan.pdf", *FLAG, "--not", "plan.pdf@1:20,150,60,190"], 2, "look-alike"),
+        (["plan.pdf", *FLAG, "--explain", "plan.pdf"], 1, "not a folder"),
         (["plan.pdf", "--symbols", "absent"], 1, "absent"),
         (["plan.pdf", *FLAG, "--pages", "2-999999999999"], 2, "page 3"),
         (["plan.pdf", *FLAG, "--sizes", "2-1"], 2, "smaller first"),
@@ -167,7 +170,7 @@ def test_a_symbols_folder_takes_names_and_examples_from_its_manifest():
     for name in ("door.png", "valve.SVG", "notes.txt", "._door.png"):
         Path("set", name).touch()
     Path("set/symbols.json").write_text(json.dumps({"symbols": {"Door 1/2": {"examples": ["door.png", f"../{BOX}"]}}}))
-    examples = [(example.name, Path(example.source).name, example.box) for example in read_folder(Path("set"))]
+    examples = [(example.name, Path(example.source).name, example.box) for example in read_folder(Path("set")).examples]
     assert examples == [
         ("Door 1/2", "door.png", None),
         ("Door 1/2", "plan.pdf", (37, 37, 67, 73)),
@@ -175,7 +178,37 @@ def test_a_symbols_folder_takes_names_and_examples_from_its_manifest():
     ]
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"symbols": {"a": "a.png"}}', '{"symbols": {"a": {"example": ["a"]}}}'])
+def test_a_manifest_gives_true_sizes_and_look_alikes():
+    for name in ("door.png", "hatch.png"):
+        Path(name).touch()
+    content = {"symbols": {"Door": {"examples": ["door.png"], "size_mm": 9}}, "not": ["hatch.png", BOX, "locked.pdf"]}
+    Path("symbols.json").write_text(json.dumps(content))
+    examples, look_alikes = read_folder(Path())
+    assert [(example.name, example.size_mm) for example in examples] == [("Door", 9)]
+    assert [example.source for example in look_alikes] == ["hatch.png", "plan.pdf", "locked.pdf"]
+
+
+def test_not_takes_the_place_of_a_match_and_is_never_reported(capsys):
+    assert main(["find", "plan.pdf", *FLAG, "--not", "plan.pdf@2:97,97,127,133", "--json", "out.json"]) == 0
+    assert {(match["symbol"], match["page"]) for match in counted()} == {("flag", 1)}
+    assert [symbol["name"] for symbol in json.loads(Path("out.json").read_text())["symbols"]] == ["flag"]
+    assert capsys.readouterr().err.count("searched sizes") == 1
+
+
+def test_advice_goes_to_stderr_and_into_the_json(capsys):
+    assert main(["find", "plan.pdf", *FLAG, "--pages", "2", "--sizes", "2-3", "--json", "out.json"]) == 0
+    advice = json.loads(Path("out.json").read_text())["advice"][0]
+    assert advice["kind"] == "nothing_found"
+    assert f"flag: {advice['message']}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["{", "[]", '{"symbols": {"a": "a.png"}}', '{"symbols": {"a": {"example": ["a"]}}}', '{"not": "a.png"}'],
+        '{"symbols": {"a": {"examples": ["plan.pdf"], "size_mm": "9"}}}',
+    ],
+)
 def test_a_wrong_manifest_is_refused(text):
     Path("symbols.json").write_text(text)
     with pytest.raises(UsageError, match=r"symbols\.json"):

@@ -66,16 +66,18 @@ def choose_pages(pages: Iterable[int] | None, drawings: Sequence[Input]) -> dict
     return {drawing: sorted(number for number in chosen if number <= drawing.page_count) for drawing in drawings}
 
 
-def check_examples(examples: Sequence[Example]) -> None:
+def check_examples(examples: Sequence[Example], look_alikes: Sequence[Example]) -> None:
     """Refuse what is wrong with examples before any file is read."""
     if not examples:
         raise UsageError("there is no symbol to find; give at least one example")
-    for example in examples:
-        if not example.name.strip():
-            raise UsageError("an example has an empty name; give every symbol a name")
-        box = example.box
+    if not all(example.name.strip() for example in examples):
+        raise UsageError("an example has an empty name; give every symbol a name")
+    for example in (*examples, *look_alikes):
+        name, box = example.name or "a look-alike", example.box
         if box is not None and not (len(box) == 4 and all(-math.inf < box[k] < box[k + 2] < math.inf for k in (0, 1))):
-            raise UsageError(f"{example.name}: {box} is not a box; give x0,y0,x1,y1 with x0 < x1 and y0 < y1")
+            raise UsageError(f"{name}: {box} is not a box; give x0,y0,x1,y1 with x0 < x1 and y0 < y1")
+        if example.size_mm is not None and not 0 < example.size_mm < math.inf:
+            raise UsageError(f"{name}: {example.size_mm} is not a size; give its longer side in millimetres, above 0")
 
 
 class Pages:

@@ -1,27 +1,34 @@
 """The files that a search writes: named and checked before it, written together after it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from scip_spot.api.inputs import Input
+from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
 from scip_spot.records import Result, Source
 from scip_spot.reports.atomic import Staging, check_outputs
+from scip_spot.reports.explanation_files import ExplanationFiles, name_files
 from scip_spot.reports.json import write_result
 from scip_spot.reports.pdf import check_markable, write_pdf
+
+if TYPE_CHECKING:
+    from scip_spot.spotting.stages import Stages
 
 
 @dataclass(frozen=True)
 class Outputs:
-    """An annotated PDF for each of some drawings, and perhaps a JSON file."""
+    """An annotated PDF for each of some drawings, perhaps a JSON file, and explanations by file and page."""
 
     pdfs: dict[Input, Path]
     json: Path | None
+    explanations: dict[tuple[str, int], ExplanationFiles]
 
     @property
     def paths(self) -> list[Path]:
@@ -29,19 +36,24 @@ class Outputs:
 
     def check(self, inputs: Sequence[Source]) -> None:
         """Refuse now what could not be written later."""
-        check_outputs(self.paths, inputs)
+        check_outputs(chain(self.paths, *(files.paths for files in self.explanations.values())), inputs)
         for drawing in self.pdfs:
             check_markable(drawing.source, drawing.password)
 
-    def write(self, result: Result) -> None:
-        """Write every file, or none."""
+    def write_explanation(self, page: Page, stages: Iterable["Stages"], staging: Staging) -> None:
+        """Draw one page's search now, while its ink is in memory."""
+        from scip_spot.reports.explanation import write_explanation
+
+        write_explanation(page, stages, self.explanations[page.file, page.number], staging)
+
+    def write(self, result: Result, staging: Staging) -> None:
+        """Write the PDFs and the JSON."""
         names = [symbol.name for symbol in result.symbols]
-        with Staging() as staging:
-            for drawing, path in self.pdfs.items():
-                matches = [match for page in result.pages if page.file == drawing.file for match in page.matches]
-                write_pdf(drawing.source, matches, names, staging.stage(path), drawing.password)
-            if self.json is not None:
-                write_result(result, staging.stage(self.json))
+        for drawing, path in self.pdfs.items():
+            matches = [match for page in result.pages if page.file == drawing.file for match in page.matches]
+            write_pdf(drawing.source, matches, names, staging.stage(path), drawing.password)
+        if self.json is not None:
+            write_result(result, staging.stage(self.json))
 
 
 def name_pdfs(out: str | os.PathLike[str], given: Sequence[Source], drawings: Sequence[Input]) -> dict[Input, Path]:
@@ -55,12 +67,28 @@ def name_pdfs(out: str | os.PathLike[str], given: Sequence[Source], drawings: Se
         is_one_file = len(given) == 1 and (isinstance(given[0], np.ndarray) or not os.path.isdir(given[0]))
         if is_pdf or is_one_file:
             return {drawings[0]: path}
-    pdfs = {}
+    return {drawing: path / f"{stem}.spotted.pdf" for drawing, stem in _stems(drawings).items()}
+
+
+def name_explanations(
+    folder: Path, chosen: dict[Input, list[int]], names: Sequence[str]
+) -> dict[tuple[str, int], ExplanationFiles]:
+    """A folder of its own for each page, so that no picture is ever listed as a drawing."""
+    return {
+        (drawing.file, number): name_files(folder / f"{stem}-page-{number}", names)
+        for drawing, stem in _stems(chosen).items()
+        for number in chosen[drawing]
+    }
+
+
+def _stems(drawings: Iterable[Input]) -> dict[Input, str]:
+    """Each drawing's file name without its suffix, numbered where it repeats."""
+    stems = {}
     taken = set()
     for drawing in drawings:
         stem = Path(drawing.file).stem
         # Some file systems do not tell capitals from small letters.
         free = next(name for name in chain([stem], (f"{stem}-{k}" for k in count(2))) if name.casefold() not in taken)
         taken.add(free.casefold())
-        pdfs[drawing] = path / f"{free}.spotted.pdf"
-    return pdfs
+        stems[drawing] = free
+    return stems

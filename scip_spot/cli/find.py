@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from scip_spot import api
 from scip_spot.cli import flags, terminal
-from scip_spot.cli.symbols import parse_symbol, read_folder
+from scip_spot.cli.symbols import parse_look_alike, parse_symbol, read_folder
 from scip_spot.errors import SpotError, UsageError
 from scip_spot.records import Result
 from scip_spot.settings import Settings
@@ -27,11 +27,18 @@ def find(
     symbols: Annotated[
         list[Path] | None, Option("--symbols", metavar="DIR", help="A folder of examples. Repeatable.")
     ] = None,
+    unwanted: Annotated[
+        list[str] | None,
+        Option("--not", metavar="FILE@PAGE:X0,Y0,X1,Y1", help="A look-alike that must not be counted. Repeatable."),
+    ] = None,
     output: Annotated[
         str | None,
         Option("--output", "-o", metavar="OUT", help="The annotated PDF, or a folder for several drawings."),
     ] = None,
     json: flags.Json = None,
+    explain: Annotated[
+        Path | None, Option("--explain", metavar="DIR", help="Draw each page's search, and why poses were rejected.")
+    ] = None,
     pages: Annotated[str | None, Option("--pages", metavar="1,3-5", help="Search only these pages.")] = None,
     sizes: Annotated[
         str | None, Option("--sizes", metavar="MIN-MAX", help="The sizes to search, as multiples of the example.")
@@ -59,15 +66,20 @@ def find(
         mirror=not no_mirror,
     )
     examples = [parse_symbol(text) for text in symbol or ()]
-    examples += [example for folder in symbols or () for example in read_folder(folder)]
+    look_alikes = [parse_look_alike(text) for text in unwanted or ()]
+    for folder in map(read_folder, symbols or ()):
+        examples += folder.examples
+        look_alikes += folder.look_alikes
     if not examples:
         raise UsageError("there is no symbol to find; give --symbol NAME=FILE or --symbols DIR")
     with terminal.progress_bar() as progress:
         result = api.find(
             drawings,
             examples,
+            look_alikes=look_alikes,
             pdf="." if output is None and json is None else output,
             json=json,
+            explain=explain,
             pages=None if pages is None else flags.parse_pages(pages),
             password=password,
             settings=settings,
@@ -76,6 +88,8 @@ def find(
         )
     _say_sizes(result)
     terminal.show(_count_table(result))
+    for advice in result.advice:
+        terminal.say(advice.message if advice.symbol is None else f"{advice.symbol}: {advice.message}")
     if unsearched := [f"{page.file} page {page.page}" for page in result.pages if not page.searched]:
         raise SpotError(f"not fully searched, so counts may be low: {', '.join(unsearched)}; try narrower --sizes")
 
@@ -84,7 +98,8 @@ def _say_sizes(result: Result) -> None:
     for symbol in result.symbols:
         scales = [match.scale for match in result.matches if match.symbol == symbol.name and match.status == "match"]
         found = _span(min(scales), max(scales)) if scales else "none"
-        terminal.say(f"{symbol.name}: searched sizes {_span(*symbol.sizes)}, found {found}")
+        searched = _span(*symbol.sizes) if symbol.sizes else "none"
+        terminal.say(f"{symbol.name}: searched sizes {searched}, found {found}")
 
 
 def _span(least: float, greatest: float) -> str:

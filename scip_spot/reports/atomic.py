@@ -14,6 +14,7 @@ from scip_spot.drawings.formats import format_of
 from scip_spot.drawings.seal import is_unchanged
 from scip_spot.errors import OutputError
 from scip_spot.records import Source
+from scip_spot.reports.png_seal import is_unchanged_png
 
 
 def check_outputs(outputs: Iterable[str | os.PathLike[str]], inputs: Iterable[Source] = ()) -> None:
@@ -41,7 +42,7 @@ def _check_replaceable(out: Path, inputs: list[str | os.PathLike[str]]) -> None:
     if not os.access(out, os.R_OK | os.W_OK):
         raise OutputError(f"{out}: the file is protected; choose another output name")
     is_drawing = format_of(out) is not None or (out.suffix.lower() == ".pdf" and out.stat().st_size > 0)
-    if is_drawing and not is_unchanged(out):
+    if is_drawing and not (is_unchanged(out) or is_unchanged_png(out)):
         raise OutputError(
             f"{out}: the file exists and is not an unchanged scip-spot output; move it or choose another output name"
         )

@@ -23,12 +23,15 @@ def write_result(result: Result, out: Path) -> None:
                 "name": symbol.name,
                 "count": counts[symbol.name],
                 "doubtful": doubtful[symbol.name],
-                "sizes_searched": _rounded(symbol.sizes, 3),
+                "sizes_searched": symbol.sizes and _rounded(symbol.sizes, 3),
                 "sizes_found": _rounded((min(scales), max(scales)), 3) if scales else None,
             }
         )
-    pages = [{"file": page.file, "page": page.page, "searched": page.searched} for page in result.pages]
-    write_json({"format": FORMAT, "symbols": symbols, "pages": pages, "matches": list(map(_match, matches))}, out)
+    pages = [
+        {"file": page.file, "page": page.page, "searched": page.searched, "blank": page.blank} for page in result.pages
+    ]
+    summary = {"format": FORMAT, "symbols": symbols, "advice": list(map(asdict, result.advice)), "pages": pages}
+    write_json(summary | {"matches": list(map(_match, matches))}, out)
 
 
 def write_rankings(rankings: Iterable[Ranking], out: Path) -> None:

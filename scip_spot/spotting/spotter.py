@@ -1,111 +1,133 @@
 """Prepare symbols, then search pages. A page's matches depend only on that page and the prepared symbols."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Pipeline
-from scip_spot.records import Example, Match, PageResult, SymbolResult
+from scip_spot.records import NAMELESS, Example, PageResult, Result, SymbolResult
 from scip_spot.settings import Settings
 from scip_spot.spotting import vocabulary
-from scip_spot.spotting.decision import Scores, outlines
-from scip_spot.spotting.fitting import ANGLE, MIRRORED
-from scip_spot.spotting.measures import LOOSE
+from scip_spot.spotting.advice import advise
+from scip_spot.spotting.attempts import attempt, widest
+from scip_spot.spotting.candidates import Searcher
+from scip_spot.spotting.matches import COUNTED, final_scores, list_matches
+from scip_spot.spotting.rejections import Rejection, list_rejections
 from scip_spot.spotting.search import PageSearch
-from scip_spot.spotting.symbols import TRUSTED_SIZES, UNTRUSTED_SIZES, Pattern, Symbol, fingerprint, make_pattern
-from scip_spot.spotting.templates import Template
+from scip_spot.spotting.stages import Stages, retrace
+from scip_spot.spotting.symbols import Pattern, Symbol, fingerprint, make_pattern
+from scip_spot.spotting.templates import INKED, Template
 from scip_spot.spotting.trials import Precedent, Trial
 from scip_spot.spotting.verdict import Hearing, judge, shipped_rounds
 
-COUNTED = 0.5
-DOUBTFUL = 0.1
 PRECEDENTS = 32
 
 
 class Spotter:
     def __init__(self, pipeline: Pipeline, settings: Settings) -> None:
-        self._search = PageSearch(pipeline, vocabulary.load(pipeline), settings)
-        self._settings = settings
-        self._heard: dict[tuple[int, tuple[Template, ...]], Hearing] = {}
+        self._pipeline, self._model, self._settings = pipeline, vocabulary.load(pipeline), settings
+        self._search = PageSearch(pipeline, self._model, settings)
+        # The candidates on the examples' own pages, each kept only until its page is searched.
+        self._gathered: dict[tuple[object, ...], list[Trial]] = {}
 
     def prepare(self, examples: Sequence[tuple[Example, Page]]) -> tuple[Symbol, ...]:
-        """Make symbols of examples, each given with its page. A boxed example learns from its matches there."""
-        homes = {page: fingerprint(page) for page in {page for _, page in examples}}
-        named: dict[str, list[Pattern]] = {}
-        for example, page in examples:
-            named.setdefault(example.name, []).append(make_pattern(example, page, homes[page]))
-        patterns = [(number, pattern) for number, group in enumerate(named.values()) for pattern in group]
+        """Make symbols of examples, each given with its page. A boxed example learns from its matches there.
+
+        Each NAMELESS example is a look-alike of its own.
+        """
+        homes = {page: fingerprint(page) for page in dict.fromkeys(page for _, page in examples)}
+        made = [(example.name, make_pattern(example, page, homes[page])) for example, page in examples]
+        names = dict.fromkeys(name for name, _ in made if name != NAMELESS)
+        symbols = [Symbol(name, tuple(pattern for own, pattern in made if own == name)) for name in names]
+        symbols += [Symbol(name, (pattern,)) for name, pattern in made if name == NAMELESS]
+        patterns = _numbered(symbols)
+        self._gathered.clear()
         learnt = {}
-        for page, home in homes.items():
-            local = [(number, pattern) for number, pattern in patterns if pattern.boxed and pattern.home == home]
-            if local:
-                hearing = self._hear(page, home, local)
-                self._heard[home, tuple(pattern.template for _, pattern in local)] = hearing
-                for (_, pattern), precedent in zip(local, _precedents(hearing), strict=True):
+        for page in dict.fromkeys(page for example, page in examples if example.box is not None):
+            # Every symbol competes here, or an example would learn from a rival that is boxed on another page.
+            trials = self._search.trials(page, homes[page], patterns)
+            self._gathered[_key(page, homes[page], patterns)] = trials
+            for (_, pattern), precedent in zip(patterns, _precedents(judge(trials, shipped_rounds())), strict=True):
+                if pattern.boxed and pattern.home == homes[page]:
                     learnt[pattern] = replace(pattern, precedent=precedent)
-        return tuple(
-            Symbol(name, tuple(learnt.get(pattern, pattern) for pattern in group), self._describe(name, group[0]))
-            for name, group in named.items()
-        )
+        return tuple(Symbol(symbol.name, tuple(learnt.get(p, p) for p in symbol.patterns)) for symbol in symbols)
 
     def search(self, page: Page, symbols: Sequence[Symbol]) -> PageResult:
-        home = fingerprint(page)
-        patterns = [(number, pattern) for number, symbol in enumerate(symbols) for pattern in symbol.patterns]
-        hearing = self._heard.get((home, tuple(p.template for _, p in patterns))) or self._hear(page, home, patterns)
-        matches = [
-            match
-            for trial, scores, won in zip(
-                hearing.trials, hearing.by_trial(hearing.scores), hearing.by_trial(hearing.winners()), strict=True
+        return self._decide(page, symbols)[0]
+
+    def explain(self, page: Page, symbols: Sequence[Symbol]) -> tuple[PageResult, Iterator[Stages]]:
+        """Search a page, and also give the stages for each named symbol, worked out one at a time."""
+        result, rejections = self._decide(page, symbols)
+        searcher = Searcher(page.ink, self._pipeline, self._model)
+        stages = partial(retrace, page, result, searcher, self._pipeline, self._model, self._settings.mirror)
+        return result, (
+            stages(symbol, rejected)
+            for symbol, rejected in zip(symbols, rejections, strict=True)
+            if symbol.name != NAMELESS
+        )
+
+    def conclude(self, symbols: Sequence[Symbol], pages: Sequence[PageResult]) -> Result:
+        """Put the pages' results together, with the sizes that were searched and any advice."""
+        named = [symbol for symbol in symbols if symbol.name != NAMELESS]
+        described = tuple(
+            SymbolResult(
+                symbol.name,
+                widest(page.attempts[number].sizes for page in pages),
+                _picture(symbol.patterns[0].template),
             )
-            for match in _matches(page, symbols[trial.symbol].name, trial, np.where(trial.is_example, 1, scores) * won)
+            for number, symbol in enumerate(named)
+        )
+        return Result(described, tuple(pages), advise(named, pages, self._settings))
+
+    def _decide(self, page: Page, symbols: Sequence[Symbol]) -> tuple[PageResult, list[list[Rejection]]]:
+        trials = self._trials(page, _numbered(symbols))
+        hearing = judge(trials, shipped_rounds())
+        matches = list_matches(page, symbols, hearing)
+        rejections = list_rejections(page, symbols, trials, hearing)
+        attempts = tuple(
+            attempt(page, number, symbol, hearing, rejections[number], self._settings)
+            for number, symbol in enumerate(symbols)
+            if symbol.name != NAMELESS
+        )
+        blank = bool(page.ink.max() < INKED / 2)
+        return PageResult(page.file, page.number, True, matches, blank, attempts), rejections
+
+    def _trials(self, page: Page, patterns: Sequence[tuple[int, Pattern]]) -> list[Trial]:
+        home = fingerprint(page)
+        gathered = self._gathered.pop(_key(page, home, patterns), None)
+        if gathered is None:
+            return self._search.trials(page, home, patterns)
+        # These were gathered before the examples on other pages had learnt anything.
+        return [
+            trial if pattern.home == home else replace(trial, precedent=pattern.precedent)
+            for trial, (_, pattern) in zip(gathered, patterns, strict=True)
         ]
-        return PageResult(page.file, page.number, True, tuple(matches))
 
-    def _hear(self, page: Page, home: int, patterns: Sequence[tuple[int, Pattern]]) -> Hearing:
-        return judge(self._search.trials(page, home, patterns), shipped_rounds())
 
-    def _describe(self, name: str, pattern: Pattern) -> SymbolResult:
-        template = pattern.template
-        (x, y), (across, down) = template.centre, np.divide(template.half, template.zoom) + 1
-        picture = (
-            255
-            - template.source[max(0, round(y - down)) : round(y + down), max(0, round(x - across)) : round(x + across)]
-        )
-        return SymbolResult(
-            name, self._settings.sizes or (TRUSTED_SIZES if pattern.boxed else UNTRUSTED_SIZES), picture
-        )
+def _numbered(symbols: Sequence[Symbol]) -> list[tuple[int, Pattern]]:
+    return [(number, pattern) for number, symbol in enumerate(symbols) for pattern in symbol.patterns]
+
+
+def _key(page: Page, home: int, patterns: Sequence[tuple[int, Pattern]]) -> tuple[object, ...]:
+    """All that a page's candidates depend on."""
+    return home, page.file, page.dpi, *((number, pattern.template) for number, pattern in patterns)
 
 
 def _precedents(hearing: Hearing) -> list[Precedent]:
     precedents = []
-    for trial, beliefs in zip(hearing.trials, hearing.by_trial(hearing.scores * hearing.winners()), strict=True):
-        rows = np.flatnonzero((beliefs > COUNTED) & ~trial.is_example)
+    for trial, scores in zip(hearing.trials, final_scores(hearing), strict=True):
+        rows = np.flatnonzero((scores >= COUNTED) & ~trial.is_example)
         rows = rows[:: len(rows) // PRECEDENTS + 1]
-        precedents.append(Precedent(trial.evidence.take(rows), trial.sizes[rows], beliefs[rows]))
+        precedents.append(Precedent(trial.evidence.take(rows), trial.sizes[rows], scores[rows]))
     return precedents
 
 
-def _matches(page: Page, name: str, trial: Trial, scores: Scores) -> list[Match]:
-    trial, scores = trial.take(scores >= DOUBTFUL), scores[scores >= DOUBTFUL]
-    poses = trial.evidence.poses
-    polygons = (outlines(trial.template, poses) / page.px_per_unit).round(2)
-    visible = LOOSE[trial.evidence.offsets] @ trial.template.weights
-    return [
-        Match(
-            file=page.file,
-            page=page.number,
-            symbol=name,
-            status="match" if scores[k] >= COUNTED else "doubtful",
-            score=math.floor(scores[k] * 1000) / 1000,
-            box=(*polygons[k].min(axis=0).tolist(), *polygons[k].max(axis=0).tolist()),
-            polygon=tuple((x, y) for x, y in polygons[k].tolist()),
-            rotation=round(math.degrees(poses[k, ANGLE]), 1) % 360,
-            scale=round(float(trial.sizes[k]), 3),
-            mirrored=bool(poses[k, MIRRORED]),
-            visible=round(float(visible[k]), 2),
-        )
-        for k in np.lexsort((poses[:, 0], poses[:, 1]))
-    ]
+def _picture(template: Template) -> NDArray[np.uint8]:
+    (x, y), (across, down) = template.centre, np.divide(template.half, template.zoom) + 1
+    return np.invert(
+        template.source[max(0, round(y - down)) : round(y + down), max(0, round(x - across)) : round(x + across)]
+    )

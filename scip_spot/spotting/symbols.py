@@ -8,7 +8,7 @@ import numpy as np
 
 from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
-from scip_spot.records import Example, SymbolResult
+from scip_spot.records import Example
 from scip_spot.spotting.templates import Template, make_template
 from scip_spot.spotting.trials import Precedent
 from scip_spot.spotting.zones import Zones, make_zones
@@ -16,11 +16,15 @@ from scip_spot.spotting.zones import Zones, make_zones
 TRUSTED_SIZES = (0.5, 2.0)
 UNTRUSTED_SIZES = (0.25, 4.0)
 STEPS_AN_OCTAVE = 4
+MM_AN_INCH = 25.4
 
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
-    """One example, prepared. `home` identifies its page by content and `place` is its centre there, in pixels."""
+    """One example, prepared. `home` identifies its page by content and `place` is its centre there, in pixels.
+
+    If it is `sized`, its true size was given, and `dpi` is the resolution at which it would have that size.
+    """
 
     template: Template
     zones: Zones
@@ -29,6 +33,7 @@ class Pattern:
     dpi: float | None
     home: int
     place: tuple[float, float]
+    sized: bool = False
     precedent: Precedent | None = None
 
     def unit_scale(self, page: Page) -> float:
@@ -36,16 +41,27 @@ class Pattern:
         return (page.dpi / self.dpi if page.dpi and self.dpi else 1) / self.template.zoom
 
     def is_trusted(self, page: Page) -> bool:
-        return self.boxed and (bool(page.dpi and self.dpi) or page.file == self.file)
+        if page.dpi and self.dpi:
+            return self.boxed or self.sized
+        return self.boxed and page.file == self.file
+
+    def radius_px(self, page: Page) -> float:
+        """How far the strokes of a match as large as the example spread. Turning it or a stray wire changes little."""
+        points, weights = self.template.contour[:, :2], self.template.weights
+        return math.sqrt(weights @ ((points - weights @ points) ** 2).sum(axis=1)) * self.unit_scale(page)
 
 
 @dataclass(frozen=True, eq=False)
 class Symbol:
-    """All the examples of one name."""
+    """All the examples of one name, or one nameless look-alike."""
 
     name: str
     patterns: tuple[Pattern, ...]
-    result: SymbolResult
+
+    def example_sizes(self, page: Page) -> list[float]:
+        """Each example's size as a multiple of the symbol's, which is that of the first boxed or sized example."""
+        yardstick = next((pattern for pattern in self.patterns if pattern.boxed or pattern.sized), self.patterns[0])
+        return [pattern.radius_px(page) / yardstick.radius_px(page) for pattern in self.patterns]
 
 
 def fingerprint(page: Page) -> int:
@@ -58,20 +74,21 @@ def make_pattern(example: Example, page: Page, home: int) -> Pattern:
     x0, y0, x1, y1 = example.box or (0, 0, width / per_x, height / per_y)
     box = (max(0, x0 * per_x), max(0, y0 * per_y), min(width, x1 * per_x), min(height, y1 * per_y))
     where = f"page {page.number} of {page.file}"
+    whose = f"'{example.name}'" if example.name else "a look-alike"
     if not (
         box[0] < box[2]
         and box[1] < box[3]
         and (box[2] - box[0]) * (box[3] - box[1]) > 0.5 * (x1 - x0) * (y1 - y0) * per_x * per_y
     ):
         size = f"{width / per_x:.0f} × {height / per_y:.0f}"
-        raise UsageError(
-            f"The box of '{example.name}' is off {where}, which is {size}; give x0,y0,x1,y1 from its top left."
-        )
+        raise UsageError(f"The box of {whose} is off {where}, which is {size}; give x0,y0,x1,y1 from its top left.")
     made = make_template(page.ink, box)
     if made is None:
-        raise UsageError(f"The example of '{example.name}' on {where} is blank or a mere speck; box a whole symbol.")
+        raise UsageError(f"The example of {whose} on {where} is blank or a mere speck; box a whole symbol.")
     template, place = made
-    return Pattern(template, make_zones(template), example.box is not None, page.file, page.dpi, home, place)
+    dpi = 2 * max(template.half) / template.zoom * MM_AN_INCH / example.size_mm if example.size_mm else page.dpi
+    boxed, sized = example.box is not None, example.size_mm is not None
+    return Pattern(template, make_zones(template), boxed, page.file, dpi, home, place, sized)
 
 
 def size_steps(least: float, greatest: float) -> list[float]:

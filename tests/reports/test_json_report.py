@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scip_spot.records import Match, PageResult, Ranked, Ranking, Result, SymbolResult
+from scip_spot.records import Advice, Match, PageResult, Ranked, Ranking, Result, SymbolResult
 from scip_spot.reports.json import write_rankings, write_result
 
 
@@ -12,9 +12,11 @@ def test_result(tmp_path):
     match = Match("é.pdf", 1, "door", "match", np.float32(0.97), (0, 0, 9, 9), polygon, 359.99, 1.5, np.True_, 0.8)
     symbols = tuple(SymbolResult(name, (0.5, 2), np.zeros((1, 1))) for name in ("door", "sink"))
     page = PageResult("é.pdf", 1, True, (match, replace(match, status="doubtful", scale=2)))
-    write_result(Result(symbols, (page,)), tmp_path / "out.json")
+    write_result(Result(symbols, (page,), (Advice("sink", "nothing_found", "Nothing."),)), tmp_path / "out.json")
     written = json.loads((tmp_path / "out.json").read_bytes())
-    assert (written["format"], written["pages"]) == (1, [{"file": "é.pdf", "page": 1, "searched": True}])
+    assert written["format"] == 1
+    assert written["pages"] == [{"file": "é.pdf", "page": 1, "searched": True, "blank": False}]
+    assert written["advice"] == [{"symbol": "sink", "kind": "nothing_found", "message": "Nothing."}]
     assert written["symbols"] == [
         {"name": "door", "count": 1, "doubtful": 1, "sizes_searched": [0.5, 2], "sizes_found": [1.5, 1.5]},
         {"name": "sink", "count": 0, "doubtful": 0, "sizes_searched": [0.5, 2], "sizes_found": None},
@@ -31,6 +33,7 @@ def test_result(tmp_path):
         "scale": 1.5,
         "mirrored": True,
         "visible": 0.8,
+        "example": 1,
     }
 
 

@@ -1,0 +1,184 @@
+"""The best poses that were not counted, each with the reason in words.
+
+The verdict weighs many measures at once, so a reason is the plainest fault of a pose, not a rule that rejected it.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scip_spot.drawings.page import Page
+from scip_spot.host.protocols import Floats
+from scip_spot.spotting.decision import Scores, make_contest, outlines
+from scip_spot.spotting.fitting import FIT, STRETCH, matrices
+from scip_spot.spotting.matches import COUNTED, DOUBTFUL, final_scores, symbol_weights, witnesses
+from scip_spot.spotting.measures import LOOSE, TIGHT
+from scip_spot.spotting.symbols import Symbol
+from scip_spot.spotting.trials import Trial
+from scip_spot.spotting.verdict import Hearing
+from scip_spot.spotting.verification import COVERED
+
+MOST_POSES = 100  # of one example on one page
+NEAR_MISS = 0.02  # the least score of a pose that came close
+TIE = 0.015  # rivals that account for lengths of contour this close are hardly told apart
+
+
+@dataclass(frozen=True, eq=False)
+class Rejection:
+    """A pose of the symbol's `example`, counted from 1, that is `doubtful` or was not reported at all.
+
+    `fault` is a few words that are the same for every pose with that fault, and `reason` gives the amounts.
+    `near` is set if it came close, and `tied_with` names a rival that took the place by a hair. `scale` is as for a
+    match. `polygon` is (4, 2) and `missing` (n, 2), the contour points that were not found, both in page pixels.
+    """
+
+    example: int
+    score: float
+    scale: float
+    doubtful: bool
+    near: bool
+    fault: str
+    reason: str
+    tied_with: str | None
+    polygon: NDArray[np.float64]
+    missing: NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class _Shortlist:
+    """One example's reported poses and the best of its others, with (n,) scores: at first, at last and as reported."""
+
+    trial: Trial
+    first: Scores
+    last: Scores
+    reported: Scores
+
+
+def rival_name(name: str) -> str:
+    return f"'{name}'" if name else "a look-alike"
+
+
+def list_rejections(
+    page: Page, symbols: Sequence[Symbol], trials: Sequence[Trial], hearing: Hearing
+) -> list[list[Rejection]]:
+    """For each symbol, one rejection a place, best first. `trials` are those that went into the hearing."""
+    lists = _shortlists(trials, hearing)
+    owners = [(k, row) for k, shortlist in enumerate(lists) for row in range(len(shortlist.last))]
+    numbers = np.array([trials[k].symbol for k, _ in owners], np.intp)
+    reported = np.concatenate([shortlist.reported for shortlist in lists])
+    merit = np.concatenate([shortlist.first + shortlist.last for shortlist in lists])
+    contest = make_contest([shortlist.trial for shortlist in lists])
+    starts = np.searchsorted(contest.pairs[0], np.arange(len(owners) + 1))
+    examples = [each for symbol in symbols for each in enumerate(symbol.example_sizes(page), 1)]
+    critics = [_Critic(shortlist, *example) for shortlist, example in zip(lists, examples, strict=True)]
+    rejections: list[list[Rejection]] = [[] for _ in symbols]
+    taken = reported > 0
+    for at in np.lexsort((-merit, -reported)):
+        others = contest.pairs[1, starts[at] : starts[at + 1]]
+        if reported[at] >= COUNTED or (not reported[at] and taken[others[numbers[others] == numbers[at]]].any()):
+            continue
+        taken[at] = True
+        rival, lead = None, math.inf
+        if not reported[at] and reported[others].any():
+            winner = others[np.argmax(reported[others])]
+            rival, lead = symbols[numbers[winner]].name, abs(contest.explained[winner] - contest.explained[at])
+        k, row = owners[at]
+        rejections[numbers[at]].append(critics[k].reject(row, rival, lead))
+    return rejections
+
+
+def _shortlists(trials: Sequence[Trial], hearing: Hearing) -> list[_Shortlist]:
+    finals = final_scores(hearing)
+    shown = np.concatenate(finals) >= DOUBTFUL
+    # Each match has many other poses on its own ink, which would fill the list.
+    numbers = np.repeat([trial.symbol for trial in trials], [len(rows) for rows in hearing.rows])
+    one, other = hearing.contest.pairs
+    repeats = np.isin(np.arange(len(shown)), one[shown[other] & (numbers[one] == numbers[other])])
+    lists = []
+    for k, (heard, repeated) in enumerate(
+        zip(hearing.by_trial(hearing.scores), hearing.by_trial(repeats), strict=True)
+    ):
+        trial, rows, first = trials[k], hearing.rows[k], hearing.first_scores[k]
+        last, reported = first.copy(), np.zeros(len(first))
+        last[rows], reported[rows] = heard, np.where(finals[k] >= DOUBTFUL, finals[k], 0)
+        others = np.setdiff1d(np.flatnonzero(reported == 0), rows[repeated.astype(bool)])
+        best = others[np.lexsort((-trial.evidence.poses[others, FIT], -(first + last)[others]))[:MOST_POSES]]
+        kept = np.concatenate([np.flatnonzero(reported), best])
+        lists.append(_Shortlist(trial.take(kept), first[kept], last[kept], reported[kept]))
+    return lists
+
+
+class _Critic:
+    """Sets the poses of one example beside its counted matches."""
+
+    def __init__(self, shortlist: _Shortlist, example: int, example_size: float) -> None:
+        self._list, self._example, self._example_size = shortlist, example, example_size
+        trial, counted = shortlist.trial, shortlist.reported >= COUNTED
+        self._weights = symbol_weights(trial, witnesses(trial, shortlist.reported))
+        # Ink inside the symbol and on its rim, beyond what is usual there, as a share of the symbol's own contour.
+        extra = trial.evidence.extras.sum(axis=1) @ trial.zones.cells[:, :2].sum(axis=1) / len(self._weights)
+        self._extra = extra - (np.median(extra[counted]) if counted.any() else 0)
+        self._usual_sizes = np.concatenate([trial.sizes[counted], [1.0] * trial.trusted])
+
+    def reject(self, row: int, rival: str | None, lead: float) -> Rejection:
+        """`rival` names the symbol that has the place, whose contour differs in length by the share `lead`."""
+        trial, first, last = self._list.trial, self._list.first[row], self._list.last[row]
+        poses, offsets = trial.evidence.poses[row : row + 1], trial.evidence.offsets[row]
+        faults = self._faults(row, LOOSE[offsets])
+        # A rival is the reason only for a pose that would have stood a chance alone.
+        if rival is not None and (max(first, last) >= DOUBTFUL or not faults):
+            faults.insert(0, (f"lost to {rival_name(rival)}",) * 2)
+        faults = faults or [("unlike in small ways", "no one fault, but unlike the example in small ways")]
+        lacking = trial.template.contour[(LOOSE[offsets] < 0.5) & (self._weights > 0.02 * self._weights.mean()), :2]
+        (move,) = matrices(poses)
+        return Rejection(
+            example=self._example,
+            score=float(last),
+            scale=float(trial.sizes[row] * self._example_size),
+            doubtful=bool(self._list.reported[row]),
+            near=bool(last >= NEAR_MISS or first >= DOUBTFUL),
+            fault=faults[0][0],
+            reason="; ".join(words for _, words in faults[:3]),
+            tied_with=rival if lead < TIE and first >= COUNTED else None,
+            polygon=outlines(trial.template, poses)[0],
+            missing=lacking @ move[:, :2].T + move[:, 2],
+        )
+
+    def _faults(self, row: int, found: Floats) -> list[tuple[str, str]]:
+        """Each fault that the eye would notice, the worst first: its name, and words with the amount."""
+        trial = self._list.trial
+        offsets, size = trial.evidence.offsets[row], trial.sizes[row]
+        hidden = (offsets == COVERED) @ self._weights
+        missing = (1 - found) @ self._weights - hidden
+        astray = (found - TIGHT[offsets]) @ self._weights
+        odd = np.abs(np.log(size / self._usual_sizes)).min() if len(self._usual_sizes) else 0
+        stretch = 2 * abs(trial.evidence.poses[row, STRETCH])
+        overrun = trial.evidence.overruns[row].sum() / (len(trial.template.overruns) + 3)
+        tone = self._tone(row)
+        # A fill covers the inner side of the strokes all round; what lies on top covers one end.
+        lopsided = np.linalg.norm(((offsets == COVERED) - hidden) * self._weights @ trial.template.contour[:, :2])
+        if hidden > 0.25 and tone > 0.05 and missing < 0.05 and lopsided < 0.1 * hidden * max(trial.template.half):
+            hidden, tone = 0, 1
+        # Each amount is divided by the least that is worth a word.
+        faults = [
+            (missing / 0.04, "strokes missing", f"{missing:.0%} missing"),
+            (hidden / 0.08, "hidden by other ink", f"{hidden:.0%} under other ink"),
+            (self._extra[row] / 0.12, "extra ink", f"{self._extra[row]:.0%} extra ink"),
+            (odd / 0.1, "odd size", f"odd size ({size * self._example_size:.2f})"),
+            (astray / 0.12, "strokes out of place", f"{astray:.0%} slightly out of place"),
+            (stretch / 0.08, "other proportions", f"proportions {stretch:.0%} off"),
+            (overrun / 0.25, "part of longer lines", "its lines run on past their ends"),
+            (-tone / 0.15, "paler or hollow", "paler than the example, or hollow"),
+            (tone / 0.15, "darker or filled", "darker than the example, or filled"),
+        ]
+        return [(fault, words) for weight, fault, words in sorted(faults, reverse=True) if weight >= 1]
+
+    def _tone(self, row: int) -> float:
+        """How much darker than the example the pose is where the example is fill or paper, from -1 to 1."""
+        zones = self._list.trial.zones
+        darker = (self._list.trial.evidence.tones[row] - zones.tones) / 255
+        fill, paper = darker @ zones.samples[:, 2:] / (zones.samples[:, 2:].sum(axis=0) + 8)
+        return float(min(fill, 0) + max(paper - 0.2, 0))

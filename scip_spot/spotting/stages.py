@@ -1,0 +1,90 @@
+"""The stages of one symbol's search on one page, retraced so that they can be drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scip_spot.drawings.page import Page
+from scip_spot.host.protocols import Floats, Model, Pipeline
+from scip_spot.records import Match, PageResult
+from scip_spot.spotting.candidates import Searcher
+from scip_spot.spotting.contours import Ink
+from scip_spot.spotting.levels import TILE_PX, Level, gather, within
+from scip_spot.spotting.queries import Query, make_query
+from scip_spot.spotting.rejections import Rejection
+from scip_spot.spotting.search import TINY_PX
+from scip_spot.spotting.symbols import Symbol
+
+
+@dataclass(frozen=True, eq=False)
+class Stages:
+    """Points and windows are those of one `example`, counted from 1, at one `scale`: where most was found.
+
+    `points` is (n, 2) interest points in page pixels, found at `level`, and `windows` their (n,) window scores.
+    `example_points` is (m, 2), in pixels of the (height, width) `example_ink`.
+    """
+
+    symbol: str
+    example: int
+    scale: float
+    level: int | None
+    example_ink: Ink
+    example_points: Floats
+    points: Floats
+    windows: Floats
+    matches: Sequence[Match]
+    rejections: Sequence[Rejection]
+
+
+def retrace(
+    page: Page,
+    result: PageResult,
+    searcher: Searcher,
+    pipeline: Pipeline,
+    model: Model,
+    mirror: bool,
+    symbol: Symbol,
+    rejections: Sequence[Rejection],
+) -> Stages:
+    """`searcher` holds the page's ink, and `result` is what the search found on it."""
+    matches = [match for match in result.matches if match.symbol == symbol.name and match.status == "match"]
+    factors = symbol.example_sizes(page)
+    poses = sorted((match.example, match.scale) for match in matches) or [(r.example, r.scale) for r in rejections[:1]]
+    example, scale = poses[len(poses) // 2] if poses else (1, factors[0])
+    sizes = next(attempt.sizes for attempt in result.attempts if attempt.symbol == symbol.name)
+    scale = float(np.clip(scale, *sizes)) if sizes else scale
+    pattern = symbol.patterns[example - 1]
+    template, unit_scale = pattern.template, pattern.unit_scale(page)
+    finest = -1 if template.size_px * template.zoom * unit_scale < TINY_PX else 0
+    made = (
+        make_query(template, unit_scale * scale / factors[example - 1], mirrored, finest, pipeline, model)
+        for mirrored in (False, True)[: 1 + mirror]
+    )
+    queries = [query for query in made if query] if sizes else []
+    level, own, scored = None, np.empty((0, 2), np.float32), np.empty((0, 3), np.float32)
+    if queries:
+        level = queries[0].level
+        own = queries[0].frames[:, :2] * 2.0**level / queries[0].scale + np.floor_divide(template.ink.shape[::-1], 2)
+        tiles = searcher.level(level)
+        scored = np.concatenate([scored, *(_score_tile(tiles, key, queries, pipeline, model) for key in tiles)])
+    points = (scored[:, :2] + 0.5) * 2.0 ** (level or 0)
+    return Stages(
+        symbol.name, example, scale, level, template.ink, own + 0.5, points, scored[:, 2], matches, rejections
+    )
+
+
+def _score_tile(
+    level: Level, key: tuple[int, int], queries: Sequence[Query], pipeline: Pipeline, model: Model
+) -> NDArray[np.float32]:
+    """Return (n, 3): x and y in the level's pixels, and the best window score, for each of the tile's frames."""
+    margin = int(2.3 * queries[0].reach_px) + 8
+    low = np.array(key) * TILE_PX - margin
+    area = gather(level, low, low + TILE_PX + 2 * margin)
+    own = within(area.frames, np.full(2, margin - 0.5), np.full(2, margin + TILE_PX - 0.5))
+    if not own.any():
+        return np.empty((0, 3), np.float32)
+    lookup = pipeline.index.lookup(model, area.codes, area.frames[:, :2])
+    scores = np.max([lookup.windows(query.codes, 2 * query.reach_px) for query in queries], axis=0)
+    return np.column_stack([area.frames[own, :2] + low, scores[own]]).astype(np.float32)
