@@ -16,8 +16,9 @@ from scip_spot.spotting.symbols import make_pattern
 from scip_spot.spotting.trials import Trial
 from scip_spot.synthetic.sheets import Sheet, make_sheet
 
-WRONG, RIGHT, UNCLEAR = 0, 1, -1
-MOST_CANDIDATES = 350  # a trial; beyond these only poor fits are left out
+# A RELATIVE is another symbol in plain view; on a HIDDEN_RELATIVE, damage or clutter may mask the difference.
+WRONG, RIGHT, UNCLEAR, HIDDEN_RELATIVE, RELATIVE = range(5)
+MOST_CANDIDATES = 120  # a trial; beyond these only poor fits are left out
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +30,12 @@ class Case:
 
 
 def make_case(seed: int) -> Case:
-    rng, sheet, pipeline = np.random.default_rng([seed, 1]), make_sheet(seed), build_pipeline(Settings())
+    """Four seeds in five give a small sheet: cheap, so that many families of look-alikes are seen."""
+    small = seed % 5 > 0
+    settings = Settings(sizes=(0.9, 1.1) if small else None)
+    rng, sheet, pipeline = np.random.default_rng([seed, 1]), make_sheet(seed, small), build_pipeline(Settings())
     page = Page("sheet", 1, sheet.ink, (1, 1), 300)
-    boxed = rng.random() < 0.82
+    boxed = small or rng.random() < 0.75
     patterns = []
     for number, box in sheet.examples.items():
         if boxed:
@@ -40,7 +44,7 @@ def make_case(seed: int) -> Case:
             patterns.append(
                 (number, make_pattern(Example("", ""), Page("model", 1, sheet.models[number], (1, 1), None), 1))
             )
-    trials = PageSearch(pipeline, vocabulary.load(pipeline), Settings()).trials(page, 0, patterns)
+    trials = PageSearch(pipeline, vocabulary.load(pipeline), settings).trials(page, 0, patterns)
     trials = [_thinned(rng, trial, sheet) for trial in trials]
     return Case(trials, [_answers(trial, sheet) for trial in trials])
 
@@ -57,15 +61,21 @@ def _answers(trial: Trial, sheet: Sheet) -> NDArray[np.int8]:
     poses = trial.evidence.poses
     answers = np.full(len(poses), WRONG, np.int8)
     own = [instance for instance in sheet.instances if instance.symbol == trial.symbol]
+    size = poses[:, SCALE] * 2 * np.hypot(*trial.template.half)
+    for instance in sheet.instances:
+        if instance.symbol != trial.symbol:
+            near = np.linalg.norm(poses[:, :2] - instance.centre, axis=1) < 0.2 * size
+            answers[near & (np.abs(np.log(size / instance.diagonal_px)) < 0.4)] = (
+                RELATIVE if instance.is_clear and own[0].is_clear else HIDDEN_RELATIVE
+            )
     for instance in own:
-        size = poses[:, SCALE] * 2 * np.hypot(*trial.template.half)
         apart = np.linalg.norm(poses[:, :2] - instance.centre, axis=1) / size
         ratio = np.abs(
             np.log(
                 trial.sizes * own[0].radius_px / instance.radius_px if trial.trusted else size / instance.diagonal_px
             )
         )
-        answers[(apart < 0.2) & (ratio < 0.3) & (answers == WRONG)] = UNCLEAR
+        answers[(apart < 0.2) & (ratio < 0.3) & (answers != RIGHT)] = UNCLEAR
         near = np.flatnonzero((apart < 0.13) & (ratio < 0.2))
         if len(near):
             answers[near[np.argmax(poses[near, FIT] - ratio[near] - apart[near])]] = RIGHT

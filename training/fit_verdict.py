@@ -1,69 +1,108 @@
-"""Fit the verdict's networks to synthetic sheets: python training/fit_verdict.py"""
+"""Fit the verdict's forests to synthetic sheets: python training/fit_verdict.py"""
 
-import warnings
+import re
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from itertools import count, cycle
+from multiprocessing import get_context
 
 import numpy as np
-from cases import UNCLEAR, Case, make_case
+from cases import HIDDEN_RELATIVE, RELATIVE, RIGHT, UNCLEAR, Case, make_case
 from numpy.typing import NDArray
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting import verdict
+from scip_spot.spotting.forest import Forest
+from scip_spot.spotting.measures import alone
 
-SEEDS = range(1000, 1300)
-NETWORKS = 2
+SEEDS = range(1000, 2300)
+# Whatever else is seen, more of these may only lower a score, and more of those only raise it.
+AGAINST = re.compile(
+    r"(body_|shared_)?(missed|absent|unhidden|tight_but|inexact|worst)|off_s[iw]|stretch|unc|unlike|overrun(_share)?$|hollow"
+)
+IN_FAVOUR = re.compile(r"same_|near_size|lead_in")
+# The share of each kind of answer that is learnt from. Relatives are far commoner here than on real sheets.
+KEPT = {UNCLEAR: 0.0, HIDDEN_RELATIVE: 0.08, RELATIVE: 0.25}
 Rows = tuple[Floats, NDArray[np.int8]]
 
 
-def rows_of(case: Case, rounds: Sequence[Sequence[Floats]], seed: int) -> Rows:
-    """Measures and answers for the round after those fitted so far."""
+def rows_of(case: Case, rounds: Sequence[Forest], seed: int) -> Rows:
+    """Measures and answers for the round after those given."""
     if not rounds:
-        measures = np.concatenate([verdict.first_measures(trial) for trial in case.trials])
-        answers = np.concatenate(case.answers)
-        return measures[answers != UNCLEAR], answers[answers != UNCLEAR]
+        return joined([(verdict.first_measures(t), a) for t, a in zip(case.trials, case.answers, strict=True)])
     # Users ask for all of a sheet's symbols, some, or one, so a look-alike may or may not be there to compete.
     rng = np.random.default_rng([seed, len(rounds)])
     order = rng.permutation(len(case.trials))
     parts = []
-    for group in np.array_split(order, min(len(order), rng.choice([1, 1, 2, 3, 99]))):
-        hearing = verdict.judge([case.trials[k] for k in group], [verdict.network(arrays) for arrays in rounds])
+    for group in np.array_split(order, min(len(order), rng.choice([1, 1, 2, 99, 99]))):
+        hearing = verdict.hear([case.trials[k] for k in group], rounds)
         answers = np.concatenate([case.answers[k][rows] for k, rows in zip(group, hearing.rows, strict=True)])
-        parts.append((hearing.measures()[answers != UNCLEAR], answers[answers != UNCLEAR]))
-    return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+        parts.append((hearing.measures(), answers))
+    return joined(parts)
 
 
-def fit_network(rows: Rows, seed: int) -> list[Floats]:
-    """Return weights and biases in turn, with the scaling of the measures folded into the first layer."""
+def names_of(case: Case, rounds: Sequence[Forest]) -> list[str]:
+    if not rounds:
+        return list(alone(case.trials[0]))
+    hearing = verdict.hear(case.trials, rounds)
+    hearing.measures()
+    return hearing.names
+
+
+def joined(parts: Sequence[Rows]) -> Rows:
+    measures, answers = np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+    return measures, answers
+
+
+def sampled(rows: Rows) -> Rows:
     measures, answers = rows
-    mean, spread = measures.mean(axis=0, dtype=float).astype(np.float32), measures.std(axis=0) + 1e-3
-    scaled = (measures - mean) / spread
-    model = MLPClassifier((64, 32), alpha=0.05, batch_size=512, random_state=seed, warm_start=True, tol=0)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), threadpool_limits(1):
-        for rate, steps in ((3e-3, 5000), (4e-4, 2000)):
-            model.set_params(learning_rate_init=rate, max_iter=max(2, steps * 512 // len(scaled))).fit(scaled, answers)
-    weights, biases = model.coefs_, model.intercepts_
-    weights[0], biases[0] = weights[0] / spread[:, None], biases[0] - mean / spread @ weights[0]
-    return [array.astype(np.float32) for w, b in zip(weights, biases, strict=True) for array in (w, b[None])]
+    kept = np.random.default_rng(0).random(len(answers)) < [KEPT.get(answer, 1) for answer in answers.tolist()]
+    return measures[kept], answers[kept]
+
+
+def fit_forest(rows: Rows, names: Sequence[str], trees: int) -> Forest:
+    model = HistGradientBoostingClassifier(
+        learning_rate=18 / trees,
+        max_iter=trees,
+        min_samples_leaf=60,
+        l2_regularization=10,
+        max_features=0.15,
+        max_bins=63,
+        monotonic_cst=[bool(IN_FAVOUR.match(name)) - bool(AGAINST.match(name)) for name in names],
+        early_stopping=False,
+        random_state=0,
+    ).fit(rows[0], rows[1] == RIGHT)
+    parts = [predictors[0].nodes for predictors in model._predictors]
+    roots = np.cumsum([0, *map(len, parts[:-1])])
+    nodes = np.concatenate(parts)
+    leaf = nodes["is_leaf"] > 0
+    return Forest(
+        roots.astype(np.int32),
+        np.where(leaf, -1, nodes["feature_idx"]).astype(np.int16),
+        np.where(leaf, nodes["value"] + model._baseline_prediction.item() / trees, nodes["num_threshold"]).astype("f4"),
+        (np.column_stack([nodes["left"], nodes["right"]]) + np.repeat(roots, [*map(len, parts)])[:, None]).astype("i4"),
+    )
 
 
 def fit(cases: Sequence[Case]) -> None:
-    rounds: list[list[Floats]] = []
-    for _ in range(verdict.ROUNDS):
-        parts = [rows_of(case, rounds, seed) for seed, case in enumerate(cases)]
-        rows = np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
-        with ProcessPoolExecutor() as pool:
-            networks = list(pool.map(partial(fit_network, rows), range(NETWORKS)))
-        rounds.append([np.stack(layer) for layer in zip(*networks, strict=True)])
-        counted = verdict.network(rounds[-1])(rows[0]) > 0.5
-        print(
-            f"round {len(rounds)}: {rows[0].shape} measures, F1 {2 * rows[1][counted].sum() / (counted.sum() + rows[1].sum()):.3f}"
-        )
-    arrays = {f"round{r}_{k}": array for r, layers in enumerate(rounds) for k, array in enumerate(layers)}
+    # A later round must see the earlier ones' mistakes, so each half of the sheets is scored by the other's forests.
+    held_out: tuple[list[Forest], list[Forest]] = ([], [])
+    arrays = {}
+    for number in range(verdict.ROUNDS):
+        with ProcessPoolExecutor(
+            mp_context=get_context("spawn"), initializer=threadpool_limits, initargs=(1,)
+        ) as workers:
+            rows = list(workers.map(rows_of, cases, cycle(held_out), count(), chunksize=20))
+        names = names_of(cases[0], held_out[0])
+        halves = sampled(joined(rows[::2])), sampled(joined(rows[1::2]))
+        for half in (0, 1):
+            held_out[half].append(fit_forest(halves[1 - half], names, 100))
+        counted, answers = held_out[0][-1](halves[0][0]) > 0.5, halves[0][1] == RIGHT
+        f1 = 2 * answers[counted].sum() / (counted.sum() + answers.sum())
+        print(f"round {number}: F1 {f1:.3f} on {len(answers)} unseen candidates")
+        arrays |= {f"{name}{number}": array for name, array in fit_forest(joined(halves), names, 350)._asdict().items()}
     np.savez_compressed(verdict.FILE, allow_pickle=False, **arrays)
 
 

@@ -12,13 +12,17 @@ from scip_spot.plugin import Floats, Model, Pairs, hookimpl
 
 Words = NDArray[np.uint16]
 Ints = NDArray[np.int32]
+THOROUGH = 4
 CELL_PX = 16
 ROWS_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
 class Tfidf:
-    """`words` cluster centres under cosine distance. On a sheet a query frame stands for its `nearest` words."""
+    """`words` cluster centres under cosine distance.
+
+    On a sheet a query frame stands for its `nearest` words, and for four times as many in a thorough search.
+    """
 
     name: ClassVar[str] = "tfidf"
     words: int = 1024
@@ -39,14 +43,14 @@ class Tfidf:
         return {"centres": centres, "idf": np.log(len(documents) / np.maximum(holding, 1)).astype(np.float32)}
 
     def encode(self, model: Model, vectors: Floats, is_query: bool) -> Words:
-        """Return (n, 1) words, or (n, nearest) for a query."""
-        return _nearest(model["centres"], vectors, self.nearest if is_query else 1)
+        """Return (n, 1) words, or (n, 4 × nearest) for a query, nearest first."""
+        return _nearest(model["centres"], vectors, THOROUGH * self.nearest if is_query else 1)
 
     def lookup(self, model: Model, codes: Words, positions: Floats) -> "InvertedFile":
         rows = np.argsort(codes[:, 0], kind="stable").astype(np.int32)
         starts = np.searchsorted(codes[rows, 0], np.arange(len(model["idf"]) + 1)).astype(np.int32)
         cells = ((positions - positions.min(axis=0, initial=np.inf)) / CELL_PX).astype(np.int32)
-        return InvertedFile(model["idf"], rows, starts, cells)
+        return InvertedFile(model["idf"], rows, starts, cells, self.nearest)
 
     def similarity(self, model: Model, queries: Sequence[Floats], documents: Sequence[Floats]) -> Floats:
         """Return (queries, documents) cosines between weight vectors."""
@@ -68,16 +72,17 @@ class InvertedFile:
     rows: Ints
     starts: Ints
     cells: Ints
+    nearest: int
 
     def windows(self, query: Words, window_px: float) -> Floats:
         """Return, for the window round each frame, the idf-weighted share of the query's frames whose word it has."""
         if not len(self.rows) or not len(query):
             return np.zeros(len(self.rows), np.float32)
         reach = max(1, round(window_px / CELL_PX / 2))
-        return _windows(query, self.idf, self.rows, self.starts, self.cells, reach)
+        return _windows(query[:, : self.nearest].copy(), self.idf, self.rows, self.starts, self.cells, reach)
 
-    def pairs(self, query: Words, wanted: NDArray[np.bool_]) -> Pairs:
-        return Pairs(*_pairs(query, self.rows, self.starts, wanted))
+    def pairs(self, query: Words, wanted: NDArray[np.bool_], thorough: bool) -> Pairs:
+        return Pairs(*_pairs(query if thorough else query[:, : self.nearest].copy(), self.rows, self.starts, wanted))
 
 
 def _unit(vectors: Floats) -> Floats:

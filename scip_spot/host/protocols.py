@@ -63,8 +63,11 @@ class Lookup(Protocol):
     def windows(self, query: NDArray[Any], window_px: float) -> Floats:
         """Return (n,) scores from 0 to 1: for each frame, how much of the query the window round it holds."""
 
-    def pairs(self, query: NDArray[Any], wanted: NDArray[np.bool_]) -> Pairs:
-        """Pair the query's frames with those of the (n,) `wanted` frames that look like them."""
+    def pairs(self, query: NDArray[Any], wanted: NDArray[np.bool_], thorough: bool) -> Pairs:
+        """Pair the query's frames with those of the (n,) `wanted` frames that look like them.
+
+        `thorough` is set where hidden symbols are looked for, and asks for fainter likenesses too.
+        """
 
 
 class Index(Protocol):

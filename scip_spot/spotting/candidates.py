@@ -17,7 +17,6 @@ from scip_spot.spotting.verification import Evidence, join, verify
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 BATCH = 128
-MIN_FIT = 0.42
 
 
 class Searcher:
@@ -59,8 +58,7 @@ class Searcher:
         poses = poses[_best(poses, template, turns=3, slack=0.07)]
 
         def run(start: int) -> Evidence:
-            seen = verify(self.pyramid, template, poses[start : start + BATCH])
-            return seen.take(seen.poses[:, FIT] >= MIN_FIT)
+            return verify(self.pyramid, template, poses[start : start + BATCH])
 
         return distinct(join(list(self._map(run, range(0, max(1, len(poses)), BATCH)))), template)
 

@@ -7,10 +7,10 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
+from scip_spot.spotting.kernels import kernel, leaf
 
 Ink = NDArray[np.uint8]
 Ints = NDArray[np.int32]
@@ -25,7 +25,7 @@ def trace(ink: Ink) -> Floats:
     return _ridge(*cv2.spatialGradient(cv2.GaussianBlur(ink, (3, 3), 0.65)))
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _ridge(gx: NDArray[np.int16], gy: NDArray[np.int16]) -> Floats:
     height, width = gx.shape
     power = np.empty((height, width), np.int32)
@@ -55,7 +55,7 @@ def _ridge(gx: NDArray[np.int16], gy: NDArray[np.int16]) -> Floats:
     return points[:n].copy()
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def point_map(contour: Floats, height: int, width: int) -> Ints:
     """Return (height, width): 1 + the row of the contour point in each pixel, or 0.
 
@@ -81,7 +81,7 @@ def direction_map(contour: Floats, height: int, width: int) -> NDArray[np.uint16
     return _spread(contour, np.arctan2(contour[:, 3], contour[:, 2]), height, width)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _spread(contour: Floats, angles: Floats, height: int, width: int) -> NDArray[np.uint16]:
     bits = np.zeros((height, width), np.uint16)
     for i in range(len(contour)):
@@ -95,7 +95,7 @@ def _spread(contour: Floats, angles: Floats, height: int, width: int) -> NDArray
     return bits
 
 
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
+@leaf
 def partner(rows: Ints, contour: Floats, x: float, y: float, nx: float, ny: float, reach: int) -> int:
     """The row of the nearest point along the normal that faces the same way, or -1."""
     if not (reach <= x < rows.shape[1] - reach - 1 and reach <= y < rows.shape[0] - reach - 1):
@@ -110,44 +110,45 @@ def partner(rows: Ints, contour: Floats, x: float, y: float, nx: float, ny: floa
     return -1
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def runs(rows: Ints, contour: Floats, wanted: NDArray[np.bool_]) -> Floats:
-    """Follow each wanted point's nearly straight line, across junctions. Return (n, 2, 2): its two ends."""
-    ends = np.zeros((len(contour), 2, 2), np.float32)
-    done = ~wanted
-    visited = np.empty(2 * (rows.shape[0] + rows.shape[1]), np.int32)
-    for i in range(len(contour)):
-        if done[i]:
+@leaf
+def follow(rows: Ints, contour: Floats, i: int, way: int, visited: Ints) -> int:
+    """Walk from point i along its nearly straight line, across junctions, one `way` (1 or -1).
+
+    Put the rows passed in `visited`, and return how many there are.
+    """
+    x, y, nx, ny = contour[i, 0], contour[i, 1], contour[i, 2], contour[i, 3]
+    count = sure = gap = 0
+    while count < len(visited):
+        x, y = x + np.float32(way) * ny, y - np.float32(way) * nx
+        j = partner(rows, contour, x, y, nx, ny, 1)
+        aside = (contour[j, 0] - x) * nx + (contour[j, 1] - y) * ny
+        if j < 0 or abs(aside) > 1 or contour[j, 2] * nx + contour[j, 3] * ny < 0.96:
+            gap, count = gap + 1, sure
+            if gap > 8:
+                break
             continue
-        count = 0
+        x, y = x + np.float32(0.5) * aside * nx, y + np.float32(0.5) * aside * ny
+        nx, ny = nx + np.float32(0.25) * contour[j, 2], ny + np.float32(0.25) * contour[j, 3]
+        length = np.sqrt(nx * nx + ny * ny)
+        nx, ny = nx / length, ny / length
+        if nx * contour[i, 2] + ny * contour[i, 3] < 0.96:
+            break
+        visited[count] = j
+        count += 1
+        # After a gap it takes three points in a row to believe that this is the same line.
+        if not gap or count - sure >= 3:
+            gap, sure = 0, count
+    return sure
+
+
+@kernel
+def line_ends(rows: Ints, contour: Floats) -> Floats:
+    """Return (n, 2, 2): the two ends of the line that each point lies on."""
+    ends = np.zeros((len(contour), 2, 2), np.float32)
+    visited = np.empty(rows.shape[0] + rows.shape[1], np.int32)
+    for i in range(len(contour)):
         for way in range(2):
-            x, y, nx, ny = contour[i, 0], contour[i, 1], contour[i, 2], contour[i, 3]
-            ends[i, way, 0], ends[i, way, 1] = x, y
-            gap = streak = 0
-            for _ in range(len(visited) // 2):
-                x, y = x + (2 * way - 1) * ny, y - (2 * way - 1) * nx
-                j = partner(rows, contour, x, y, nx, ny, 1)
-                aside = (contour[j, 0] - x) * nx + (contour[j, 1] - y) * ny
-                if j < 0 or abs(aside) > 1 or contour[j, 2] * nx + contour[j, 3] * ny < 0.96:
-                    gap, streak = gap + 1, 0
-                    if gap > 8:
-                        break
-                    continue
-                x, y = x + 0.5 * aside * nx, y + 0.5 * aside * ny
-                nx, ny = 0.8 * nx + 0.2 * contour[j, 2], 0.8 * ny + 0.2 * contour[j, 3]
-                nx, ny = nx / math.hypot(nx, ny), ny / math.hypot(nx, ny)
-                if nx * contour[i, 2] + ny * contour[i, 3] < 0.96:
-                    break
-                streak += 1
-                # After a gap it takes three points in a row to believe that this is the same line.
-                if not gap or streak >= 3:
-                    gap = 0
-                    ends[i, way, 0], ends[i, way, 1] = x, y
-                    visited[count] = j
-                    count += 1
-        done[i] = True
-        if count > 12:
-            for j in visited[:count]:
-                if not done[j]:
-                    ends[j], done[j] = ends[i], True
+            count = follow(rows, contour, i, 2 * way - 1, visited)
+            last = visited[count - 1] if count else i
+            ends[i, way, 0], ends[i, way, 1] = contour[last, 0], contour[last, 1]
     return ends

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
-from numba import njit
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.fitting import SCALE, SWELL, Poses, matrices
+from scip_spot.spotting.kernels import kernel
 from scip_spot.spotting.measures import LOOSE, TIGHT
 from scip_spot.spotting.templates import Template
 from scip_spot.spotting.trials import Trial
+from scip_spot.spotting.verification import COVERED
 
 Scores = NDArray[np.float64]
 SAMPLE = 96
@@ -78,12 +79,12 @@ def _claims(trial: Trial) -> tuple[Floats, Scores]:
     found = LOOSE[offsets[:, rows]] * template.weights[rows]
     spacing = np.broadcast_to(poses[:, SCALE, None] * max(2, len(template.contour) / SAMPLE), found.shape)
     claims = np.dstack([places - normals * poses[:, SWELL, None, None], normals, found, spacing])
-    share = (LOOSE[offsets] + TIGHT[offsets]) @ template.weights / 2
+    share = (LOOSE[offsets] + TIGHT[offsets] + (offsets == COVERED)) @ template.weights / 2
     length = template.weights.sum() / np.percentile(template.weights, 90) * poses[:, SCALE]
     return claims.astype(np.float32), np.log(length * np.maximum(2 * share - 1, 0.05))
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _shared_ink(claims: Floats, scales: Scores, first: NDArray[np.intp], second: NDArray[np.intp]) -> Scores:
     """For each pair, the greater share of one's found points that lie on the other's."""
     shares = np.zeros(len(first))

@@ -8,11 +8,11 @@ SWELL pixels, which stands for a heavier pen.
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.contours import Ints, partner
+from scip_spot.spotting.kernels import kernel, leaf
 
 Poses = NDArray[np.float64]
 X, Y, ANGLE, SCALE, STRETCH, SWELL, MIRRORED, FIT = range(8)
@@ -29,7 +29,7 @@ def matrices(poses: Poses) -> NDArray[np.float64]:
     return np.stack([cos * wide, -sin * tall, poses[:, X], sin * wide, cos * tall, poses[:, Y]], 1).reshape(-1, 2, 3)
 
 
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
+@leaf
 def axes(pose: Poses) -> tuple[np.float32, ...]:
     """A pose as `place` takes it."""
     f = np.float32
@@ -44,7 +44,7 @@ def axes(pose: Poses) -> tuple[np.float32, ...]:
     )
 
 
-@njit(cache=True, nogil=True, fastmath=True, inline="always")
+@leaf
 def place(points: Floats, i: int, pose_axes: tuple[np.float32, ...]) -> tuple[float, float, float, float]:
     """Row i of a contour, already mirrored, in a pose."""
     x, y, cos, sin, scale, stretch, swell = pose_axes
@@ -55,7 +55,7 @@ def place(points: Floats, i: int, pose_axes: tuple[np.float32, ...]) -> tuple[fl
     return x + cos * u - sin * v - swell * nx, y + sin * u + cos * v - swell * ny, nx, ny
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def step(
     points: Floats,
     weights: Floats,
@@ -123,7 +123,7 @@ def step(
     return found
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def coverage(points: Floats, weights: Floats, pose: Poses, rows: Ints, contour: Floats, tolerance_px: float) -> float:
     """The weight of the points that have a partner, each less the further off it is."""
     pose_axes = axes(pose)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numba import njit
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.contours import Ink, Ints, point_map, trace
 from scip_spot.spotting.fitting import ANGLE, COLUMNS, SCALE, SWELL, X, Y, coverage, step
+from scip_spot.spotting.kernels import kernel
 from scip_spot.spotting.pyramid import Pyramid
 
 RADIUS_PX = 36  # of the circle that encloses a figure
@@ -51,7 +51,7 @@ def likeness(query: Figure, other: Figure, mirror: bool) -> float:
     )
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _best_fit(
     query: Floats, query_rows: Ints, query_contour: Floats, other: Floats, rows: Ints, contour: Floats, mirrored: bool
 ) -> float:

@@ -17,7 +17,7 @@ from scip_spot.spotting.trials import Trial
 from scip_spot.spotting.verdict import Hearing
 
 COUNTED = 0.5
-DOUBTFUL = 0.1
+DOUBTFUL = 0.15
 # A point that fewer of the counted matches share is dirt on the example; one that more share is the symbol's.
 SHARED = (0.35, 0.6)
 

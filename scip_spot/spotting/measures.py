@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.fitting import ANGLE, SCALE, STRETCH, SWELL
+from scip_spot.spotting.templates import DETAIL
 from scip_spot.spotting.trials import Trial
-from scip_spot.spotting.verification import ABSENT, COVERED, OFFSET_UNITS
+from scip_spot.spotting.verification import ABSENT, COVERED, GROWTHS, OFFSET_UNITS, PASSERS, STRAYS
 from scip_spot.spotting.zones import Zones
 
 Measures = dict[str, Any]  # an (n,) array, or one number that holds for all n
@@ -30,7 +31,7 @@ def table(measures: Measures, count: int) -> Floats:
     return columns
 
 
-def soft_log(share: NDArray[Any]) -> NDArray[Any]:
+def soft_log(share: NDArray[Any] | float) -> NDArray[Any]:
     """Spread out small shares, where the differences that matter lie."""
     return np.log(np.maximum(share, 0) + 0.02)
 
@@ -41,16 +42,21 @@ def alone(trial: Trial) -> Measures:
     tight = TIGHT[evidence.offsets]
     kinds = np.eye(5, dtype=np.float32)[template.kinds]
     by_kind = (tight @ kinds + 3 * (tight @ template.weights)[:, None]) / (kinds.sum(axis=0) + 3)
-    strays, passers = evidence.strays @ zones.cells / count, evidence.passers @ zones.cells / count
+    body = template.weights * np.where(template.kinds <= DETAIL, 1, 0.03).astype(np.float32)
     size = np.log(trial.sizes)
     overrun = evidence.overruns.sum(axis=1)
     return {
         **zones.traits,
         **coverages(evidence.offsets, template.weights[None], zones),
         **{f"missed_kind_{kind}": soft_log(1 - by_kind[:, kind]) for kind in range(5)},
-        **{f"strays_{zone}": soft_log(strays[:, zone]) for zone in range(4)},
-        **{f"passers_{zone}": soft_log(passers[:, zone]) for zone in range(4)},
+        **{
+            f"body_{name}": value for name, value in coverages(evidence.offsets, body[None] / body.sum(), zones).items()
+        },
+        **extras("extra", evidence.extras.astype(np.float32) / count, zones),
         **_tones(evidence.tones.astype(np.float32), zones),
+        **_design(evidence.extras, zones),
+        "missed_balanced": soft_log((1 - tight) @ zones.balanced),
+        "unhidden_balanced": soft_log(((1 - LOOSE[evidence.offsets]) * (evidence.offsets != COVERED)) @ zones.balanced),
         "overrun_share": overrun / (len(template.overruns) + 3),
         "overrun": soft_log(overrun / count),
         "trusted": trial.trusted,
@@ -90,6 +96,12 @@ def coverages(offsets: NDArray[np.uint8], weights: Floats, zones: Zones) -> Meas
     return measures
 
 
+def extras(name: str, shares: Floats, zones: Zones) -> Measures:
+    """Sum (n, 3, cells) shares of unexplained contour by kind and zone."""
+    sums = soft_log(shares.reshape(-1, shares.shape[2]) @ zones.cells).reshape(len(shares), 3 * zones.cells.shape[1])
+    return {f"{name}_{k}": column for k, column in enumerate(sums.T)}
+
+
 def correlation(tones: Floats, model: Floats, mask: Floats) -> Floats:
     """Weighted correlation of (n, samples) tones with a model; `model` and `mask` are (samples,) or (n, samples)."""
     mask = mask / np.maximum(mask.sum(axis=-1, keepdims=True), 1e-6)
@@ -97,6 +109,15 @@ def correlation(tones: Floats, model: Floats, mask: Floats) -> Floats:
     model = model - (model * mask).sum(axis=-1, keepdims=True)
     spread = (tones * tones * mask).sum(axis=-1) * (model * model * mask).sum(axis=-1)
     return (tones * model * mask).sum(axis=-1) / np.sqrt(spread + 1)
+
+
+def _design(counts: NDArray[np.uint8], zones: Zones) -> Measures:
+    """Parts of a larger symbol tend to be symmetric about this one; clutter does not."""
+    near = zones.cells.any(axis=1)
+    kinds = np.stack([counts[:, STRAYS], counts[:, GROWTHS] + counts[:, PASSERS]], 1).astype(np.float32) * near
+    paired = np.max([np.sqrt(kinds * kinds[:, :, images]).sum(axis=2) for images in zones.mirrors], axis=0)
+    share = paired / (kinds.sum(axis=2) + 8)
+    return {"symmetric_strays": share[:, 0], "symmetric_growths": share[:, 1]}
 
 
 def _tones(tones: Floats, zones: Zones) -> Measures:

@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.fitting import ANGLE, SCALE, STRETCH, SWELL
-from scip_spot.spotting.measures import LOOSE, TIGHT, Measures, correlation, coverages, soft_log
+from scip_spot.spotting.measures import LOOSE, TIGHT, Measures, correlation, coverages, extras, soft_log
 from scip_spot.spotting.templates import CELL_PX
 from scip_spot.spotting.trials import Trial
+from scip_spot.spotting.twins import twins
 from scip_spot.spotting.verification import ABSENT, COVERED, Evidence, grid_shape, join
 
 MOST_PEERS = 96
+WITNESSES = 128
 Scores = NDArray[np.float64]
 
 
@@ -33,7 +35,8 @@ class Peers:
             self._sizes = np.concatenate([self._sizes, precedent.sizes])
             self._beliefs = np.concatenate([self._beliefs, precedent.scores])
             self._rows = np.concatenate([self._rows, np.full(len(precedent.scores), -1)])
-        self._others = np.argsort(-scores, kind="stable")[:400]
+        others = np.argsort(-scores, kind="stable")[:WITNESSES]
+        self._others = trial.evidence.take(others[~trial.is_example[others] & (scores[others] > 0.08)])
 
     def measures(self, rows: NDArray[np.intp]) -> Measures:
         trial, peers = self._trial.take(rows), self._evidence
@@ -44,7 +47,7 @@ class Peers:
             **self._strokes(trial, mix, mass),
             **self._surroundings(trial, mix, mass),
             **self._poses(trial, mix, mass),
-            **self._twins(trial, rows, mix),
+            **twins(trial, self._others),
             **{
                 f"usual_{name}": (mix @ value + 0.2 * -2.5) / (mass[:, 0] + 0.2)
                 for name, value in habits(self._trial, peers).items()
@@ -73,10 +76,9 @@ class Peers:
         evidence, peers, zones = trial.evidence, self._evidence, trial.zones
         count = len(trial.template.contour)
         shape = grid_shape(trial.template, CELL_PX)
-        busy = (peers.strays + peers.passers > 1).astype(np.uint8).reshape(-1, shape[1])
-        busy = cv2.dilate(busy, np.ones((3, 3), np.uint8)).reshape(len(peers), -1) if len(peers) else peers.strays
+        busy = (peers.extras.sum(axis=1) > 1).astype(np.uint8).reshape(-1, shape[1])
+        busy = cv2.dilate(busy, np.ones((3, 3), np.uint8)).reshape(len(peers), -1) if len(peers) else peers.extras[:, 0]
         quiet = (1 - mix @ busy.astype(np.float32) / (mass + 0.5)) ** 2
-        strays, passers = (counts * quiet @ zones.cells / count for counts in (evidence.strays, evidence.passers))
         ending = 1 - mix @ peers.overruns.astype(np.float32) / (mass + 0.5)
         near = zones.samples[:, 0] > 0
         tones, theirs, own = (
@@ -87,8 +89,7 @@ class Peers:
         mean = (mix @ theirs + 0.5 * own) / (mass + 0.5)
         variance = np.maximum((mix @ theirs**2 + 0.5 * own**2) / (mass + 0.5) - mean**2, 0)
         return {
-            **{f"new_strays_{zone}": soft_log(strays[:, zone]) for zone in range(4)},
-            **{f"new_passers_{zone}": soft_log(passers[:, zone]) for zone in range(4)},
+            **extras("new", evidence.extras * (quiet / count)[:, None], zones),
             "new_overrun": (evidence.overruns * ending**2).sum(axis=1) / ((ending**2).sum(axis=1) + 3),
             "unlike_mean": soft_log(1 - correlation(tones, mean, 1 / (variance + 40**2))),
         }
@@ -110,25 +111,6 @@ class Peers:
             measures[name] = ((mix * np.exp(-0.5 * apart**2)).sum(axis=1) + 0.15) / (mass[:, 0] + 0.3)
         return measures
 
-    def _twins(self, trial: Trial, rows: NDArray[np.intp], mix: Floats) -> Measures:
-        """Damage differs each time, so a flaw that several candidates share marks another symbol."""
-
-        def flaws(evidence: Evidence) -> Floats:
-            near = trial.zones.cells[:, :2].sum(axis=1) > 0.5
-            extra = np.minimum(evidence.strays[:, near].astype(np.float32) + evidence.passers[:, near], 4) / 2
-            vectors = np.hstack([1 - TIGHT[evidence.offsets], extra])
-            return vectors / np.sqrt((vectors**2).sum(axis=1, keepdims=True) + 4)
-
-        own, others = flaws(trial.evidence), self._trial.take(self._others)
-        apart = np.linalg.norm(trial.evidence.poses[:, None, :2] - others.evidence.poses[:, :2], axis=2)
-        elsewhere = apart > 0.5 * trial.template.size_px * trial.unit_scale * trial.template.zoom
-        likeness = own @ flaws(others.evidence).T * elsewhere
-        return {
-            "twin": likeness.max(axis=1, initial=0),
-            "twins": np.log1p((np.clip(likeness * 4 - 2.4, 0, 1)).sum(axis=1)),
-            "peer_twin": (own @ flaws(self._evidence).T * mix).max(axis=1, initial=0),
-        }
-
 
 def habits(trial: Trial, evidence: Evidence) -> dict[str, Floats]:
     """(n,) measures of how roughly each match is drawn and how much is hidden or cluttered."""
@@ -142,8 +124,7 @@ def habits(trial: Trial, evidence: Evidence) -> dict[str, Floats]:
         "stretch": soft_log(np.abs(evidence.poses[:, STRETCH])),
         "off_square": soft_log(np.abs(np.sin(2 * evidence.poses[:, ANGLE]))),
         "off_size": soft_log(np.abs(np.log(evidence.poses[:, SCALE] / trial.unit_scale)) * trial.trusted),
-        "strays": soft_log(evidence.strays @ inside),
-        "passers": soft_log(evidence.passers @ inside),
+        **{f"extra_{kind}": soft_log(evidence.extras[:, kind] @ inside) for kind in range(3)},
     }
 
 

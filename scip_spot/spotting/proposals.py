@@ -4,18 +4,20 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats, Index, Model
 from scip_spot.spotting.contours import DIRECTIONS, Ints, direction_map, point_map
 from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, SCALE, SWELL, Poses, X, Y, coverage, step
+from scip_spot.spotting.kernels import kernel, leaf
 from scip_spot.spotting.levels import TILE_PX, Level, gather, within
 from scip_spot.spotting.queries import Query
 
+LENIENT = 0.52  # the least rough fit worth verifying where hidden symbols are looked for
+MIN_ACROSS = 0.3  # of the strokes across a symbol's main direction; without them any long line would do
 MIN_WINDOW_SCORE = 0.08
 GLANCE = 32  # probes in the first check
-SEEN_SLOTS = 8191  # a pose that loses its slot is only fitted twice
+SEEN_SLOTS = 32749  # a pose that loses its slot is only fitted twice
 
 
 def propose(
@@ -35,9 +37,17 @@ def propose(
     found = []
     for query, least in queries:
         promising = own & (lookup.windows(query.codes, 2 * query.reach_px) >= MIN_WINDOW_SCORE)
-        pairs = lookup.pairs(query.codes, promising)
+        pairs = lookup.pairs(query.codes, promising, least <= LENIENT)
         poses = _try_pairs(
-            pairs.query, pairs.page, _anchors(query.frames), anchors, query.probes, query.directions, *maps, least
+            pairs.query,
+            pairs.page,
+            _anchors(query.frames),
+            anchors,
+            query.probes,
+            query.directions,
+            query.across,
+            *maps,
+            least,
         )
         poses[:, [X, Y]] = (poses[:, [X, Y]] + low + 0.5) * 2.0**query.level
         poses[:, SCALE] *= query.scale
@@ -53,7 +63,20 @@ def _anchors(frames: Floats) -> Floats:
     return np.column_stack([frames[:, :2], np.cos(angles), np.sin(angles), angles / math.tau % 1 * DIRECTIONS])
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@leaf
+def _is_repeat(
+    seen: NDArray[np.int64], seen_misses: NDArray[np.int8], x: float, y: float, angle: float, stage: int, misses: int
+) -> bool:
+    """Whether much the same pose has reached this stage before, looking about as good. If not, remember it."""
+    cell = (np.int64(x / 3) << 32) + (np.int64(y / 3) << 12) + (stage << 8) + np.int64(angle / math.tau * 40 + 0.5) % 40
+    slot = cell % SEEN_SLOTS
+    if seen[slot] == cell and seen_misses[slot] <= misses + 2:
+        return True
+    seen[slot], seen_misses[slot] = cell, misses
+    return False
+
+
+@kernel
 def _try_pairs(
     of_query: Ints,
     of_page: Ints,
@@ -61,6 +84,7 @@ def _try_pairs(
     page: Floats,
     probes: Floats,
     directions: Floats,
+    across: NDArray[np.bool_],
     bits: NDArray[np.uint16],
     rows: Ints,
     contour: Floats,
@@ -75,6 +99,8 @@ def _try_pairs(
     few = np.full(glance, 1 / glance, np.float32)
     work, pose = np.empty((8, 8 + len(probes)), np.float32), np.empty(COLUMNS)
     half = np.float32(0.5)
+    crosswise = np.flatnonzero(across)[:16]
+    crossing, even = probes[crosswise], np.full(len(crosswise), 1 / max(1, len(crosswise)), np.float32)
     for k in range(len(of_query)):
         q, p = np.uint32(of_query[k]), np.uint32(of_page[k])
         cos, sin = (
@@ -95,18 +121,27 @@ def _try_pairs(
                 break
         if misses > allowed:
             continue
-        cell = (np.int64(x / 3) << 32) + (np.int64(y / 3) << 12) + np.int64(turn * 2.5) % (DIRECTIONS * 5 // 2)
-        slot = cell % SEEN_SLOTS
-        if seen[slot] == cell and seen_misses[slot] <= misses + 1:
+        if _is_repeat(seen, seen_misses, x, y, turn / DIRECTIONS * math.tau, 0, misses):
             continue
-        seen[slot], seen_misses[slot] = cell, misses
+        hits = np.float32(0)
+        for i in crosswise:
+            u = np.uint32(x + half + cos * probes[i, 0] - sin * probes[i, 1])
+            v = np.uint32(y + half + sin * probes[i, 0] + cos * probes[i, 1])
+            hits += bits[v, u] >> (np.uint32(directions[i] + turn) & 15) & 1
+        if hits < MIN_ACROSS * len(crosswise):
+            continue
         pose[:] = 0
         pose[X], pose[Y], pose[ANGLE], pose[SCALE] = x, y, math.atan2(sin, cos), 1
-        step(probes[:glance], few, pose, rows, contour, 2, 3.0, 0.15, work)
-        if step(probes, weights, pose, rows, contour, 2, 2.0, 0.05, work) < least:
+        if step(probes[:glance], few, pose, rows, contour, 2, 3.0, 0.15, work) < least - 0.05:
+            continue
+        if _is_repeat(seen, seen_misses, pose[X], pose[Y], pose[ANGLE] + math.tau, 1, misses):
+            continue
+        if step(probes, weights, pose, rows, contour, 2, 2.0, 0.05, work) < least + 0.03:
             continue
         pose[FIT] = coverage(probes, weights, pose, rows, contour, 2.0)
-        if pose[FIT] >= least:
+        if pose[FIT] >= least and (
+            not len(crosswise) or coverage(crossing, even, pose, rows, contour, 2.5) >= MIN_ACROSS
+        ):
             found.append(pose.copy())
     poses = np.empty((len(found), COLUMNS))
     for k in range(len(found)):
@@ -114,7 +149,7 @@ def _try_pairs(
     return poses
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def thin_out(poses: Poses, size_px: float, turns: int, slack: float) -> NDArray[np.intp]:
     """Rows of the best poses: at one place and size at most `turns`, all differently turned or mirrored.
 

@@ -4,18 +4,21 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats, Model, Pipeline, View
-from scip_spot.spotting.contours import DIRECTIONS, trace
+from scip_spot.spotting.contours import DIRECTIONS, Ink, trace
+from scip_spot.spotting.kernels import kernel
 from scip_spot.spotting.levels import RADIUS_PX
 from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.templates import Template, resample
 
 LEVEL_SIZE_PX = 25  # a symbol is searched at the level where its size is from this to twice this
 PROBES = 64
+# A plotter keeps its pen when a symbol is scaled and a photocopier does not, so a query takes a middle way.
+PEN_GROWTH = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +26,8 @@ class Query:
     """Positions are pixels of `level`, from the symbol's centre, and already mirrored.
 
     `scale` is page pixels for one template pixel. `probes` is (n, 4) contour points, any first few of them well
-    spread, with `directions` in sixteenths of a turn. `frames` is (m, 4), with m rows of `codes`.
+    spread, with `directions` in sixteenths of a turn and `across` marking those off the main direction.
+    `frames` is (m, 4), with m rows of `codes`.
     """
 
     level: int
@@ -31,6 +35,7 @@ class Query:
     mirrored: bool
     probes: Floats
     directions: Floats
+    across: NDArray[np.bool_]
     frames: Floats
     codes: NDArray[Any]
     reach_px: float
@@ -48,6 +53,8 @@ def make_query(
     factor = scale / 2**level
     half = (template.half[0] * factor, template.half[1] * factor)
     ink = resample(Pyramid(template.source), template.centre, half, template.zoom * factor, int(RADIUS_PX) + 3)
+    enlarged = template.zoom * scale
+    ink = _repen(ink, template.pen_px * enlarged / 2**level, template.pen_px * enlarged**PEN_GROWTH / 2**level)
     ink = np.ascontiguousarray(ink[:, ::-1]) if mirrored else ink
     view = View(ink, trace(ink), RADIUS_PX, is_example=True)
     middle = np.array([ink.shape[1] // 2, ink.shape[0] // 2, 0, 0], np.float32)
@@ -61,15 +68,30 @@ def make_query(
     probes = contour[_spread_out(contour, _trust(contour * hand, template.contour, template.weights, factor), PROBES)]
     codes = pipeline.index.encode(model, pipeline.descriptor.describe(view, frames), True)
     directions = (np.arctan2(probes[:, 3], probes[:, 2]) / math.tau + 1) * DIRECTIONS
-    return Query(level, scale, mirrored, probes, directions, frames - middle, codes, math.hypot(*half))
+    doubled = (probes[:, 2] + 1j * probes[:, 3]) ** 2
+    across = (doubled * np.conj(np.sign(doubled.mean()))).real < 0.3
+    across &= across.sum() >= 4
+    return Query(level, scale, mirrored, probes, directions, across, frames - middle, codes, math.hypot(*half))
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+def _repen(ink: Ink, pen_px: float, wanted_px: float) -> Ink:
+    """Thicken or thin the strokes. Below two pixels a change of width only shows as a change of tone."""
+    change = (max(wanted_px, 2) - max(pen_px, 2)) / 2
+    cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+    for done in range(math.ceil(abs(change))):
+        share = min(1, abs(change) - done)
+        ink = np.asarray(
+            cv2.addWeighted(ink, 1 - share, (cv2.dilate if change > 0 else cv2.erode)(ink, cross), share, 0)
+        )
+    return ink
+
+
+@kernel
 def _trust(points: Floats, contour: Floats, weights: Floats, factor: float) -> Floats:
     """The weight of the template point nearest to each point; corners, whose normals waver, get less."""
     trust = np.empty(len(points), np.float32)
     for i in range(len(points)):
-        best = np.inf
+        best = 1e9
         for j in range(len(contour)):
             apart = (contour[j, 0] * factor - points[i, 0]) ** 2 + (contour[j, 1] * factor - points[i, 1]) ** 2
             apart += 4 * (1 - contour[j, 2] * points[i, 2] - contour[j, 3] * points[i, 3])
@@ -83,7 +105,7 @@ def _trust(points: Floats, contour: Floats, weights: Floats, factor: float) -> F
     return trust
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _spread_out(points: Floats, trust: Floats, count: int) -> NDArray[np.intp]:
     """Rows of `points`, each the furthest in place and direction from those before it, so denser where trusted."""
     chosen = np.empty(min(count, len(points)), np.intp)

@@ -1,7 +1,7 @@
 """Which sizes and poses to try on a page, and in what order."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -10,14 +10,15 @@ from scip_spot.host.protocols import Model, Pipeline
 from scip_spot.settings import Settings
 from scip_spot.spotting.candidates import Searcher
 from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, SCALE, Poses, X, Y
+from scip_spot.spotting.proposals import LENIENT, thin_out
 from scip_spot.spotting.queries import Query, make_query
 from scip_spot.spotting.symbols import STEPS_AN_OCTAVE, TRUSTED_SIZES, UNTRUSTED_SIZES, Pattern, size_steps
+from scip_spot.spotting.templates import Template
 from scip_spot.spotting.trials import Trial
 from scip_spot.spotting.verification import Evidence, join, verify
 
-# The least rough fit worth verifying. Hidden symbols are looked for only at sizes that the page is known to use.
-LENIENT, STRICT = 0.52, 0.7
-ESTABLISHED = 0.8  # a fit this good shows that the page uses a size
+STRICT = (0.55, 0.76)  # the range of the least rough fit at sizes not known to be used
+UNKNOWN_SIZE_FIT = 0.62
 SMALLEST_PX = 8
 TINY_PX = 17  # a smaller example is searched on the page enlarged
 SIZE_SLACK = 1.12
@@ -34,27 +35,7 @@ class PageSearch:
     def trials(self, page: Page, home: int, patterns: Sequence[tuple[int, Pattern]]) -> list[Trial]:
         """Gather the candidates of each pattern, given with its symbol's number. `home` is the page's fingerprint."""
         searcher = Searcher(page.ink, self._pipeline, self._model)
-        steps = [size_steps(*self._sizes(pattern, page)) for _, pattern in patterns]
-        known = [{1.0} if pattern.is_trusted(page) else set() for _, pattern in patterns]
-        first = [
-            [
-                (query, LENIENT if size in sure else STRICT)
-                for size in sizes
-                for query in self._queries_at(pattern, page, size)
-            ]
-            for (_, pattern), sizes, sure in zip(patterns, steps, known, strict=True)
-        ]
-        rough = searcher.poses(first)
-        second = [
-            [
-                (query, LENIENT)
-                for size in _established(poses, pattern, page)
-                if size not in sure
-                for query in self._queries_at(pattern, page, size)
-            ]
-            for (_, pattern), poses, sure in zip(patterns, rough, known, strict=True)
-        ]
-        rough = [np.concatenate(both) for both in zip(rough, searcher.poses(second), strict=True)]
+        rough = self._rough_poses(searcher, page, [pattern for _, pattern in patterns])
         trials = []
         for (number, pattern), poses in zip(patterns, rough, strict=True):
             evidence = searcher.evidence(pattern.template, poses[self._allowed(poses, pattern, page)])
@@ -69,6 +50,33 @@ class PageSearch:
                 Trial(number, pattern.template, pattern.zones, scale, trusted, evidence, is_example, precedent)
             )
         return trials
+
+    def _rough_poses(self, searcher: Searcher, page: Page, patterns: list[Pattern]) -> list[Poses]:
+        """Search the example's own size leniently, the others strictly, then leniently those that the page uses."""
+        steps = [size_steps(*self._sizes(pattern, page)) for pattern in patterns]
+        own = [{1.0} & set(sizes) if p.is_trusted(page) else set() for p, sizes in zip(patterns, steps, strict=True)]
+
+        def search(sizes: Iterable[set[float]], least_fits: Iterable[float]) -> list[Poses]:
+            return searcher.poses(
+                [
+                    [(query, least) for size in sorted(chosen) for query in self._queries_at(pattern, page, size)]
+                    for pattern, chosen, least in zip(patterns, sizes, least_fits, strict=True)
+                ]
+            )
+
+        lenient = [LENIENT] * len(patterns)
+        first = search(own, lenient)
+        bars = [
+            _bars(poses, p.template) if sizes else None for p, poses, sizes in zip(patterns, first, own, strict=True)
+        ]
+        others = (set(sizes) - done for sizes, done in zip(steps, own, strict=True))
+        second = search(others, [bar[0] if bar else UNKNOWN_SIZE_FIT for bar in bars])
+        used = [
+            _used_sizes(poses, p.unit_scale(page), bar[1] if bar else poses[:, FIT].max(initial=0) - 0.08)
+            for p, poses, bar in zip(patterns, second, bars, strict=True)
+        ]
+        third = search((sizes - done for sizes, done in zip(used, own, strict=True)), lenient)
+        return [np.concatenate(poses) for poses in zip(first, second, third, strict=True)]
 
     def _sizes(self, pattern: Pattern, page: Page) -> tuple[float, float]:
         return self._settings.sizes or (TRUSTED_SIZES if pattern.is_trusted(page) else UNTRUSTED_SIZES)
@@ -96,11 +104,20 @@ class PageSearch:
         return allowed
 
 
-def _established(poses: Poses, pattern: Pattern, page: Page) -> list[float]:
-    """The size steps at which the pattern fits about as well as it does anywhere."""
-    good = poses[poses[:, FIT] >= max(ESTABLISHED, poses[:, FIT].max(initial=0) - 0.06)]
-    steps = np.unique(np.rint(np.log2(good[:, SCALE] / pattern.unit_scale(page)) * STEPS_AN_OCTAVE))
-    return [2 ** (int(step) / STEPS_AN_OCTAVE) for step in steps]
+def _bars(poses: Poses, template: Template) -> tuple[float, float]:
+    """From the poses at the example's size: the least rough fit to keep at other sizes, and one that proves a size.
+
+    Both are low for a dirty example, whose true matches fit badly, and for an unusual one, which chance seldom fits.
+    """
+    fits = poses[thin_out(poses, template.size_px * template.zoom, 1, 0.0), FIT]
+    usual, by_chance = (fits[rank] if len(fits) > rank else LENIENT for rank in (7, 120))
+    return float(np.clip(min(usual - 0.18, by_chance + 0.05), *STRICT)), min(usual - 0.04, by_chance + 0.18)
+
+
+def _used_sizes(poses: Poses, unit_scale: float, proof: float) -> set[float]:
+    good = poses[poses[:, FIT] >= max(0.66, proof)]
+    steps = np.unique(np.rint(np.log2(good[:, SCALE] / unit_scale) * STEPS_AN_OCTAVE))
+    return {2 ** (int(step) / STEPS_AN_OCTAVE) for step in steps}
 
 
 def _with_example(evidence: Evidence, pattern: Pattern, searcher: Searcher) -> Evidence:

@@ -22,7 +22,7 @@ from scip_spot.spotting.stages import Stages, retrace
 from scip_spot.spotting.symbols import Pattern, Symbol, fingerprint, make_pattern
 from scip_spot.spotting.templates import INKED, Template
 from scip_spot.spotting.trials import Precedent, Trial
-from scip_spot.spotting.verdict import Hearing, judge, shipped_rounds
+from scip_spot.spotting.verdict import Hearing, judge
 
 PRECEDENTS = 32
 
@@ -51,7 +51,7 @@ class Spotter:
             # Every symbol competes here, or an example would learn from a rival that is boxed on another page.
             trials = self._search.trials(page, homes[page], patterns)
             self._gathered[_key(page, homes[page], patterns)] = trials
-            for (_, pattern), precedent in zip(patterns, _precedents(judge(trials, shipped_rounds())), strict=True):
+            for (_, pattern), precedent in zip(patterns, _precedents(judge(trials)), strict=True):
                 if pattern.boxed and pattern.home == homes[page]:
                     learnt[pattern] = replace(pattern, precedent=precedent)
         return tuple(Symbol(symbol.name, tuple(learnt.get(p, p) for p in symbol.patterns)) for symbol in symbols)
@@ -85,7 +85,7 @@ class Spotter:
 
     def _decide(self, page: Page, symbols: Sequence[Symbol]) -> tuple[PageResult, list[list[Rejection]]]:
         trials = self._trials(page, _numbered(symbols))
-        hearing = judge(trials, shipped_rounds())
+        hearing = judge(trials)
         matches = list_matches(page, symbols, hearing)
         rejections = list_rejections(page, symbols, trials, hearing)
         attempts = tuple(

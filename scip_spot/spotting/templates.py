@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.records import Box
-from scip_spot.spotting.contours import Ink, partner, point_map, runs, trace
+from scip_spot.spotting.contours import Ink, line_ends, partner, point_map, trace
 from scip_spot.spotting.pyramid import Pyramid
 
 STANDARD_PX = 60
+FINER_PX = (85, 120)  # for a symbol whose detail merges at the standard size
 MAX_ZOOM = 1.6
 MARGIN_PX = 12
 EXIT_PX = 5  # a line that goes this far beyond the box has left it
@@ -20,7 +21,7 @@ INKED = 48
 
 # Kinds of contour point, and the weight of each until a symbol's own matches say more.
 BODY, DETAIL, LOOSE, LEAD, CROSSING = range(5)
-PRIOR_WEIGHTS = np.array([1.0, 0.8, 0.4, 0.5, 0.25], np.float32)
+PRIOR_WEIGHTS = np.array([1.0, 0.8, 0.4, 0.5, 0.18], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,8 @@ class Template:
     `ink` is the example with MARGIN_PX of its surroundings; `half` is half the symbol's width and height in it, and
     `zoom` its pixels for one of the example's page. `contour` is (n, 4), with a kind and a weight for each point.
     `overruns` is (m, 4): where a straight stroke would be if it went on past its end.
-    `source` is the cleaned example at its page's resolution, with `centre` the symbol's centre in it.
+    `source` is the cleaned example at its page's resolution, with `centre` the symbol's centre in it and
+    `pen_px` the width of its thinner lines.
     """
 
     ink: Ink
@@ -42,6 +44,7 @@ class Template:
     overruns: Floats
     source: Ink
     centre: tuple[float, float]
+    pen_px: float
 
     @property
     def size_px(self) -> float:
@@ -69,22 +72,33 @@ def make_template(ink: Ink, box: Box) -> tuple[Template, tuple[float, float]] | 
     _drop_neighbours(source, inside, inked)
     x, y, width, height = cv2.boundingRect((source[inside] >= inked).astype(np.uint8))
     centre = (inside[1].start + x + width / 2, inside[0].start + y + height / 2)
-    zoom = min(MAX_ZOOM, STANDARD_PX / symbol_size(width, height))
+    pyramid = Pyramid(source)
+    zoom = _zoom(pyramid, centre, width, height)
     half = (width * zoom / 2, height * zoom / 2)
-    picture = resample(Pyramid(source), centre, half, zoom, MARGIN_PX)
+    picture = resample(pyramid, centre, half, zoom, MARGIN_PX)
     contour = trace(picture)
     middle = np.array([picture.shape[1] - 1, picture.shape[0] - 1, 0, 0], np.float32) / 2
     own = (np.abs(contour - middle)[:, :2] <= np.add(half, 1)).all(axis=1)
     if own.sum() < 12:
         return None
-    ends = runs(point_map(contour, *picture.shape), contour, own)[own]
+    ends = line_ends(point_map(contour, *picture.shape), contour)[own]
     exits = (np.abs(ends - middle[:2]) > np.add(half, EXIT_PX)).any(axis=2).sum(axis=1)
     lengths = np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)
-    kinds = _kinds(picture, contour[own], exits, lengths, 2 * symbol_size(*half), inked)
-    weights = PRIOR_WEIGHTS[kinds] * _spacing(contour[own])
+    on_source = ((contour - middle)[own, :2] + 0.5 * contour[own, 2:]) / zoom + centre
+    kinds = _kinds(_extents(source, on_source, inked) * zoom, exits, lengths, 2 * symbol_size(*half))
+    weights = PRIOR_WEIGHTS[kinds] * _spacing(contour[own]) * _openness(picture, contour[own])
     overruns = _overruns(contour, own, ends, lengths, picture.shape) - middle
     template = Template(
-        picture, half, zoom, contour[own] - middle, kinds, weights / weights.sum(), overruns, source, centre
+        picture,
+        half,
+        zoom,
+        contour[own] - middle,
+        kinds,
+        weights / weights.sum(),
+        overruns,
+        source,
+        centre,
+        _pen(source, inside),
     )
     return template, (left + centre[0], top + centre[1])
 
@@ -108,16 +122,44 @@ def _drop_neighbours(source: Ink, inside: tuple[slice, slice], inked: int) -> No
     source[(near > 0) & (foreign[labels] | (labels == 0))] = 0
 
 
-def _kinds(
-    picture: Ink, points: Floats, exits: NDArray[np.intp], lengths: Floats, size: float, inked: int
-) -> NDArray[np.intp]:
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(
-        (picture >= max(inked, 0.4 * picture.max())).astype(np.uint8)
-    )
-    x, y = np.rint(points[:, :2] + points[:, 2:]).astype(int).T
-    extent = boxes[labels[y, x], 2:4].max(axis=1)
+def _zoom(pyramid: Pyramid, centre: tuple[float, float], width: int, height: int) -> float:
+    """The least zoom that keeps most of the contour. Lines that merge lose some of its length."""
+    zooms = [size / symbol_size(width, height) for size in (STANDARD_PX, *FINER_PX)]
+    zooms = [min(zoom, max(min(zooms[0], MAX_ZOOM), 1)) for zoom in zooms]
+    lengths = [len(trace(resample(pyramid, centre, (width * z / 2, height * z / 2), z, 3))) / z for z in zooms]
+    return next(zoom for zoom, length in zip(zooms, lengths, strict=True) if length >= 0.85 * max(lengths))
+
+
+def _solid(source: Ink, inked: int) -> Ink:
+    """1 where a stroke is, pale or dark, without the haze that joins it to a close neighbour."""
+    return ((source >= inked) & (source >= 0.55 * cv2.dilate(source, np.ones((3, 3), np.uint8)))).astype(np.uint8)
+
+
+def _pen(source: Ink, inside: tuple[slice, slice]) -> float:
+    """Walk across each stroke from its contour, adding up the ink until paper comes again."""
+    ink = np.pad(source[inside], 14)
+    contour = trace(ink)
+    across = contour[:, None, :2] + np.arange(-1.5, 12, 0.5, dtype=np.float32)[:, None] * contour[:, None, 2:]
+    tones = ink[tuple(np.rint(across[..., ::-1]).astype(int).transpose(2, 0, 1))].astype(np.float32)
+    peak = tones[:, :8].max(axis=1, keepdims=True) + 1
+    ended = np.cumsum((tones < 0.3 * peak) & (np.arange(tones.shape[1]) > 5), axis=1) > 1
+    return float(np.percentile((tones * ~ended / peak).sum(axis=1) / 2, 35)) if len(contour) else 1.0
+
+
+def _extents(source: Ink, places: NDArray[np.float64], inked: int) -> NDArray[np.intp]:
+    """The longer side of the connected piece of ink nearest to each of (n, 2) places."""
+    solid = _solid(source, inked)
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(solid)
+    _, nearest = cv2.distanceTransformWithLabels(1 - solid, cv2.DIST_L2, 3)
+    extents = np.zeros(nearest.max() + 1, np.intp)
+    extents[nearest[solid > 0]] = boxes[labels[solid > 0], 2:4].max(axis=1)
+    x, y = np.clip(places.astype(int), 0, np.array(source.shape[::-1]) - 1).T
+    return extents[nearest[y, x]]
+
+
+def _kinds(extent: NDArray[np.float64], exits: NDArray[np.intp], lengths: Floats, size: float) -> NDArray[np.intp]:
     kinds = np.where(lengths > 0.13 * size, BODY, DETAIL)
-    kinds[extent < 0.55 * min(size, extent.max())] = LOOSE
+    kinds[extent < 0.65 * min(size, extent.max())] = LOOSE
     long = lengths > 8
     kinds[long & (exits == 1)] = LEAD
     kinds[long & (exits == 2)] = CROSSING
@@ -127,6 +169,14 @@ def _kinds(
 def _spacing(points: Floats) -> Floats:
     """The length of contour that each point stands for; on a diagonal they lie further apart."""
     return 1 / np.abs(points[:, 2:]).max(axis=1)
+
+
+def _openness(picture: Ink, points: Floats) -> Floats:
+    """Less for points that face a narrow gap, which a heavier pen or a smaller size would close."""
+    steps = np.array([1.2, -2.2, -3.0], np.float32)[:, None, None]
+    x, y = np.rint(points[:, :2] + steps * points[:, 2:]).astype(int).transpose(2, 0, 1)
+    inside, *across = picture[y, x]
+    return np.where(np.maximum(*across) > 0.6 * inside, 0.45, 1).astype(np.float32)
 
 
 def _overruns(contour: Floats, own: NDArray[np.bool_], ends: Floats, lengths: Floats, shape: tuple[int, ...]) -> Floats:

@@ -1,6 +1,6 @@
 """Turn measures into scores, in rounds: first each candidate alone, then beside its peers and rivals.
 
-Each round is a small network fitted to synthetic sheets by training/fit_verdict.py. A score estimates the chance
+Each round is a boosted forest fitted to synthetic sheets by training/fit_verdict.py. A score estimates the chance
 that the candidate is the symbol, so one cut-off serves every symbol and sheet.
 """
 
@@ -13,33 +13,25 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.decision import Scores, make_contest
+from scip_spot.spotting.forest import Forest
 from scip_spot.spotting.measures import Measures, alone, table
 from scip_spot.spotting.peers import Peers, chance_of_hit, habits
+from scip_spot.spotting.relatives import relatives
 from scip_spot.spotting.trials import Trial
 
 Round = Callable[[Floats], Scores]
 FILE = Path(__file__).with_name("models") / "verdict.npz"
 ROUNDS = 3
-HOPELESS = 0.01  # candidates below this after the first round are not heard again
+HOPELESS = 0.004  # candidates below this after the first round are not heard again
 CHUNK = 1024
+ODDS = 1.7  # synthetic sheets hold more traps than real ones, which makes the forests a little shy
+RELATIVE_SCORE = 0.4  # so a relative is shown as doubtful
 
 
 @cache
 def shipped_rounds() -> tuple[Round, ...]:
     with np.load(FILE) as arrays:
-        return tuple(network([arrays[f"round{r}_{k}"] for k in range(6)]) for r in range(ROUNDS))
-
-
-def network(arrays: Sequence[Floats]) -> Round:
-    """Average networks of three layers, given as (networks, inputs, outputs) weights and their biases in turn."""
-
-    def score(measures: Floats) -> Scores:
-        hidden = np.maximum(measures @ arrays[0] + arrays[1], 0)
-        hidden = np.maximum(hidden @ arrays[2] + arrays[3], 0)
-        logits = (hidden @ arrays[4] + arrays[5]).mean(axis=0)[:, 0].astype(float)
-        return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
-
-    return score
+        return tuple(Forest(*(arrays[f"{name}{k}"] for name in Forest._fields)) for k in range(ROUNDS))
 
 
 def first_measures(trial: Trial) -> Floats:
@@ -60,9 +52,10 @@ class Hearing:
         self.scores = np.concatenate([s[rows] for s, rows in zip(scores, self.rows, strict=True)])
         self._alone = np.concatenate([columns[rows] for columns, rows in zip(measures, self.rows, strict=True)])
         self._chances = [chance_of_hit(trial, s) for trial, s in zip(trials, scores, strict=True)]
-        self._crowds = [np.log1p(len(trial.evidence) / (1 + s.sum())) for trial, s in zip(trials, scores, strict=True)]
         self._examples = np.concatenate([trial.is_example for trial in self.trials])
         self._symbols = np.repeat([trial.symbol for trial in trials], [len(rows) for rows in self.rows])
+        self.is_relative = np.zeros(len(self.scores), bool)
+        self.names: list[str] = []
         self.contest = make_contest(self.trials)
 
     def by_trial(self, values: NDArray[np.generic]) -> list[NDArray[np.generic]]:
@@ -72,25 +65,39 @@ class Hearing:
         return self.contest.winners(self.scores, self._examples)
 
     def measures(self) -> Floats:
-        """Return (n, measures) for the next round."""
+        """Return (n, measures) for the next round, and set `names` to those of its columns."""
         beliefs = self.scores * self.winners()
         sheet = self._sheet(beliefs)
-        parts = []
+        parts, rivals = [], self._rivals()
         for k, (scores, believed) in enumerate(zip(self.by_trial(self.scores), self.by_trial(beliefs), strict=True)):
             peers = Peers(self.trials[k], scores, believed, self._chances[k])
             for rows in np.array_split(np.arange(len(scores)), len(scores) // CHUNK + 1):
-                parts.append(table({**peers.measures(rows), **sheet, "crowd": self._crowds[k]}, len(rows)))
-        return np.hstack([self._alone, np.concatenate(parts), table(self._rivals(), len(beliefs))])
+                among = {**peers.measures(rows), **sheet}
+                parts.append(table(among, len(rows)))
+        self.names = [*alone(self.trials[0].take(slice(0))), *among, *rivals]
+        return np.hstack([self._alone, np.concatenate(parts), table(rivals, len(beliefs))])
 
     def hear(self, next_round: Round) -> None:
         self.scores = next_round(self.measures())
+
+    def settle(self) -> None:
+        """Make the scores final."""
+        self.scores = ODDS * self.scores / (1 + (ODDS - 1) * self.scores)
+        believed = self.winners() & (self.scores >= 0.25)
+        matches = self.by_trial(believed)
+        self.is_relative = np.concatenate([relatives(*both) for both in zip(self.trials, matches, strict=True)])
+        # Another pose of the same symbol on the same ink is the same relative.
+        own, other = self.contest.pairs
+        self.is_relative[other[(self.is_relative & believed)[own] & (self._symbols[own] == self._symbols[other])]] = (
+            True
+        )
+        self.scores[self.is_relative] *= RELATIVE_SCORE
 
     def _sheet(self, beliefs: Scores) -> Measures:
         """The habits of the sheet's draughtsman and scanner, from the likely matches of every symbol."""
         each = [habits(trial, trial.evidence) for trial in self.trials]
         weights = beliefs**2 * ~self._examples
         return {
-            "sheet_matches": np.log1p(min(weights.sum(), 60)),
             **{
                 f"sheet_{name}": (np.concatenate([h[name] for h in each]) @ weights - 1.25) / (weights.sum() + 0.5)
                 for name in each[0]
@@ -114,8 +121,15 @@ class Hearing:
         }
 
 
-def judge(trials: Sequence[Trial], rounds: Sequence[Round]) -> Hearing:
+def hear(trials: Sequence[Trial], rounds: Sequence[Round]) -> Hearing:
     hearing = Hearing(trials, rounds[0])
     for later in rounds[1:]:
         hearing.hear(later)
+    return hearing
+
+
+def judge(trials: Sequence[Trial]) -> Hearing:
+    """Score one page's candidates."""
+    hearing = hear(trials, shipped_rounds())
+    hearing.settle()
     return hearing

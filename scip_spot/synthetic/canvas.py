@@ -16,8 +16,8 @@ FONT_PX = 60
 class Canvas:
     """Ink on a square of `side_px`, drawn finer and reduced at the end."""
 
-    def __init__(self, side_px: int, line_px: float) -> None:
-        self.side_px, self.line_px = side_px, line_px
+    def __init__(self, side_px: int, line_px: float, text_width: float = 1, text_tone: int = 255) -> None:
+        self.side_px, self.line_px, self.text_width, self.text_tone = side_px, line_px, text_width, text_tone
         self.fine = np.zeros((side_px * OVERSAMPLE,) * 2, np.uint8)
 
     def draw(self, part: Part, weight: float = 1.0, tone: int = 255) -> None:
@@ -32,6 +32,7 @@ class Canvas:
 
     def write(self, text: str, centre: complex, height_px: float, turn: complex = 1, bold: int = 0) -> None:
         glyphs = np.hstack([_glyph(letter, bold) for letter in text])
+        glyphs = cv2.convertScaleAbs(cv2.resize(glyphs, None, fx=self.text_width, fy=1), alpha=self.text_tone / 255)
         factor = turn * height_px * OVERSAMPLE / (0.72 * FONT_PX)
         reach = int(abs(factor) * np.hypot(*glyphs.shape) / 2) + 1
         x, y = int(centre.real * OVERSAMPLE), int(centre.imag * OVERSAMPLE)

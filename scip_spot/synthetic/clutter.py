@@ -9,6 +9,10 @@ from scip_spot.synthetic.canvas import Canvas
 from scip_spot.synthetic.shapes import Path, Stroke, arc, line, moved, random_word, rectangle
 
 
+ADDED = ("crossed", "crossed", "overprinted", "overprinted", "hatched")
+DAMAGE = (*ADDED, "erased", "erased", "erased", "blotted", "labelled")
+
+
 def quarter_turn(rng: Generator) -> complex:
     return 1j ** int(rng.integers(4))
 
@@ -21,9 +25,9 @@ def scatter(rng: Generator, canvas: Canvas, at: complex, room_px: float, text_px
     """Fill a free spot with one piece of clutter about `room_px` in radius."""
     turn, pitch = quarter_turn(rng), text_px * rng.uniform(1.2, 2.2)
     rows = np.arange(-room_px, room_px, pitch)
-    match rng.integers(8):
-        case 0 | 1:
-            height, bold = text_px * rng.choice([1, 1, 1, 1.5, 2.5]), int(rng.integers(3))
+    match rng.integers(10):
+        case 0 | 1 | 8 | 9:
+            height, bold = text_px * rng.choice([1, 1, 1.3, 1.7, 2.5]), int(rng.integers(3))
             for y in rows[:: round(height / text_px + 0.1)]:
                 word = random_word(rng, max(2, int(2.5 * room_px / height)))
                 canvas.write(word, at + 1j * y, height, bold=bold)
@@ -86,19 +90,33 @@ def backdrop(rng: Generator, canvas: Canvas, at: complex, size_px: float) -> Non
             canvas.draw(moved((line(-3 * reach, 3 * reach),), turn, at))
 
 
-def hide(rng: Generator, canvas: Canvas, points: Path, text_px: float) -> None:
-    """Cross, overprint, erase or blot part of the symbol whose strokes pass through `points`."""
+def hide(rng: Generator, canvas: Canvas, points: Path, text_px: float, kind: str) -> None:
+    """Do one `kind` of DAMAGE to the symbol whose strokes pass through `points`."""
     low, high = complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max())
     centre, size, way = (low + high) / 2, max((high - low).real, (high - low).imag), any_turn(rng)
-    kind = rng.integers(7)
-    if kind <= 1:
+    if kind == "crossed":
         through = centre + 0.25 * size * rng.random() * any_turn(rng)
         canvas.draw(
             (line(through - way * size * rng.uniform(0.8, 2), through + way * size * 1.3),), rng.uniform(0.7, 2.2)
         )
-    elif kind == 2:
-        at = centre + 0.6 * size * rng.random() * way
-        canvas.write(random_word(rng, 4), at, text_px * rng.uniform(0.7, 1.2), bold=int(rng.integers(2)))
+    elif kind == "hatched":
+        pitch = max(size * rng.uniform(0.15, 0.4), 4 * canvas.line_px)
+        for offset in np.arange(-size, size, pitch) * 0.8 + rng.random() * pitch:
+            canvas.draw(moved((line(-0.9 * size + 1j * offset, 0.9 * size + 1j * offset),), way, centre), 0.6)
+    elif kind == "overprinted":
+        at = centre + 0.5 * size * rng.random() * way
+        canvas.write(random_word(rng, 4), at, max(text_px, size / 4) * rng.uniform(0.7, 1.2), bold=int(rng.integers(2)))
+    elif kind == "labelled":
+        # A label on a white ground, laid over one side.
+        half = complex(2.2 * text_px, 0.8 * text_px)
+        at = centre + way * size * rng.uniform(0.7, 1.3)
+        for _ in range(20):
+            under = (abs((points - at).real) < half.real) & (abs((points - at).imag) < half.imag)
+            at += way * size * 0.05 * (1 if under.mean() > 0.3 else -1 if under.mean() < 0.12 else 0)
+        label = rectangle(half.real, half.imag, at)
+        canvas.fill(label.path, 0)
+        canvas.draw((label,)[: rng.integers(2)], 0.7)
+        canvas.write(random_word(rng, 5), at, text_px)
     else:
         depth = ((points - centre) / way).real
         cut = np.quantile(depth, 1 - rng.uniform(0.05, 0.36))
@@ -107,7 +125,7 @@ def hide(rng: Generator, canvas: Canvas, points: Path, text_px: float) -> None:
         bounds = rectangle(half.real, half.imag, centre).path
         _, shared = cv2.intersectConvexConvex(*(np.float32([p.real[:4], p.imag[:4]]).T for p in (mask, bounds)))
         if shared is not None:
-            canvas.fill(shared.reshape(-1, 2) @ np.array([1, 1j]), 255 if kind == 3 else 0)
+            canvas.fill(shared.reshape(-1, 2) @ np.array([1, 1j]), 255 if kind == "blotted" else 0)
 
 
 def scan(rng: Generator, ink: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -101,7 +101,7 @@ def open_body(rng: Generator) -> Part:
             return (Stroke(np.exp(2j * np.pi * spikes / spikes[-1]) * np.where(spikes % 2, 1 - gap, 1)),)
         case 7:
             count = rng.integers(2, 9)
-            arm = moved(closed_body(rng), min(0.35, 1.6 / count), 0.62) + (line(0.1, 0.3),)
+            arm = (*moved(closed_body(rng), min(0.35, 1.6 / count), 0.62), line(0.1, 0.3))
             return tuple(s for k in range(count) for s in moved(arm, np.exp(2j * np.pi * k / count)))
         case 8:
             return (line(-1, 0), line(-1j * h, 1, 1j * h, -1j * h))
@@ -122,9 +122,13 @@ def detail(rng: Generator, body: Part) -> Part:
     side = rng.choice([1, -1, 1j * h, -1j * h])
     outward = side / abs(side)
     small = tuple(replace(stroke, filled=rng.random() < 0.35) for stroke in closed_body(rng))
-    match rng.integers(10):
+    match rng.integers(12):
+        case 10:
+            return (line(side + outward * (0.25 - 0.8j), side + outward * (0.25 + 0.8j)),)
+        case 11:
+            return (line(0, side + 0.3 * outward, side + outward * (0.3 + rng.choice([0.01j, 0.5j]))),)
         case 0:
-            return moved(tuple(replace(stroke, filled=False) for stroke in body), rng.uniform(0.5, 0.85))
+            return moved(tuple(replace(stroke, filled=False) for stroke in body), rng.uniform(0.5, 0.93))
         case 1:
             return (line(-side, side),)
         case 2:
@@ -150,22 +154,29 @@ def random_shape(rng: Generator, wired: bool) -> Shape:
     is_closed = rng.random() < 0.6
     body = closed_body(rng) if is_closed else open_body(rng)
     pins = ((-1 + 0j, 1 + 0j)[: rng.integers(1, 3)]) if wired else ()
-    if is_closed and rng.random() < 0.25:
-        height = np.abs(body[0].path.imag).max() * rng.uniform(0.45, 1.1)
+    if is_closed and rng.random() < 0.3:
+        height = np.abs(body[0].path.imag).max() * rng.uniform(0.4, 1.3)
         parts = (body, detail(rng, body))[: 1 + (rng.random() < 0.3)]
-        return Shape(parts, pins, min(height, 0.9), random_word(rng, 3) if rng.random() < 0.2 else "")
+        return Shape(parts, pins, min(height, 1.1), random_word(rng, 3) if rng.random() < 0.2 else "")
     if is_closed and rng.random() < 0.15:
         body = (replace(body[0], filled=True),)
     details = rng.choice([0, 1, 1, 2, 2, 3, 5]) if is_closed else rng.choice([0, 0, 0, 1, 2])
+    if wired and rng.random() < 0.3:
+        details = 0
     if not wired and is_closed:
         details = max(1, details)
     return Shape((body, *(detail(rng, body) for _ in range(details))), pins)
 
 
 def look_alike(rng: Generator, shape: Shape) -> Shape:
-    """Another symbol of the same family: filled for hollow, or one detail more, fewer or different."""
+    """Another symbol of the same family: filled for hollow, framed, or one detail more, fewer or different."""
     body, *details = shape.parts
-    choice = rng.integers(4)
+    choice = rng.integers(5)
+    if choice == 4:
+        reach = rng.uniform(1.05, 1.3)
+        return replace(
+            shape, parts=(*shape.parts, (rectangle(reach, reach) if rng.random() < 0.5 else arc(0, 1.2 * reach),))
+        )
     if choice == 0 and abs(body[0].path[0] - body[0].path[-1]) < 1e-6:
         return replace(shape, parts=((replace(body[0], filled=not body[0].filled), *body[1:]), *details), label=0.0)
     if details and choice <= 2:
@@ -176,5 +187,5 @@ def look_alike(rng: Generator, shape: Shape) -> Shape:
 
 
 def random_word(rng: Generator, most: int) -> str:
-    letters = rng.choice(["ABCDEFGHIKLMNOOPRSTUVWXYZ0123456789", "aabcdeeghiklmnooprstuvwy", "00112345678k9.-+_"])
+    letters = rng.choice(["ABCDEFGHIKLMNOOOOPQRSTUVWXYZ0123456789", "aabcdeeghiklmnooprstuvwy", "00112345678k9.-+_"])
     return "".join(rng.choice(list(letters), rng.integers(1, most + 1)))
