@@ -1,6 +1,6 @@
 """Find every occurrence of a symbol in technical drawings from one example."""
 
-from scip_spot.api import Progress, find, plugins, rank
+from scip_spot.api import Output, Progress, find, plugins, rank
 from scip_spot.errors import DrawingError, OutputError, PluginError, SpotError, UsageError
 from scip_spot.host.registry import Registry
 from scip_spot.records import Advice, Attempt, Example, Match, PageResult, Ranked, Ranking, Result, SymbolResult
@@ -12,6 +12,7 @@ __all__ = [
     "DrawingError",
     "Example",
     "Match",
+    "Output",
     "OutputError",
     "PageResult",
     "PluginError",

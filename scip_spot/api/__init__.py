@@ -2,7 +2,8 @@
 
 from scip_spot.api.finding import find
 from scip_spot.api.listing import plugins
+from scip_spot.api.output import Output
 from scip_spot.api.progress import Progress
 from scip_spot.api.ranking import rank
 
-__all__ = ["Progress", "find", "plugins", "rank"]
+__all__ = ["Output", "Progress", "find", "plugins", "rank"]

@@ -1,4 +1,10 @@
-"""The files that a search writes: named and checked before it, written together after it."""
+"""The files that a search writes: named and checked before it, written together after it.
+
+outputs = plan_outputs(output, given, chosen, names, read_too)
+with outputs.staging() as staging:
+    outputs.write_explanation(page, stages, staging)  # for each page, if `output.explain`
+    written = outputs.write(result, staging)
+"""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -10,6 +16,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scip_spot.api.inputs import Input
+from scip_spot.api.output import Output
 from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
 from scip_spot.records import Result, Source
@@ -46,7 +53,11 @@ class Outputs:
 
         write_explanation(page, stages, self.explanations[page.file, page.number], staging)
 
-    def write(self, result: Result, staging: Staging) -> None:
+    def staging(self) -> Staging:
+        """The block at whose end every output appears."""
+        return Staging()
+
+    def write(self, result: Result, staging: Staging) -> list[Path]:
         """Write the PDFs and the JSON."""
         names = [symbol.name for symbol in result.symbols]
         for drawing, path in self.pdfs.items():
@@ -54,6 +65,28 @@ class Outputs:
             write_pdf(drawing.source, matches, names, staging.stage(path), drawing.password)
         if self.json is not None:
             write_result(result, staging.stage(self.json))
+        return self.paths
+
+
+def plan_outputs(
+    output: Output,
+    given: Sequence[Source],
+    chosen: dict[Input, list[int]],
+    names: Sequence[str],
+    read_too: Iterable[Source] = (),
+) -> Outputs:
+    """Name the outputs, and refuse now what could not be written after the search.
+
+    `given` are the drawings as the caller named them, `chosen` the pages to search, and `names` the symbols'.
+    `read_too` are the run's other inputs, such as examples and files that failed to open: none is ever overwritten.
+    """
+    outputs = Outputs(
+        {} if output.pdf is None else name_pdfs(output.pdf, given, list(chosen)),
+        None if output.json is None else Path(output.json),
+        {} if output.explain is None else name_explanations(Path(output.explain), chosen, names),
+    )
+    outputs.check([*(drawing.source for drawing in chosen), *read_too])
+    return outputs
 
 
 def name_pdfs(out: str | os.PathLike[str], given: Sequence[Source], drawings: Sequence[Input]) -> dict[Input, Path]:
