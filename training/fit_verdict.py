@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from itertools import count, cycle
 from multiprocessing import get_context
+from typing import Any
 
 import numpy as np
 from cases import HIDDEN_RELATIVE, RELATIVE, RIGHT, UNCLEAR, Case, make_case
@@ -89,7 +90,7 @@ def fit_forest(rows: Rows, names: Sequence[str], trees: int) -> Forest:
 def fit(cases: Sequence[Case]) -> None:
     # A later round must see the earlier ones' mistakes, so each half of the sheets is scored by the other's forests.
     held_out: tuple[list[Forest], list[Forest]] = ([], [])
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for number in range(verdict.ROUNDS):
         with ProcessPoolExecutor(
             mp_context=get_context("spawn"), initializer=threadpool_limits, initargs=(1,)

@@ -43,18 +43,19 @@ class Dog:
         if view.radius_px is None:
             return self._isolated(view)
         # A sheet is searched one octave at a time, so one pair of blurs is its whole scale space.
+        height, width = view.ink.shape
         ink = view.ink.astype(np.float32)
         response = cv2.GaussianBlur(ink, (9, 9), SIGMA_PX) - cv2.GaussianBlur(ink, (15, 15), 1.6 * SIGMA_PX)
         lenience = 0.7 if view.is_example else 1.0
         places = _extrema(response, MIN_CONTRAST * lenience, MAX_ELONGATION / lenience)
-        cells = bucket(view.contour, *view.ink.shape, CELL_PX)
+        cells = bucket(view.contour, height, width, CELL_PX)
         frames = _orient(places, *cells, 3 if view.is_example else 1)
         if not self.add_points:
             return frames
         if view.is_example:
-            added = _bends(view.contour, *cells, frames[:0], *view.ink.shape, self.spacing_px / 2.5, MIN_BEND / 2, True)
+            added = _bends(view.contour, *cells, frames[:0], height, width, self.spacing_px / 2.5, MIN_BEND / 2, True)
         else:
-            added = _bends(view.contour, *cells, frames, *view.ink.shape, self.spacing_px, MIN_BEND, False)
+            added = _bends(view.contour, *cells, frames, height, width, self.spacing_px, MIN_BEND, False)
         return np.vstack([frames, added])
 
     def _isolated(self, view: View) -> Floats:

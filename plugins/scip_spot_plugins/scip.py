@@ -38,7 +38,7 @@ class Scip:
         if view.radius_px is None:
             counts = self._isolated(view.contour[:, :2], frames)
         else:
-            cells = bucket(view.contour, *view.ink.shape, CELL_PX)
+            cells = bucket(view.contour, view.ink.shape[0], view.ink.shape[1], CELL_PX)
             counts = _local(frames, *cells, view.radius_px, self.rings, self.angles)
         counts **= self.power
         counts /= np.maximum(np.sqrt(np.einsum("ij,ij->i", counts, counts)), 1e-9)[:, None]

@@ -19,6 +19,7 @@ Scores = NDArray[np.float64]
 SAMPLE = 96
 SHARED_INK = 0.5  # claims conflict when more than this of either one's ink is also the other's
 SHARED_AREA = 0.6  # or when their outlines overlap by this much of their union
+DWARFED = 8  # with this many times less ink, a symbol is more likely lying on another than part of it
 
 
 def outlines(template: Template, poses: Poses) -> NDArray[np.float64]:
@@ -58,7 +59,9 @@ def make_contest(trials: Sequence[Trial]) -> Contest:
     claims, explained = zip(*map(_claims, trials), strict=True)
     scales = np.concatenate([trial.evidence.poses[:, SCALE] for trial in trials])
     a, b = shapely.STRtree(polygons).query(polygons, predicate="intersects")
-    a, b = a[a < b], b[a < b]
+    lengths = np.log(np.concatenate([len(t.template.contour) * t.evidence.poses[:, SCALE] for t in trials]))
+    comparable = (a < b) & (np.abs(lengths[a] - lengths[b]) < np.log(DWARFED))
+    a, b = a[comparable], b[comparable]
     conflict = _shared_ink(np.concatenate(claims), scales, a, b) > SHARED_INK
     areas = shapely.area(polygons)
     unsure = ~conflict & (np.abs(np.log(areas[a] / areas[b])) < -np.log(SHARED_AREA))

@@ -66,7 +66,7 @@ def step(
     softness_px: float,
     stiffness: float,
     work: NDArray[np.float32],
-) -> float:
+) -> np.float32:
     """Improve `pose` in place by one robust least-squares step. Return the weight that found a partner.
 
     `weights` sum to 1. `stiffness` resists stretch. `work` is (8, 8 + len(points)) scratch space.

@@ -46,32 +46,63 @@ def level_for(size_px: float, finest: int) -> int:
 
 
 def make_query(
-    template: Template, scale: float, mirrored: bool, finest: int, pipeline: Pipeline, model: Model
+    template: Template,
+    scale: float,
+    mirrored: bool,
+    finest: int,
+    pipeline: Pipeline,
+    model: Model,
+    thorough: bool = False,
 ) -> Query | None:
-    """Return None where nothing of the template is left at that size."""
+    """Return None where nothing of the template is left at that size. A `thorough` query expects hatching."""
     level = level_for(template.size_px * template.zoom * scale, finest)
-    factor = scale / 2**level
+    factor, enlarged = scale / 2**level, template.zoom * scale
     half = (template.half[0] * factor, template.half[1] * factor)
-    ink = resample(Pyramid(template.source), template.centre, half, template.zoom * factor, int(RADIUS_PX) + 3)
-    enlarged = template.zoom * scale
-    ink = _repen(ink, template.pen_px * enlarged / 2**level, template.pen_px * enlarged**PEN_GROWTH / 2**level)
-    ink = np.ascontiguousarray(ink[:, ::-1]) if mirrored else ink
-    view = View(ink, trace(ink), RADIUS_PX, is_example=True)
-    middle = np.array([ink.shape[1] // 2, ink.shape[0] // 2, 0, 0], np.float32)
-    frames = pipeline.detector.detect(view)
-    frames = frames[(np.abs(frames - middle)[:, :2] <= np.add(half, 2)).all(axis=1)]
-    contour = view.contour - middle
+
+    def drawn(source: Ink) -> Ink:
+        ink = resample(Pyramid(source), template.centre, half, template.zoom * factor, int(RADIUS_PX) + 3)
+        ink = _repen(ink, template.pen_px * enlarged / 2**level, template.pen_px * enlarged**PEN_GROWTH / 2**level)
+        return np.ascontiguousarray(ink[:, ::-1]) if mirrored else ink
+
+    inks = [drawn(source) for source in (template.source, template.stripped) if source is not None]
+    views = [View(ink, trace(ink), RADIUS_PX, is_example=True) for ink in inks]
+    middle = np.array([inks[0].shape[1] // 2, inks[0].shape[0] // 2, 0, 0], np.float32)
+    contour = views[-1].contour - middle
     contour = contour[(np.abs(contour[:, :2]) <= np.add(half, 1)).all(axis=1)]
+    on_strokes = cv2.dilate(inks[-1], np.ones((3, 3), np.uint8)) > inks[-1].max() // 3
+    if thorough:
+        views += [View(ink, trace(ink), RADIUS_PX) for ink in _hatched(inks[-1])]
+    found, vectors = [], []
+    for view in views:
+        frames = pipeline.detector.detect(view)
+        frames = frames[(np.abs(frames - middle)[:, :2] <= np.add(half, 2)).all(axis=1)]
+        if not view.is_example:
+            frames = frames[on_strokes[tuple(np.rint(frames[:, 1::-1]).astype(int).T)]]
+        found.append(frames)
+        vectors.append(pipeline.descriptor.describe(view, frames))
+    frames = np.concatenate(found)
     if len(contour) < 8 or not len(frames):
         return None
     hand = np.array([-1, 1, -1, 1] if mirrored else [1, 1, 1, 1], np.float32)
     probes = contour[_spread_out(contour, _trust(contour * hand, template.contour, template.weights, factor), PROBES)]
-    codes = pipeline.index.encode(model, pipeline.descriptor.describe(view, frames), True)
+    codes = pipeline.index.encode(model, np.concatenate(vectors), True)
     directions = (np.arctan2(probes[:, 3], probes[:, 2]) / math.tau + 1) * DIRECTIONS
     doubled = (probes[:, 2] + 1j * probes[:, 3]) ** 2
     across = (doubled * np.conj(np.sign(doubled.mean()))).real < 0.3
     across &= across.sum() >= 4
     return Query(level, scale, mirrored, probes, directions, across, frames - middle, codes, math.hypot(*half))
+
+
+def _hatched(ink: Ink) -> list[Ink]:
+    """The ink under lines and grids. Words are too local to ignore hatching, so a query has to foresee it."""
+    y, x = np.mgrid[: ink.shape[0], : ink.shape[1]].astype(np.float32)
+
+    def ruled(along: Floats, pitch_px: float) -> Ink:
+        return (220 * np.clip(1.1 - np.abs(along % pitch_px - pitch_px / 2), 0, 1)).astype(np.uint8)
+
+    rising, falling = ruled((x + y) / math.sqrt(2), 7.5), ruled((x - y) / math.sqrt(2), 7.5)
+    grids = [np.maximum(ruled(x, 7), ruled(y, 7)), np.maximum(rising, falling)]
+    return [np.maximum(ink, lines) for lines in (rising, falling, *grids)]
 
 
 def _repen(ink: Ink, pen_px: float, wanted_px: float) -> Ink:

@@ -59,7 +59,11 @@ class PageSearch:
         def search(sizes: Iterable[set[float]], least_fits: Iterable[float]) -> list[Poses]:
             return searcher.poses(
                 [
-                    [(query, least) for size in sorted(chosen) for query in self._queries_at(pattern, page, size)]
+                    [
+                        (query, least)
+                        for size in sorted(chosen)
+                        for query in self._queries_at(pattern, page, size, least == LENIENT)
+                    ]
                     for pattern, chosen, least in zip(patterns, sizes, least_fits, strict=True)
                 ]
             )
@@ -81,7 +85,7 @@ class PageSearch:
     def _sizes(self, pattern: Pattern, page: Page) -> tuple[float, float]:
         return self._settings.sizes or (TRUSTED_SIZES if pattern.is_trusted(page) else UNTRUSTED_SIZES)
 
-    def _queries_at(self, pattern: Pattern, page: Page, size: float) -> list[Query]:
+    def _queries_at(self, pattern: Pattern, page: Page, size: float, thorough: bool) -> list[Query]:
         template, scale = pattern.template, pattern.unit_scale(page)
         example_px = template.size_px * template.zoom * scale
         if not SMALLEST_PX <= example_px * size <= 2 * max(page.ink.shape):
@@ -89,9 +93,9 @@ class PageSearch:
         finest = -1 if example_px < TINY_PX else 0
         queries = []
         for mirrored in (False, True)[: 1 + self._settings.mirror]:
-            key = (template, scale * size, mirrored, finest)
+            key = (template, scale * size, mirrored, thorough, finest)
             if key not in self._queries:
-                self._queries[key] = make_query(*key, self._pipeline, self._model)
+                self._queries[key] = make_query(*key[:3], finest, self._pipeline, self._model, thorough)
             queries.append(self._queries[key])
         return [query for query in queries if query]
 

@@ -32,7 +32,7 @@ class Template:
     `zoom` its pixels for one of the example's page. `contour` is (n, 4), with a kind and a weight for each point.
     `overruns` is (m, 4): where a straight stroke would be if it went on past its end.
     `source` is the cleaned example at its page's resolution, with `centre` the symbol's centre in it and
-    `pen_px` the width of its thinner lines.
+    `pen_px` the width of its thinner lines. Where hatching or wires cross it, `stripped` is `source` without them.
     """
 
     ink: Ink
@@ -45,6 +45,7 @@ class Template:
     source: Ink
     centre: tuple[float, float]
     pen_px: float
+    stripped: Ink | None
 
     @property
     def size_px(self) -> float:
@@ -78,7 +79,7 @@ def make_template(ink: Ink, box: Box) -> tuple[Template, tuple[float, float]] | 
     picture = resample(pyramid, centre, half, zoom, MARGIN_PX)
     contour = trace(picture)
     middle = np.array([picture.shape[1] - 1, picture.shape[0] - 1, 0, 0], np.float32) / 2
-    own = (np.abs(contour - middle)[:, :2] <= np.add(half, 1)).all(axis=1)
+    own = np.asarray((np.abs(contour - middle)[:, :2] <= np.add(half, 1)).all(axis=1))
     if own.sum() < 12:
         return None
     ends = line_ends(point_map(contour, *picture.shape), contour)[own]
@@ -99,6 +100,7 @@ def make_template(ink: Ink, box: Box) -> tuple[Template, tuple[float, float]] | 
         source,
         centre,
         _pen(source, inside),
+        _stripped(source, on_source, kinds),
     )
     return template, (left + centre[0], top + centre[1])
 
@@ -151,13 +153,14 @@ def _extents(source: Ink, places: NDArray[np.float64], inked: int) -> NDArray[np
     solid = _solid(source, inked)
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(solid)
     _, nearest = cv2.distanceTransformWithLabels(1 - solid, cv2.DIST_L2, 3)
+    labels, nearest = labels.astype(np.int32, copy=False), nearest.astype(np.int32, copy=False)
     extents = np.zeros(nearest.max() + 1, np.intp)
     extents[nearest[solid > 0]] = boxes[labels[solid > 0], 2:4].max(axis=1)
     x, y = np.clip(places.astype(int), 0, np.array(source.shape[::-1]) - 1).T
     return extents[nearest[y, x]]
 
 
-def _kinds(extent: NDArray[np.float64], exits: NDArray[np.intp], lengths: Floats, size: float) -> NDArray[np.intp]:
+def _kinds(extent: Floats, exits: NDArray[np.intp], lengths: Floats, size: float) -> NDArray[np.intp]:
     kinds = np.where(lengths > 0.13 * size, BODY, DETAIL)
     kinds[extent < 0.65 * min(size, extent.max())] = LOOSE
     long = lengths > 8
@@ -169,6 +172,19 @@ def _kinds(extent: NDArray[np.float64], exits: NDArray[np.intp], lengths: Floats
 def _spacing(points: Floats) -> Floats:
     """The length of contour that each point stands for; on a diagonal they lie further apart."""
     return 1 / np.abs(points[:, 2:]).max(axis=1)
+
+
+def _stripped(source: Ink, places: NDArray[np.float64], kinds: NDArray[np.intp]) -> Ink | None:
+    """Keep only the ink whose nearest contour point, of those at (n, 2) `places`, stays inside the box."""
+    if np.mean(kinds == CROSSING) < 0.08 or np.mean(kinds < LEAD) < 0.2:
+        return None
+    x, y = np.clip(places.astype(int), 0, np.array(source.shape[::-1]) - 1).T
+    distances = []
+    for chosen in (kinds < LEAD, kinds >= LEAD):
+        away = np.ones_like(source)
+        away[y[chosen], x[chosen]] = 0
+        distances.append(cv2.distanceTransform(away, cv2.DIST_L2, 3))
+    return source * (distances[0] <= distances[1]) * (distances[0] < 0.08 * max(source.shape))
 
 
 def _openness(picture: Ink, points: Floats) -> Floats:

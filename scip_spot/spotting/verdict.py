@@ -4,9 +4,10 @@ Each round is a boosted forest fitted to synthetic sheets by training/fit_verdic
 that the candidate is the symbol, so one cut-off serves every symbol and sheet.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,6 @@ from scip_spot.spotting.peers import Peers, chance_of_hit, habits
 from scip_spot.spotting.relatives import relatives
 from scip_spot.spotting.trials import Trial
 
-Round = Callable[[Floats], Scores]
 FILE = Path(__file__).with_name("models") / "verdict.npz"
 ROUNDS = 3
 HOPELESS = 0.004  # candidates below this after the first round are not heard again
@@ -29,7 +29,7 @@ RELATIVE_SCORE = 0.4  # so a relative is shown as doubtful
 
 
 @cache
-def shipped_rounds() -> tuple[Round, ...]:
+def shipped_rounds() -> tuple[Forest, ...]:
     with np.load(FILE) as arrays:
         return tuple(Forest(*(arrays[f"{name}{k}"] for name in Forest._fields)) for k in range(ROUNDS))
 
@@ -43,7 +43,7 @@ def first_measures(trial: Trial) -> Floats:
 class Hearing:
     """The candidates of one page that the first round left some hope for. `scores` runs over all trials in turn."""
 
-    def __init__(self, trials: Sequence[Trial], first_round: Round) -> None:
+    def __init__(self, trials: Sequence[Trial], first_round: Forest) -> None:
         measures = [first_measures(trial) for trial in trials]
         scores = [first_round(columns) for columns in measures]
         self.rows = [np.flatnonzero((s > HOPELESS) | t.is_example) for t, s in zip(trials, scores, strict=True)]
@@ -58,7 +58,7 @@ class Hearing:
         self.names: list[str] = []
         self.contest = make_contest(self.trials)
 
-    def by_trial(self, values: NDArray[np.generic]) -> list[NDArray[np.generic]]:
+    def by_trial(self, values: NDArray[Any]) -> list[NDArray[Any]]:
         return np.split(values, np.cumsum([len(rows) for rows in self.rows])[:-1])
 
     def winners(self) -> NDArray[np.bool_]:
@@ -77,7 +77,7 @@ class Hearing:
         self.names = [*alone(self.trials[0].take(slice(0))), *among, *rivals]
         return np.hstack([self._alone, np.concatenate(parts), table(rivals, len(beliefs))])
 
-    def hear(self, next_round: Round) -> None:
+    def hear(self, next_round: Forest) -> None:
         self.scores = next_round(self.measures())
 
     def settle(self) -> None:
@@ -121,7 +121,7 @@ class Hearing:
         }
 
 
-def hear(trials: Sequence[Trial], rounds: Sequence[Round]) -> Hearing:
+def hear(trials: Sequence[Trial], rounds: Sequence[Forest]) -> Hearing:
     hearing = Hearing(trials, rounds[0])
     for later in rounds[1:]:
         hearing.hear(later)

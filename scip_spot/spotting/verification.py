@@ -72,7 +72,7 @@ def grid_shape(template: Template, step_px: int) -> tuple[int, int]:
 
 
 def verify(pyramid: Pyramid, template: Template, poses: Poses) -> Evidence:
-    """Refine (n, COLUMNS) poses and gather the evidence for each that still fits. Memory grows with n: pass a few hundred."""
+    """Refine (n, COLUMNS) poses and gather the evidence for each that still fits. Pass a few hundred at most."""
     height, width = template.ink.shape
     rough = poses.copy()
     rough[:, STRETCH] = 0  # patches keep the page's proportions, so strokes keep their width
@@ -115,7 +115,7 @@ def _mark_off_page(pyramid: Pyramid, template: Template, poses: Poses, offsets: 
 
 
 @leaf
-def _tone(patch: Ink, x: float, y: float) -> float:
+def _tone(patch: Ink, x: float, y: float) -> np.float32:
     if not (0 <= x < patch.shape[1] - 1 and 0 <= y < patch.shape[0] - 1):
         return np.float32(0)
     u, v, f = np.uint32(x), np.uint32(y), np.float32

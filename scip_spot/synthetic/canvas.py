@@ -31,8 +31,8 @@ class Canvas:
         cv2.fillPoly(self.fine, [_pixels(path)], tone)
 
     def write(self, text: str, centre: complex, height_px: float, turn: complex = 1, bold: int = 0) -> None:
-        glyphs = np.hstack([_glyph(letter, bold) for letter in text])
-        glyphs = cv2.convertScaleAbs(cv2.resize(glyphs, None, fx=self.text_width, fy=1), alpha=self.text_tone / 255)
+        word = np.hstack([_glyph(letter, bold) for letter in text])
+        glyphs = cv2.convertScaleAbs(cv2.resize(word, None, fx=self.text_width, fy=1), alpha=self.text_tone / 255)
         factor = turn * height_px * OVERSAMPLE / (0.72 * FONT_PX)
         reach = int(abs(factor) * np.hypot(*glyphs.shape) / 2) + 1
         x, y = int(centre.real * OVERSAMPLE), int(centre.imag * OVERSAMPLE)

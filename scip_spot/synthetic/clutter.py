@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from scip_spot.synthetic.canvas import Canvas
 from scip_spot.synthetic.shapes import Path, Stroke, arc, line, moved, random_word, rectangle
 
-
 ADDED = ("crossed", "crossed", "overprinted", "overprinted", "hatched")
 DAMAGE = (*ADDED, "erased", "erased", "erased", "blotted", "labelled")
 
@@ -59,8 +58,8 @@ def scatter(rng: Generator, canvas: Canvas, at: complex, room_px: float, text_px
         case 7:
             for _ in range(rng.integers(2, 6)):
                 centre = at + room_px * rng.uniform(0, 0.6) * any_turn(rng)
-                start = 90 * rng.integers(4)
-                canvas.draw((rectangle(*room_px * rng.uniform(0.05, 0.7, 2), centre),))
+                start = 90 * int(rng.integers(4))
+                canvas.draw((rectangle(room_px * rng.uniform(0.05, 0.7), room_px * rng.uniform(0.05, 0.7), centre),))
                 canvas.draw((arc(centre, room_px * rng.uniform(0.1, 0.8), start, start + rng.choice([45, 180, 360])),))
 
 
@@ -123,7 +122,8 @@ def hide(rng: Generator, canvas: Canvas, points: Path, text_px: float, kind: str
         mask = centre + way * rectangle(size, size, cut + size).path
         half = (high - low) / 2 + (2 + canvas.line_px) * (1 + 1j)
         bounds = rectangle(half.real, half.imag, centre).path
-        _, shared = cv2.intersectConvexConvex(*(np.float32([p.real[:4], p.imag[:4]]).T for p in (mask, bounds)))
+        one, other = (np.column_stack([p.real[:4], p.imag[:4]]).astype(np.float32) for p in (mask, bounds))
+        _, shared = cv2.intersectConvexConvex(one, other)
         if shared is not None:
             canvas.fill(shared.reshape(-1, 2) @ np.array([1, 1j]), 255 if kind == "blotted" else 0)
 

@@ -1,12 +1,13 @@
 """Random symbols, built as draughtsmen build them: a body and a few details. Points are complex, x + iy."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-Path = NDArray[np.complex128]
+Path = NDArray[np.complexfloating[Any, Any]]
 
 
 @dataclass(frozen=True, eq=False)

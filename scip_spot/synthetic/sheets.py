@@ -62,7 +62,9 @@ def make_sheet(seed: int, small: bool = False) -> Sheet:
     style = _style(rng)
     if small:
         style = replace(style, resized_share=0, size_px=min(style.size_px, 90))
-    shapes = _distinct_shapes(rng, style, rng.integers(1, 4) if small else rng.integers(7, 14), 0.8 if small else 0.3)
+    shapes = _distinct_shapes(
+        rng, style, int(rng.integers(1, 4) if small else rng.integers(7, 14)), 0.8 if small else 0.3
+    )
     radii = [style.size_px / 2 * rng.uniform(0.6, 1.35) for _ in shapes]
     for number, shape in enumerate(shapes):
         # Look-alikes share a body, and so its size.
@@ -88,7 +90,9 @@ def make_sheet(seed: int, small: bool = False) -> Sheet:
         is_resized = copy > 0 and rng.random() < style.resized_share
         radius_px = radii[number] * (rng.choice(other_sizes[number]) if is_resized else 1)
         # Surroundings repeat too: one room copied many times, one value on many parts.
-        scene = np.random.default_rng([seed, number, rng.integers(3 if rng.random() < style.repeat_share else 10**6)])
+        scene = np.random.default_rng(
+            [seed, number, int(rng.integers(3 if rng.random() < style.repeat_share else 10**6))]
+        )
         is_turned = rng.random() < style.turned_share * (0.2 if copy == 0 else 1)
         turn = clutter.any_turn(rng) if is_turned else clutter.quarter_turn(rng)
         points = _place(rng, scene, canvas, style, shapes[number], at, radius_px, turn)
