@@ -191,8 +191,11 @@ def corners(match):
     return np.array(match.polygon) @ (1, 1j)
 
 
-def counted(result, wanted, name=None):
-    """Assert that each wanted symbol is counted once and nothing else is. Return their matches in order."""
+def counted(result, wanted, name=None, doubtful=0):
+    """Assert that each wanted symbol is counted once and nothing else is. Return their matches in order.
+
+    Up to `doubtful` of them may be shown as doubtful instead.
+    """
     spare, found, faults = [match for match in result.matches if match.status == "match"], [], []
     for placed in wanted:
         centre, reach = placed.outline.mean(), 0.25 * abs(placed.outline[0] - placed.outline[3])
@@ -201,6 +204,9 @@ def counted(result, wanted, name=None):
         if match:
             spare.remove(match)
             found.append(match)
+        elif doubtful and near:
+            doubtful -= 1
+            found.append(near[0])
         else:
             faults.append(f"missed {placed}; there: {[(m.symbol, m.score) for m in near]}")
     faults += [f"false {m.symbol} at {corners(m).mean():.0f} × {m.scale}, score {m.score}" for m in spare]

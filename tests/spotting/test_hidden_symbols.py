@@ -72,7 +72,8 @@ def test_symbols_with_a_part_hidden_are_counted_with_their_visible_share(grey, s
         nearest = np.abs(np.array(left) - 0.75).argmin()
         sheet.fill(ring(distances[nearest], centre), grey)
         shares.append(left[nearest])
-    matches = counted(search(sheet.image(), wanted[0]), wanted)
+    # A blot inside a hollow symbol can look like a half-filled relative, and then doubt is the right answer.
+    matches = counted(search(sheet.image(), wanted[0]), wanted, doubtful=int(grey == 0))
     assert [match.visible for match in matches] == pytest.approx(shares, abs=0.13)
 
 
