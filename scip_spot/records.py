@@ -77,7 +77,10 @@ class Attempt:
 
 @dataclass(frozen=True)
 class PageResult:
-    """What became of one page."""
+    """What became of one page. `reason` says why it was not `searched`.
+
+    A file that cannot be opened has no known pages, and is given as its page 1.
+    """
 
     file: str
     page: int
@@ -85,6 +88,7 @@ class PageResult:
     matches: tuple[Match, ...] = ()
     blank: bool = False
     attempts: tuple[Attempt, ...] = field(default=(), repr=False)
+    reason: str | None = None
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import pymupdf
 import pytest
 
 import scip_spot
-from scip_spot import Example, Settings, UsageError
+from scip_spot import Example, Output, Settings, UsageError
 from scip_spot.spotting.spotter import Spotter
 
 ROOT = Path(__file__).parent.parent
@@ -42,7 +42,7 @@ def test_arrays_in_frozen_records_out_and_nothing_printed_or_written(tmp_path, m
 
 def test_an_array_can_be_written_as_an_annotated_pdf(tmp_path):
     image = drawing((40, 40), (250, 180))
-    scip_spot.find(image, [Example("flag", image, box=BOX)], pdf=tmp_path / "out.pdf")
+    scip_spot.find(image, [Example("flag", image, box=BOX)], output=Output(pdf=tmp_path / "out.pdf"))
     with pymupdf.open(tmp_path / "out.pdf") as document:
         assert len(document[0].annot_xrefs()) == 2
 
@@ -77,7 +77,9 @@ def test_an_interrupted_search_writes_nothing(tmp_path):
 
     image = drawing((40, 40))
     with pytest.raises(KeyboardInterrupt):
-        scip_spot.find(image, [Example("flag", image, box=BOX)], pdf=f"{tmp_path}/new/", progress=interrupt)
+        scip_spot.find(
+            image, [Example("flag", image, box=BOX)], output=Output(pdf=f"{tmp_path}/new/"), progress=interrupt
+        )
     assert not list(tmp_path.iterdir())
 
 

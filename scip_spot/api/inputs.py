@@ -1,18 +1,20 @@
-"""The drawings and examples of a run: listed, checked and read."""
+"""The drawings and examples of a run: listed, opened and checked."""
 
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from scip_spot.drawings.drawing import LockedError
 from scip_spot.drawings.files import list_drawings
 from scip_spot.drawings.formats import DRAWING_SUFFIXES
+from scip_spot.drawings.memory import within_memory
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.reader import Drawing, open_drawing
-from scip_spot.errors import UsageError
-from scip_spot.records import Example, Source
+from scip_spot.errors import DrawingError, UsageError
+from scip_spot.records import Box, Example, PageResult, Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,14 +24,82 @@ class Input:
     source: Source
     file: str
     page_count: int
-    password: str | None
+    password: str | None = field(repr=False)
+    skip_layers: tuple[str, ...] = ()
 
     def open(self) -> Drawing:
-        return open_drawing(self.source, self.password, self.file)
+        drawing = open_drawing(self.source, self.password, self.file)
+        if self.skip_layers:
+            drawing.skip_layers(self.skip_layers)
+        return drawing
 
     def read(self, number: int) -> Page:
-        with self.open() as drawing:
+        with self.open() as drawing, within_memory(self.file, number):
             return drawing.read(number)
+
+
+class Opener:
+    """Opens a run's files. A set often shares a password, so each one known is tried before another is asked for."""
+
+    def __init__(
+        self, password: str | None, ask: Callable[[str], str] | None = None, skip_layers: Iterable[str] = ()
+    ) -> None:
+        self._passwords = [password]
+        self._ask = ask
+        self._skip_layers = (skip_layers,) if isinstance(skip_layers, str) else tuple(skip_layers)
+
+    def probe(self, source: Source, name: str) -> Input:
+        """Open a file, or an array that is then called `name`, to learn that it can be."""
+        for password in self._passwords:
+            try:
+                return self._probe(source, name, password)
+            except LockedError as error:
+                refusal = error
+        if answer := self._new_password(f"Password for {source}"):
+            return self._probe(source, name, answer)
+        raise refusal
+
+    def probe_batch(self, sources: Iterable[tuple[Source, str]]) -> tuple[list[Input], list[PageResult]]:
+        """The sources that open, and why each of the others does not."""
+        inputs, unopened = [], []
+        for source, name in sources:
+            try:
+                inputs.append(self.probe(source, name))
+            except DrawingError as error:
+                unopened.append(PageResult(name, 1, searched=False, reason=str(error)))
+        return inputs, unopened
+
+    def for_marking(self, holder: Input) -> Input:
+        """The input with its owner password, where annotations need that and it can be had."""
+        with holder.open() as drawing:
+            if not drawing.forbids_marks():
+                return holder
+        from scip_spot.drawings.pdf import is_owner_password
+
+        if not any(is_owner_password(holder.file, password) for password in self._passwords):
+            self._new_password(f"Owner password for {holder.file}, which forbids annotations")
+        owners = (password for password in self._passwords if is_owner_password(holder.file, password))
+        return replace(holder, password=next(owners, holder.password))
+
+    def check_layers(self, inputs: Iterable[Input]) -> None:
+        """Each layer to leave out must be in at least one file, or a misspelling would change nothing unnoticed."""
+        layers: set[str] = set()
+        for holder in dict.fromkeys(inputs) if self._skip_layers else ():
+            with holder.open() as drawing:
+                layers.update(drawing.layers())
+        if missing := [name for name in self._skip_layers if name not in layers]:
+            choice = f"choose from: {', '.join(map(repr, sorted(layers)))}" if layers else "no drawing has layers"
+            raise UsageError(f"there is no layer {' or '.join(map(repr, missing))}; {choice}")
+
+    def _new_password(self, question: str) -> str | None:
+        answer = self._ask(question) if self._ask else None
+        if answer:
+            self._passwords.append(answer)
+        return answer
+
+    def _probe(self, source: Source, name: str, password: str | None) -> Input:
+        with open_drawing(source, password, name) as drawing:
+            return Input(source, drawing.file, drawing.page_count, password, self._skip_layers)
 
 
 def as_list(sources: Source | Iterable[Source]) -> list[Source]:
@@ -37,20 +107,15 @@ def as_list(sources: Source | Iterable[Source]) -> list[Source]:
     return [sources] if isinstance(sources, str | os.PathLike | np.ndarray) else list(sources)
 
 
-def list_inputs(
-    sources: Sequence[Source],
-    password: str | None,
-    notice: Callable[[str], None],
-    suffixes: frozenset[str] = DRAWING_SUFFIXES,
-) -> list[Input]:
-    """Files, then arrays. Each is opened once now, so that a bad one stops the run before any search."""
-    files, skipped = list_drawings([source for source in sources if not isinstance(source, np.ndarray)], suffixes)
-    arrays = [source for source in sources if isinstance(source, np.ndarray)]
-    inputs = [_probe(file, file, password) for file in files]
-    inputs += [_probe(array, f"array-{number}", password) for number, array in enumerate(arrays, 1)]
+def list_sources(
+    given: Sequence[Source], notice: Callable[[str], None], suffixes: frozenset[str] = DRAWING_SUFFIXES
+) -> list[tuple[Source, str]]:
+    """Files, then arrays, each with its name in results. A folder stands for its files."""
+    files, skipped = list_drawings([source for source in given if not isinstance(source, np.ndarray)], suffixes)
+    arrays = [source for source in given if isinstance(source, np.ndarray)]
     for file in skipped:
         notice(f"Skipped {file}: it is an annotated output of scip-spot")
-    return inputs
+    return [*((file, file) for file in files), *((array, f"array-{k}") for k, array in enumerate(arrays, 1))]
 
 
 def choose_pages(pages: Iterable[int] | None, drawings: Sequence[Input]) -> dict[Input, list[int]]:
@@ -74,51 +139,13 @@ def check_examples(examples: Sequence[Example], look_alikes: Sequence[Example]) 
         raise UsageError("an example has an empty name; give every symbol a name")
     for example in (*examples, *look_alikes):
         name, box = example.name or "a look-alike", example.box
-        if box is not None and not (len(box) == 4 and all(-math.inf < box[k] < box[k + 2] < math.inf for k in (0, 1))):
-            raise UsageError(f"{name}: {box} is not a box; give x0,y0,x1,y1 with x0 < x1 and y0 < y1")
+        if box is not None:
+            check_box(box, name)
         if example.size_mm is not None and not 0 < example.size_mm < math.inf:
             raise UsageError(f"{name}: {example.size_mm} is not a size; give its longer side in millimetres, above 0")
 
 
-class Pages:
-    """Reads a run's pages. One that holds examples is read once, and kept only until it has been searched."""
-
-    def __init__(self, chosen: dict[Input, list[int]], password: str | None) -> None:
-        self._chosen = chosen
-        self._password = password
-        self._kept: dict[tuple[Input, int], Page] = {}
-
-    def of_examples(self, examples: Sequence[Example]) -> list[tuple[Example, Page]]:
-        """Each example with the page that it lies on."""
-        inputs = list(self._chosen)
-        read: dict[tuple[Input, int], Page] = {}
-        pairs = []
-        for number, example in enumerate(examples, 1):
-            holder = next((known for known in inputs if _is_same(known.source, example.source)), None)
-            if holder is None:
-                holder = _probe(example.source, f"example-{number}", self._password)
-                inputs.append(holder)
-            if (holder, example.page) not in read:
-                read[holder, example.page] = holder.read(example.page)
-            pairs.append((example, read[holder, example.page]))
-        self._kept = {key: page for key, page in read.items() if key[1] in self._chosen.get(key[0], ())}
-        return pairs
-
-    def to_search(self, before: Callable[[str, int], None]) -> Iterator[Page]:
-        """The chosen pages in order. `before` hears the file and number of each before it is read."""
-        for holder, numbers in self._chosen.items():
-            with holder.open() as drawing:
-                for number in numbers:
-                    before(holder.file, number)
-                    yield self._kept.pop((holder, number)) if (holder, number) in self._kept else drawing.read(number)
-
-
-def _probe(source: Source, name: str, password: str | None) -> Input:
-    with open_drawing(source, password, name) as drawing:
-        return Input(source, drawing.file, drawing.page_count, password)
-
-
-def _is_same(known: Source, other: Source) -> bool:
-    if isinstance(known, np.ndarray) or isinstance(other, np.ndarray):
-        return known is other
-    return os.path.exists(other) and os.path.samefile(known, other)
+def check_box(box: Box, whose: str) -> None:
+    """Refuse a box that has no area."""
+    if not (len(box) == 4 and all(-math.inf < box[k] < box[k + 2] < math.inf for k in (0, 1))):
+        raise UsageError(f"{whose}: {box} is not a box; give x0,y0,x1,y1 with x0 < x1 and y0 < y1")

@@ -20,6 +20,7 @@ def rank(
     top: int = 10,
     json: str | PathLike[str] | None = None,
     password: str | None = None,
+    ask_password: Callable[[str], str] | None = None,
     settings: Settings | None = None,
     progress: Callable[[Progress], None] = ignore,
     notice: Callable[[str], None] = ignore,
@@ -29,7 +30,7 @@ def rank(
     Both are files, folders or arrays, each picture one isolated symbol; only a file's first page is read.
     The other arguments are as for `find`.
     """
-    from scip_spot.api.inputs import as_list, list_inputs
+    from scip_spot.api.inputs import Opener, as_list, list_sources
     from scip_spot.reports.atomic import check_outputs
     from scip_spot.reports.json import write_rankings
 
@@ -37,8 +38,11 @@ def rank(
     if top < 1:
         raise UsageError(f"the top {top} results cannot be given; ask for 1 or more")
     pipeline = build_pipeline(settings)
-    asked = list_inputs(as_list(queries), password, notice, EXAMPLE_SUFFIXES)
-    pictures = list_inputs(as_list(collection), password, notice, EXAMPLE_SUFFIXES)
+    opener = Opener(password, ask_password)
+    asked, pictures = (
+        [opener.probe(source, name) for source, name in list_sources(as_list(given), notice, EXAMPLE_SUFFIXES)]
+        for given in (queries, collection)
+    )
     if not (asked and pictures):
         raise UsageError("there is nothing to rank; give at least one query and one picture in the collection")
     check_outputs([] if json is None else [json], [picture.source for picture in asked + pictures])

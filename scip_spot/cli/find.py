@@ -1,7 +1,7 @@
 """`scip-spot find`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from rich.table import Column, Table
 from typer import Argument, Option
@@ -36,10 +36,30 @@ def find(
         Option("--output", "-o", metavar="OUT", help="The annotated PDF, or a folder for several drawings."),
     ] = None,
     json: flags.Json = None,
+    csv: Annotated[Path | None, Option("--csv", metavar="FILE", help="Write one row a match as CSV.")] = None,
+    xlsx: Annotated[
+        Path | None, Option("--xlsx", metavar="FILE", help="Write totals and matches as an Excel workbook.")
+    ] = None,
+    xfdf: Annotated[
+        str | None,
+        Option("--xfdf", metavar="OUT", help="Write the marks alone, to import; a folder for several drawings."),
+    ] = None,
+    marks: Annotated[
+        Literal["single", "count"],
+        Option("--marks", metavar="single|count", help="Independent marks, or Bluebeam count groups."),
+    ] = "single",
+    summary: Annotated[bool, Option("--summary", help="Append a page of counts to each PDF.")] = False,
+    force: Annotated[bool, Option("--force", help="Overwrite a file that someone else wrote or changed.")] = False,
     explain: Annotated[
         Path | None, Option("--explain", metavar="DIR", help="Draw each page's search, and why poses were rejected.")
     ] = None,
     pages: Annotated[str | None, Option("--pages", metavar="1,3-5", help="Search only these pages.")] = None,
+    region: Annotated[
+        str | None, Option("--region", metavar="X0,Y0,X1,Y1", help="Count only in this part of each page.")
+    ] = None,
+    skip_layers: Annotated[
+        list[str] | None, Option("--skip-layer", metavar="NAME", help="Leave out a PDF layer. Repeatable.")
+    ] = None,
     sizes: Annotated[
         str | None, Option("--sizes", metavar="MIN-MAX", help="The sizes to search, as multiples of the example.")
     ] = None,
@@ -72,16 +92,22 @@ def find(
         look_alikes += folder.look_alikes
     if not examples:
         raise UsageError("there is no symbol to find; give --symbol NAME=FILE or --symbols DIR")
+    if all(path is None for path in (output, json, csv, xlsx, xfdf)):
+        output = "."
+    files = api.Output(
+        pdf=output, json=json, csv=csv, xlsx=xlsx, xfdf=xfdf, explain=explain, marks=marks, summary=summary, force=force
+    )
     with terminal.progress_bar() as progress:
         result = api.find(
             drawings,
             examples,
             look_alikes=look_alikes,
-            pdf="." if output is None and json is None else output,
-            json=json,
-            explain=explain,
+            output=files,
             pages=None if pages is None else flags.parse_pages(pages),
+            region=None if region is None else flags.parse_region(region),
+            skip_layers=skip_layers or (),
             password=password,
+            ask_password=terminal.ask_password,
             settings=settings,
             progress=progress,
             notice=terminal.say,
@@ -90,8 +116,11 @@ def find(
     terminal.show(_count_table(result))
     for advice in result.advice:
         terminal.say(advice.message if advice.symbol is None else f"{advice.symbol}: {advice.message}")
-    if unsearched := [f"{page.file} page {page.page}" for page in result.pages if not page.searched]:
-        raise SpotError(f"not fully searched, so counts may be low: {', '.join(unsearched)}; try narrower --sizes")
+    if unsearched := [page for page in result.pages if not page.searched]:
+        for reason in dict.fromkeys(page.reason for page in unsearched):
+            terminal.say(f"Not searched: {reason}")
+        names = ", ".join(dict.fromkeys(page.file for page in unsearched))
+        raise SpotError(f"the counts leave out all or part of {names}; put right what is listed above and run again")
 
 
 def _say_sizes(result: Result) -> None:

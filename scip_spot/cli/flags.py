@@ -9,9 +9,13 @@ from typing import Annotated
 from typer import Option
 
 from scip_spot.errors import UsageError
+from scip_spot.records import Box
 
 Json = Annotated[Path | None, Option("--json", metavar="FILE", help="Write the result as JSON.")]
-Password = Annotated[str | None, Option("--password", metavar="TEXT", help="Opens the PDFs that need one.")]
+Password = Annotated[
+    str | None,
+    Option("--password", metavar="TEXT", envvar="SCIP_SPOT_PASSWORD", help="Opens the PDFs that need one."),
+]
 Detector = Annotated[str, Option("--detector", metavar="NAME", help="The detector plugin.")]
 Descriptor = Annotated[str, Option("--descriptor", metavar="NAME", help="The descriptor plugin.")]
 Index = Annotated[str, Option("--index", metavar="NAME", help="The index plugin.")]
@@ -42,6 +46,15 @@ def parse_pages(text: str) -> Iterator[int]:
             raise UsageError(f"--pages {text!r} is not a list of pages; write it like 1,3-5, counting from 1")
         spans.append(span)
     return chain.from_iterable(spans)
+
+
+def parse_region(text: str) -> Box:
+    """Read "X0,Y0,X1,Y1"."""
+    try:
+        x0, y0, x1, y1 = map(float, text.split(","))
+    except ValueError:
+        raise UsageError(f"--region {text!r} is not a box; write it like 0,0,1200,800") from None
+    return x0, y0, x1, y1
 
 
 def parse_sizes(text: str) -> tuple[float, float]:

@@ -31,6 +31,7 @@ def rank(
             top=top,
             json=json,
             password=password,
+            ask_password=terminal.ask_password,
             settings=settings,
             progress=progress,
             notice=terminal.say,

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from getpass import getpass
 
 from rich import box, progress
 from rich.console import Console
@@ -16,6 +17,16 @@ UNWRAPPED_WIDTH = 10_000
 def say(message: str) -> None:
     """Write one message to stderr."""
     print(message, file=sys.stderr)
+
+
+def ask_password(question: str) -> str:
+    """Ask without showing the answer. Off a terminal there is nobody to ask, and the answer is empty."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return ""
+    try:
+        return getpass(f"{question}: ")
+    except EOFError:
+        return ""
 
 
 def table(*columns: Column | str, footer: bool = False) -> Table:
@@ -35,14 +46,20 @@ def show(rows: Table) -> None:
 def progress_bar() -> Iterator[Callable[[Progress], None]]:
     """Yield the API's progress callback. The bar is drawn only on a terminal, and is gone when the work ends."""
     console = Console(stderr=True, markup=False, emoji=False, highlight=False)
-    with progress.Progress(
+    bar = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),
         console=console,
         transient=True,
-        disable=not console.is_terminal,
-    ) as bar:
-        task = bar.add_task("Opening", total=None)
-        yield lambda step: bar.update(task, description=step.doing, completed=step.done, total=step.total)
+    )
+    task = bar.add_task("", total=None)
+
+    def update(step: Progress) -> None:
+        bar.update(task, description=step.doing, completed=step.done, total=step.total)
+        if console.is_terminal and not bar.live.is_started:
+            stack.enter_context(bar)  # Any sooner, it would draw over a password prompt.
+
+    with ExitStack() as stack:
+        yield update

@@ -1,6 +1,7 @@
 """What every kind of drawing offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from typing import Self
 
 from scip_spot.drawings.page import Page
@@ -9,6 +10,10 @@ from scip_spot.errors import DrawingError, UsageError
 RENDER_DPI = 300
 # A0 at 600 dpi is 558 million pixels, and 36 x 48 inches is 622 million.
 MAX_PIXELS = 700_000_000
+
+
+class LockedError(DrawingError):
+    """A PDF's password is missing or wrong."""
 
 
 class Drawing(ABC):
@@ -28,6 +33,17 @@ class Drawing(ABC):
     @abstractmethod
     def close(self) -> None:
         """Release the file."""
+
+    def layers(self) -> tuple[str, ...]:
+        """The names of the layers. Only a PDF has any."""
+        return ()
+
+    def skip_layers(self, names: Collection[str]) -> None:  # noqa: B027
+        """Leave these layers out of every page read from now on. The file is not changed."""
+
+    def forbids_marks(self) -> bool:
+        """Whether only the owner password would allow annotations."""
+        return False
 
     def __enter__(self) -> Self:
         return self

@@ -1,7 +1,7 @@
 """Reading PDF pages, and SVG by way of PDF."""
 
 import mmap
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
@@ -9,7 +9,7 @@ from xml.etree.ElementTree import ParseError
 import numpy as np
 import pymupdf
 
-from scip_spot.drawings.drawing import RENDER_DPI, Drawing, damaged
+from scip_spot.drawings.drawing import RENDER_DPI, Drawing, LockedError, damaged
 from scip_spot.drawings.ink import Grey, Pick, merge_channels, to_ink
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.seal import CATALOG_KEY
@@ -59,6 +59,20 @@ class PdfDrawing(Drawing):
         pymupdf.TOOLS.store_shrink(100)
         return Page(self.file, number, ink, (zoom, zoom), float(dpi))
 
+    def layers(self) -> tuple[str, ...]:
+        with _reading(self.file):
+            pdf = pymupdf.mupdf.pdf_specifics(self.document.this)
+            return tuple(pymupdf.mupdf.pdf_layer_name(pdf, k) for k in range(pymupdf.mupdf.pdf_count_layers(pdf)))
+
+    def skip_layers(self, names: Collection[str]) -> None:
+        # `set_layer_ui_config` would miss layers that are locked, or not listed in a viewer's panel.
+        for index, name in enumerate(self.layers()):
+            if name in names:
+                pymupdf.mupdf.pdf_enable_layer(pymupdf.mupdf.pdf_specifics(self.document.this), index, 0)
+
+    def forbids_marks(self) -> bool:
+        return not self.document.permissions & pymupdf.mupdf.PDF_PERM_ANNOTATE
+
     def close(self) -> None:
         self.document.close()
 
@@ -71,10 +85,10 @@ def open_pdf(file: str, password: str | None = None) -> pymupdf.Document:
             # Reading `needs_pass` after authenticating, or a wrong password where none is needed, blanks the pages.
             if document.needs_pass:
                 if not password:
-                    raise DrawingError(f"{file}: the PDF needs a password; give it with --password")
+                    raise LockedError(f"{file}: the PDF needs a password; give it with --password")
                 if not document.authenticate(password):
-                    raise DrawingError(f"{file}: the password is wrong; give the right one with --password")
-            if document.is_repaired and _is_cut_short(file):
+                    raise LockedError(f"{file}: the password is wrong; give the right one with --password")
+            if _is_cut_short(file):
                 raise damaged(file, "its end is missing")
             if document.page_count == 0:
                 raise damaged(file, "it has no pages")
@@ -121,6 +135,8 @@ def _reading(file: str) -> Iterator[None]:
         with quiet():
             yield
     except (*MUPDF_ERRORS, ParseError) as error:
+        if "alloc" in str(error) and "failed" in str(error):
+            raise MemoryError from error
         raise damaged(file, error) from error
 
 
@@ -135,7 +151,7 @@ def _open(file: str) -> pymupdf.Document:
 
 
 def _is_cut_short(file: str) -> bool:
-    """Tells a lost end from a harmless bad offset: MuPDF repairs both."""
+    """MuPDF repairs a lost end as it does a harmless bad offset, or silently shows an earlier revision."""
     with open(file, "rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
         return data.rfind(b"%%EOF") < data.rfind(b" obj")
 
