@@ -1,5 +1,6 @@
 """The command line, as a user meets it."""
 
+import io
 import json
 import re
 import shutil
@@ -100,6 +101,12 @@ def test_a_name_is_never_markup(capsys):
     out, err = capsys.readouterr()
     assert name in out
     assert name in err
+
+
+def test_a_name_that_stdout_cannot_encode_is_escaped(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))
+    assert main(["find", "plan.pdf", "--symbol", f"Ω={BOX}", "--pages", "2"]) == 0
+    assert rb"\u03a9" in sys.stdout.buffer.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -214,6 +221,7 @@ def test_advice_goes_to_stderr_and_into_the_json(capsys):
     [
         *["{", "[]", '{"symbols": {"a": "a.png"}}', '{"symbols": {"a": {"example": ["a"]}}}', '{"not": "a.png"}'],
         '{"symbols": {"a": {"examples": ["plan.pdf"], "size_mm": "9"}}}',
+        '{"symbols": {"a": {"examples": ["plan.pdf"]}, "a": {"examples": ["locked.pdf"]}}}',
     ],
 )
 def test_a_wrong_manifest_is_refused(text):

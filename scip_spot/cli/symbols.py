@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
@@ -58,7 +59,7 @@ def read_folder(folder: Path) -> Folder:
 
 def _read_manifest(path: Path) -> Folder:
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot read {path}: {error}; correct or remove it") from error
     remedy = 'write it like {"symbols": {"Door": {"examples": ["door.png"], "size_mm": 9}}, "not": ["hatch.png"]}'
@@ -75,6 +76,13 @@ def _read_manifest(path: Path) -> Folder:
             raise UsageError(f'in {path}, the "size_mm" of {name!r} must be a number; {remedy}')
         examples += [replace(_require(text, path.parent), name=name, size_mm=size_mm) for text in entry["examples"]]
     return Folder(examples, [_require(text, path.parent) for text in content.get("not", [])])
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON keeps only the last of equal keys, which would drop a symbol's examples unnoticed."""
+    if repeated := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
+        raise ValueError(f"{repeated[0]!r} is given twice")
+    return dict(pairs)
 
 
 def _holds_only(value: object, *keys: str) -> TypeGuard[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """What the user sees: tables on stdout, progress and messages on stderr. No text is read as markup."""
 
+import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -39,6 +40,8 @@ def show(rows: Table) -> None:
     width = None if sys.stdout.isatty() else UNWRAPPED_WIDTH
     for column in rows.columns:
         column.overflow = "fold"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A Windows pipe cannot encode a name such as "Ω".
     Console(markup=False, emoji=False, highlight=False, width=width).print(rows)
 
 
