@@ -8,7 +8,7 @@ with outputs.staging() as staging:
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,10 +17,12 @@ import numpy as np
 
 from scip_spot.api.inputs import Input
 from scip_spot.api.output import Output
+from scip_spot.drawings.formats import format_of
 from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
-from scip_spot.records import Result, Source
+from scip_spot.records import Box, Result, Source
 from scip_spot.reports.atomic import Staging, check_outputs
+from scip_spot.reports.csv import to_csv
 from scip_spot.reports.explanation_files import ExplanationFiles, name_files
 from scip_spot.reports.json import write_result
 from scip_spot.reports.pdf import check_markable, write_pdf
@@ -31,21 +33,23 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Outputs:
-    """An annotated PDF for each of some drawings, perhaps a JSON file, and explanations by file and page."""
+    """An `Output` with its files named: PDFs and XFDF by drawing, explanations by file and page."""
 
+    output: Output
     pdfs: dict[Input, Path]
-    json: Path | None
+    xfdfs: dict[Input, Path]
     explanations: dict[tuple[str, int], ExplanationFiles]
+    region: Box | None
 
     @property
     def paths(self) -> list[Path]:
-        return [*self.pdfs.values(), *([] if self.json is None else [self.json])]
+        """Every file but the explanations."""
+        tables = [Path(out) for out in (self.output.json, self.output.csv, self.output.xlsx) if out is not None]
+        return [*self.pdfs.values(), *self.xfdfs.values(), *tables]
 
-    def check(self, inputs: Sequence[Source]) -> None:
-        """Refuse now what could not be written later."""
-        check_outputs(chain(self.paths, *(files.paths for files in self.explanations.values())), inputs)
-        for drawing in self.pdfs:
-            check_markable(drawing.source, drawing.password)
+    def staging(self) -> Staging:
+        """The block at whose end every output appears."""
+        return Staging(self.output.force)
 
     def write_explanation(self, page: Page, stages: Iterable["Stages"], staging: Staging) -> None:
         """Draw one page's search now, while its ink is in memory."""
@@ -53,19 +57,38 @@ class Outputs:
 
         write_explanation(page, stages, self.explanations[page.file, page.number], staging)
 
-    def staging(self) -> Staging:
-        """The block at whose end every output appears."""
-        return Staging()
-
     def write(self, result: Result, staging: Staging) -> list[Path]:
-        """Write the PDFs and the JSON."""
-        names = [symbol.name for symbol in result.symbols]
+        """Write all but the explanations, and return the paths. A drawing with no page searched gets no file."""
+        output, searched = self.output, {page.file for page in result.pages if page.searched}
         for drawing, path in self.pdfs.items():
-            matches = [match for page in result.pages if page.file == drawing.file for match in page.matches]
-            write_pdf(drawing.source, matches, names, staging.stage(path), drawing.password)
-        if self.json is not None:
-            write_result(result, staging.stage(self.json))
-        return self.paths
+            if drawing.file in searched:
+                self._write_pdf(drawing, _part(result, drawing), staging.stage(path))
+        for drawing, path in self.xfdfs.items():
+            if drawing.file in searched:
+                staging.write(path, _xfdf(drawing, _part(result, drawing)))
+        if output.json is not None:
+            write_result(result, staging.stage(output.json))
+        if output.csv is not None:
+            staging.write(output.csv, to_csv(result))
+        if output.xlsx is not None:
+            from scip_spot.reports.xlsx import to_xlsx
+
+            staging.write(output.xlsx, to_xlsx(result))
+        left_out = [path for each, path in (*self.pdfs.items(), *self.xfdfs.items()) if each.file not in searched]
+        return [path for path in self.paths if path not in left_out]
+
+    def _write_pdf(self, drawing: Input, result: Result, out: Path) -> None:
+        write_pdf(
+            drawing.source,
+            result.matches,
+            [symbol.name for symbol in result.symbols],
+            out,
+            drawing.password,
+            searched=[page.page for page in result.pages if page.searched],
+            region=self.region,
+            count_groups=self.output.marks == "count",
+            summary=result if self.output.summary else None,
+        )
 
 
 def plan_outputs(
@@ -74,36 +97,69 @@ def plan_outputs(
     chosen: dict[Input, list[int]],
     names: Sequence[str],
     read_too: Iterable[Source] = (),
+    region: Box | None = None,
 ) -> Outputs:
     """Name the outputs, and refuse now what could not be written after the search.
 
     `given` are the drawings as the caller named them, `chosen` the pages to search, and `names` the symbols'.
     `read_too` are the run's other inputs, such as examples and files that failed to open: none is ever overwritten.
+    Earlier marks outside the `region` searched are kept.
     """
+    if output.marks not in ("single", "count"):
+        raise UsageError(f"{output.marks!r} is not a kind of mark; choose single or count")
+    if output.pdf is None and (output.summary or output.marks == "count"):
+        raise UsageError("a summary page and count groups are part of the annotated PDF; ask for one with -o")
+    drawings = list(chosen)
     outputs = Outputs(
-        {} if output.pdf is None else name_pdfs(output.pdf, given, list(chosen)),
-        None if output.json is None else Path(output.json),
-        {} if output.explain is None else name_explanations(Path(output.explain), chosen, names),
+        output,
+        {} if output.pdf is None else _name_files(output.pdf, ".pdf", given, drawings),
+        {} if output.xfdf is None else _name_files(output.xfdf, ".xfdf", given, drawings),
+        {} if output.explain is None else _name_explanations(Path(output.explain), chosen, names),
+        region,
     )
-    outputs.check([*(drawing.source for drawing in chosen), *read_too])
+    for drawing in outputs.xfdfs:
+        if isinstance(drawing.source, np.ndarray) or format_of(drawing.file) != "PDF":
+            raise UsageError(f"{drawing.file}: XFDF can be imported only into a PDF; ask for an annotated PDF with -o")
+    paths = chain(outputs.paths, *(files.paths for files in outputs.explanations.values()))
+    check_outputs(paths, [*given, *(drawing.source for drawing in drawings), *read_too], output.force)
+    for drawing in outputs.pdfs:
+        if chosen[drawing]:
+            check_markable(drawing.source, drawing.password, output.summary)
     return outputs
 
 
-def name_pdfs(out: str | os.PathLike[str], given: Sequence[Source], drawings: Sequence[Input]) -> dict[Input, Path]:
-    """Where each annotated PDF goes: `out` itself for one drawing, or a file in the folder `out`."""
+def _part(result: Result, drawing: Input) -> Result:
+    return replace(result, pages=tuple(page for page in result.pages if page.file == drawing.file))
+
+
+def _xfdf(drawing: Input, result: Result) -> bytes:
+    from scip_spot.drawings.pdf import PdfDrawing
+    from scip_spot.reports.xfdf import to_xfdf
+
+    with drawing.open() as opened:
+        assert isinstance(opened, PdfDrawing)
+        return to_xfdf(opened, result)
+
+
+def _name_files(
+    out: str | os.PathLike[str], suffix: str, given: Sequence[Source], drawings: Sequence[Input]
+) -> dict[Input, Path]:
+    """Where each drawing's file goes: `out` itself for one drawing, or a file in the folder `out`."""
     path = Path(out)
     if not (os.path.isdir(path) or os.fspath(out).endswith(("/", os.sep))):
-        is_pdf = path.suffix.lower() == ".pdf"
-        if is_pdf and len(drawings) > 1:
-            raise UsageError(f"{out}: one PDF cannot hold {len(drawings)} drawings; give a folder as the output")
+        is_file = path.suffix.lower() == suffix
+        if is_file and len(drawings) > 1:
+            raise UsageError(
+                f"{out}: one {suffix[1:].upper()} cannot hold {len(drawings)} drawings; give a folder as the output"
+            )
         # What `out` means must not depend on how many drawings a folder happens to hold.
         is_one_file = len(given) == 1 and (isinstance(given[0], np.ndarray) or not os.path.isdir(given[0]))
-        if is_pdf or is_one_file:
-            return {drawings[0]: path}
-    return {drawing: path / f"{stem}.spotted.pdf" for drawing, stem in _stems(drawings).items()}
+        if is_file or is_one_file:
+            return dict.fromkeys(drawings, path)
+    return {drawing: path / f"{stem}.spotted{suffix}" for drawing, stem in _stems(drawings).items()}
 
 
-def name_explanations(
+def _name_explanations(
     folder: Path, chosen: dict[Input, list[int]], names: Sequence[str]
 ) -> dict[tuple[str, int], ExplanationFiles]:
     """A folder of its own for each page, so that no picture is ever listed as a drawing."""

@@ -1,1 +1,1 @@
-"""Writing results: the annotated PDF and JSON."""
+"""Writing results: the annotated PDF, XFDF, tables, JSON and explanations."""

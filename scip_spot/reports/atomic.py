@@ -10,14 +10,16 @@ from typing import Self
 
 import numpy as np
 
-from scip_spot.drawings.formats import format_of
 from scip_spot.drawings.seal import is_unchanged
 from scip_spot.errors import OutputError
 from scip_spot.records import Source
-from scip_spot.reports.png_seal import is_unchanged_png
+from scip_spot.reports.csv import HEADER
+from scip_spot.reports.file_seal import has_intact_seal
 
 
-def check_outputs(outputs: Iterable[str | os.PathLike[str]], inputs: Iterable[Source] = ()) -> None:
+def check_outputs(
+    outputs: Iterable[str | os.PathLike[str]], inputs: Iterable[Source] = (), force: bool = False
+) -> None:
     """Refuse outputs that cannot or must not be written. Call it before the work starts."""
     files = [source for source in inputs if not isinstance(source, np.ndarray) and os.path.exists(source)]
     seen: set[str] = set()
@@ -28,24 +30,29 @@ def check_outputs(outputs: Iterable[str | os.PathLike[str]], inputs: Iterable[So
         seen.add(os.path.normcase(target))
         with writing(out):
             if out.exists():
-                _check_replaceable(out, files)
+                _check_replaceable(out, files, force)
             folder = next(parent for parent in Path(target).parents if parent.exists())
             if not folder.is_dir() or not os.access(folder, os.W_OK):
                 raise OutputError(f"{out}: {folder} is not a folder that you may write to; choose another place")
 
 
-def _check_replaceable(out: Path, inputs: list[str | os.PathLike[str]]) -> None:
+def _check_replaceable(out: Path, inputs: list[str | os.PathLike[str]], force: bool) -> None:
     if any(out.samefile(file) for file in inputs):
         raise OutputError(f"{out}: this is an input, which is never written to; choose another output name")
     if not out.is_file():
         raise OutputError(f"{out}: this is a folder or a device; give the name of a file")
     if not os.access(out, os.R_OK | os.W_OK):
         raise OutputError(f"{out}: the file is protected; choose another output name")
-    is_drawing = format_of(out) is not None or (out.suffix.lower() == ".pdf" and out.stat().st_size > 0)
-    if is_drawing and not (is_unchanged(out) or is_unchanged_png(out)):
+    if not (force or _holds_nothing(out) or is_unchanged(out) or has_intact_seal(out)):
         raise OutputError(
-            f"{out}: the file exists and is not an unchanged scip-spot output; move it or choose another output name"
+            f"{out}: the file exists and is not an unchanged scip-spot output; "
+            "move it, choose another output name, or overwrite it with find --force"
         )
+
+
+def _holds_nothing(file: Path) -> bool:
+    """An empty file, as scripts make to reserve a name, or our CSV with no row to carry a seal."""
+    return file.stat().st_size <= len(HEADER) and file.read_bytes() in (b"", HEADER)
 
 
 @contextmanager
@@ -73,7 +80,8 @@ class Staging:
         write_result(result, staging.stage(json_path))
     """
 
-    def __init__(self) -> None:
+    def __init__(self, force: bool = False) -> None:
+        self._force = force
         self._targets: dict[Path, Path] = {}
         self._made_folders: list[Path] = []
 
@@ -88,6 +96,11 @@ class Staging:
             staged = Path(tempfile.mkdtemp(prefix=".scip-spot-", dir=target.parent), target.name)
         self._targets[staged] = target
         return staged
+
+    def write(self, out: str | os.PathLike[str], content: bytes) -> None:
+        """Stage `out` with that content."""
+        with writing(Path(out)):
+            self.stage(out).write_bytes(content)
 
     def __enter__(self) -> Self:
         return self
@@ -105,8 +118,12 @@ class Staging:
 
     def _move_in(self) -> None:
         written = {staged: target for staged, target in self._targets.items() if staged.exists()}
+        for staged, target in written.items():
+            # A full disk or network drive may report its failure only now.
+            with writing(target), staged.open("r+b") as stream:
+                os.fsync(stream.fileno())
         # The search may have been long, and the user may have saved over an earlier output meanwhile.
-        check_outputs(written.values())
+        check_outputs(written.values(), force=self._force)
         try:
             for staged, target in written.items():
                 with writing(target):

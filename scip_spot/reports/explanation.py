@@ -13,8 +13,8 @@ from scip_spot.drawings.page import Page
 from scip_spot.reports.atomic import Staging, writing
 from scip_spot.reports.explanation_files import ExplanationFiles
 from scip_spot.reports.figures import Panel, Rgb, close_up, figure, whole
+from scip_spot.reports.file_seal import sealed
 from scip_spot.reports.json import FORMAT, write_json
-from scip_spot.reports.png_seal import sealed
 from scip_spot.spotting.proposals import MIN_WINDOW_SCORE
 from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.rejections import Rejection

@@ -8,6 +8,7 @@ from typing import Any
 
 from scip_spot.records import Match, Ranking, Result
 from scip_spot.reports.atomic import Staging, writing
+from scip_spot.reports.file_seal import sealed
 
 FORMAT = 1
 
@@ -28,7 +29,9 @@ def write_result(result: Result, out: Path) -> None:
             }
         )
     pages = [
-        {"file": page.file, "page": page.page, "searched": page.searched, "blank": page.blank} for page in result.pages
+        {"file": page.file, "page": page.page, "searched": page.searched, "blank": page.blank}
+        | ({"reason": page.reason} if page.reason else {})
+        for page in result.pages
     ]
     summary = {"format": FORMAT, "symbols": symbols, "advice": list(map(asdict, result.advice)), "pages": pages}
     write_json(summary | {"matches": list(map(_match, matches))}, out)
@@ -41,10 +44,11 @@ def write_rankings(rankings: Iterable[Ranking], out: Path) -> None:
 
 def write_json(document: dict[str, Any], out: Path) -> None:
     """Write any document as UTF-8, whole or not at all. It may hold numpy numbers."""
-    text = json.dumps(document, indent=1, ensure_ascii=False, default=lambda number: number.item())
+    text = json.dumps(document | {"seal": ""}, indent=1, ensure_ascii=False, default=lambda number: number.item())
+    # A file name that is not valid Unicode becomes a JSON escape.
+    content = text.removesuffix('"\n}').encode(errors="backslashreplace")
     with Staging() as staging, writing(out.name):
-        # A file name that is not valid Unicode becomes a JSON escape.
-        staging.stage(out).write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
+        staging.stage(out).write_bytes(sealed(content) + b'"\n}\n')
 
 
 def _match(match: Match) -> dict[str, Any]:

@@ -1,32 +1,48 @@
 """The annotated PDF. PyMuPDF is imported only when one is asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from scip_spot.drawings.reader import open_drawing
-from scip_spot.records import Match, Source
+from scip_spot.records import Box, Match, Result, Source
 from scip_spot.reports.atomic import Staging, check_outputs, writing
 
 
-def check_markable(source: Source, password: str | None = None) -> None:
+def check_markable(source: Source, password: str | None = None, summary: bool = False) -> None:
     """Refuse a PDF that may not be annotated. Call it before the search, to save the user the wait."""
-    from scip_spot.reports.pdf_copy import check_permission
+    from scip_spot.reports.permissions import check_permission
 
     with open_drawing(source, password) as drawing:
-        check_permission(drawing, password)
+        check_permission(drawing, password, summary)
 
 
 def write_pdf(
-    source: Source, matches: Sequence[Match], symbols: Sequence[str], out: Path, password: str | None = None
+    source: Source,
+    matches: Sequence[Match],
+    symbols: Sequence[str],
+    out: Path,
+    password: str | None = None,
+    *,
+    searched: Iterable[int] = (),
+    region: Box | None = None,
+    count_groups: bool = False,
+    summary: Result | None = None,
 ) -> None:
     """Write a copy of the drawing with one annotation a match, whole or not at all.
 
-    `matches` are this drawing's only. A symbol's place in `symbols` sets its colour, so give every drawing of a
-    set the same list.
+    `matches` and `summary` are this drawing's only. A symbol's place in `symbols` sets its colour, so give every
+    drawing of a set the same list. Our earlier marks of `symbols` are replaced on the pages that have a match or
+    were `searched`, within `region`.
     """
-    from scip_spot.reports.pdf_copy import check_permission, write_marked_copy
+    from scip_spot.reports.marks import Marking
+    from scip_spot.reports.pdf_copy import write_marked_copy
+    from scip_spot.reports.permissions import check_permission
 
+    pages: dict[int, list[Match]] = {number: [] for number in searched}
+    for match in matches:
+        pages.setdefault(match.page, []).append(match)
+    marking = Marking(list(symbols), pages, region, count_groups)
     check_outputs([out], [source])
     with open_drawing(source, password) as drawing, Staging() as staging, writing(out.name):
-        check_permission(drawing, password)
-        write_marked_copy(drawing, matches, symbols, staging.stage(out), password)
+        check_permission(drawing, password, summary is not None)
+        write_marked_copy(drawing, marking, summary, staging.stage(out), password)

@@ -39,7 +39,6 @@ def test_result(tmp_path):
 
 def test_rankings_with_a_file_name_that_is_not_unicode(tmp_path):
     write_rankings([Ranking("door.png", (Ranked("\udce9.png", 0.5),))], tmp_path / "out.json")
-    assert json.loads((tmp_path / "out.json").read_bytes()) == {
-        "format": 1,
-        "rankings": [{"query": "door.png", "results": [{"file": "\udce9.png", "score": 0.5}]}],
-    }
+    written = json.loads((tmp_path / "out.json").read_bytes())
+    assert written["format"] == 1
+    assert written["rankings"] == [{"query": "door.png", "results": [{"file": "\udce9.png", "score": 0.5}]}]

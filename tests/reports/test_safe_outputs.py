@@ -15,7 +15,7 @@ BLANK = np.ones((9, 9))
 def test_outputs_appear_together(tmp_path):
     first, second = tmp_path / "a.json", tmp_path / "new" / "b.pdf"
     first.write_text("old")
-    with Staging() as staging:
+    with Staging(force=True) as staging:
         staging.stage(first).write_text("new")
         write_pdf(BLANK, [], [], staging.stage(second))
         assert (first.read_text(), second.exists()) == ("old", False)
@@ -40,7 +40,7 @@ def test_a_failed_move_undoes_the_earlier_ones(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Path, "replace", locked)
     (tmp_path / "a").write_text("old")
-    with pytest.raises(OutputError, match=r"c: cannot be written \(in use\)"), Staging() as staging:
+    with pytest.raises(OutputError, match=r"c: cannot be written \(in use\)"), Staging(force=True) as staging:
         for name in "abc":
             staging.stage(tmp_path / name).write_text("new")
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"a": "old"}

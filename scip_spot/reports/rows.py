@@ -1,0 +1,27 @@
+"""A match as a row of a table."""
+
+from scip_spot.records import Match
+from scip_spot.reports.wording import writable
+
+Cell = str | float
+
+COLUMNS = (
+    *("file", "page", "symbol", "status", "score"),
+    *("x0", "y0", "x1", "y1", "rotation", "scale", "mirrored", "visible"),
+)
+
+
+def row(match: Match) -> list[Cell]:
+    """One cell for each of `COLUMNS`."""
+    return [
+        writable(match.file),
+        int(match.page),
+        writable(match.symbol),
+        match.status,
+        round(float(match.score), 4),
+        *(round(float(value), 2) for value in match.box),
+        round(float(match.rotation), 1) % 360,
+        round(float(match.scale), 3),
+        "yes" if match.mirrored else "no",
+        round(float(match.visible), 3),
+    ]

@@ -1,0 +1,52 @@
+"""Marks as XFDF, to import into a PDF that stays untouched."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from scip_spot.drawings.pdf import PdfDrawing
+from scip_spot.records import Result
+from scip_spot.reports.file_seal import sealed
+from scip_spot.reports.layers import Layers
+from scip_spot.reports.mark import AUTHOR, Mark, lay_out
+from scip_spot.reports.wording import writable
+
+
+def to_xfdf(drawing: PdfDrawing, result: Result) -> bytes:
+    """One polygon a match. `result` holds this drawing's pages only."""
+    root = Element("xfdf", {"xmlns": "http://ns.adobe.com/xfdf/", "xml:space": "preserve"})
+    annotations = SubElement(root, "annots")
+    colours = Layers(drawing.document, [symbol.name for symbol in result.symbols]).colours
+    for page in result.pages:
+        if page.matches:
+            marks = lay_out(drawing.document[page.page - 1], drawing.page_size(page.page), page.matches, colours)
+            annotations.extend([_polygon(mark) for mark in marks])
+    SubElement(root, "f", href=writable(Path(drawing.file).name))
+    indent(root)
+    return sealed(tostring(root, "UTF-8", xml_declaration=True) + b"\n<!-- ") + b" -->\n"
+
+
+def _polygon(mark: Mark) -> Element:
+    polygon = Element(
+        "polygon",
+        page=str(mark.match.page - 1),
+        rect=_numbers(mark.rect),
+        color="#" + bytes(round(value * 255) for value in mark.colour).hex().upper(),
+        width=_numbers([mark.width]),
+        flags="print",
+        name=mark.id,
+        title=AUTHOR,
+        subject=mark.subject,
+        date=mark.date,
+        creationdate=mark.date,
+    )
+    if mark.dashes:
+        polygon.attrib.update(style="dash", dashes=_numbers(mark.dashes))
+    points = zip(mark.vertices[::2], mark.vertices[1::2], strict=True)
+    SubElement(polygon, "vertices").text = ";".join(map(_numbers, points))
+    SubElement(polygon, "contents").text = mark.comment
+    return polygon
+
+
+def _numbers(values: Iterable[float]) -> str:
+    return ",".join(f"{value:.2f}" for value in values)

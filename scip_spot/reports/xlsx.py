@@ -1,0 +1,79 @@
+"""Results as an Excel workbook."""
+
+import io
+from collections import Counter
+from collections.abc import Iterable
+
+from xlsxwriter import Workbook
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
+
+from scip_spot.errors import OutputError
+from scip_spot.records import Match, PageResult, Result
+from scip_spot.reports.file_seal import SEAL_BYTES, sealed
+from scip_spot.reports.rows import COLUMNS, Cell, row
+from scip_spot.reports.thumbnails import SIDE_PX, thumbnail
+from scip_spot.reports.wording import writable
+
+_PICTURE_PX = 48
+_MARGIN_PX = 4
+
+
+def to_xlsx(result: Result) -> bytes:
+    """Totals by symbol and page, then the counted matches, then the doubtful ones."""
+    buffer = io.BytesIO()
+    with Workbook(buffer, {"in_memory": True}) as book:
+        heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "valign": "top"})
+        _totals(book.add_worksheet("Totals"), result, heading, book.add_format({"valign": "vcenter"}))
+        for title, status in (("Matches", "match"), ("Doubtful", "doubtful")):
+            _matches(book.add_worksheet(title), [m for m in result.matches if m.status == status], heading)
+    # The seal is the ZIP comment, whose length is the archive's last field.
+    return sealed(buffer.getvalue()[:-2] + SEAL_BYTES.to_bytes(2, "little"))
+
+
+def _totals(sheet: Worksheet, result: Result, heading: Format, body: Format) -> None:
+    titles = ["Picture", "Symbol", "Total", "Doubtful (not counted)", *map(_title, result.pages)]
+    _write_row(sheet, 0, titles, heading)
+    counts, doubtful = result.counts(), result.counts("doubtful")
+    by_page = [Counter(match.symbol for match in page.matches if match.status == "match") for page in result.pages]
+    for number, symbol in enumerate(result.symbols, 1):
+        name = symbol.name
+        cells: list[Cell] = [writable(name), counts[name], doubtful[name]]
+        cells += [on[name] if page.searched else "not searched" for page, on in zip(result.pages, by_page, strict=True)]
+        _write_row(sheet, number, cells, body, first=1)
+        sheet.set_row_pixels(number, _PICTURE_PX + 2 * _MARGIN_PX)
+        png, scale = io.BytesIO(), _PICTURE_PX / SIDE_PX
+        thumbnail(symbol).save(png, "PNG")
+        place = {"x_scale": scale, "y_scale": scale, "x_offset": _MARGIN_PX, "y_offset": _MARGIN_PX}
+        sheet.insert_image(number, 0, "symbol.png", {"image_data": png, "description": writable(name), **place})
+    sheet.set_column(1, 1, 32)
+    sheet.set_column(2, len(titles) - 1, 16)
+    sheet.freeze_panes(1, 3)
+
+
+def _title(page: PageResult) -> str:
+    return writable(f"{page.file} page {page.page}")
+
+
+def _matches(sheet: Worksheet, matches: list[Match], heading: Format) -> None:
+    _write_row(sheet, 0, COLUMNS, heading)
+    for number, match in enumerate(matches, 1):
+        _write_row(sheet, number, row(match))
+    for column in ("file", "symbol"):
+        sheet.set_column(COLUMNS.index(column), COLUMNS.index(column), 32)
+    sheet.autofilter(0, 0, len(matches), len(COLUMNS) - 1)
+    sheet.freeze_panes(1, 0)
+
+
+def _write_row(
+    sheet: Worksheet, number: int, cells: Iterable[Cell], style: Format | None = None, first: int = 0
+) -> None:
+    for column, cell in enumerate(cells, first):
+        if not isinstance(cell, str):
+            failure = sheet.write_number(number, column, cell, style)
+        elif cell.startswith("<r>"):  # `write_string` would pass this on as XML.
+            failure = sheet.write_rich_string(number, column, cell[0], cell[1], cell[2:])
+        else:
+            failure = sheet.write_string(number, column, cell, style)
+        if failure:
+            raise OutputError("the result has more rows, pages or text than a workbook holds; ask for --csv instead")
