@@ -1,6 +1,6 @@
 """Run the search stages over one page's levels and tiles."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,24 +13,26 @@ from scip_spot.spotting.proposals import propose, thin_out
 from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.queries import Query
 from scip_spot.spotting.templates import Template
+from scip_spot.spotting.threads import spread
 from scip_spot.spotting.verification import Evidence, join, verify
 
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-BATCH = 128
+BATCH = 96
 
 
 class Searcher:
-    """One page's ink. Each level is described when a query first needs it, and kept."""
+    """One page's ink. Each level is described when a query first needs it, unless `levels` has it, and kept."""
 
-    def __init__(self, ink: Ink, pipeline: Pipeline, model: Model, mapper: Mapper = map) -> None:
+    def __init__(self, ink: Ink, pipeline: Pipeline, model: Model, levels: Mapping[int, Level] | None = None) -> None:
         self.pyramid = Pyramid(ink)
-        self._pipeline, self._model, self._map = pipeline, model, mapper
+        self._pipeline, self._model, self._stored = pipeline, model, levels or {}
         self._levels: dict[int, Level] = {}
 
     def level(self, number: int) -> Level:
-        if number not in self._levels:
+        if number not in self._levels and number in self._stored:
+            self._levels[number] = self._stored[number]
+        elif number not in self._levels:
             keys = list(tile_keys(self.pyramid, number))
-            tiles = self._map(lambda key: describe_tile(self.pyramid, number, key, self._pipeline, self._model), keys)
+            tiles = spread(lambda key: describe_tile(self.pyramid, number, key, self._pipeline, self._model), keys)
             self._levels[number] = {key: tile for key, tile in zip(keys, tiles, strict=True) if tile}
         return self._levels[number]
 
@@ -48,27 +50,27 @@ class Searcher:
             return propose(self._levels[number], key, queries, self._pipeline.index, self._model)
 
         found: list[list[Poses]] = [[np.empty((0, COLUMNS))] for _ in groups]
-        for (number, _), results in zip(tasks, self._map(run, tasks), strict=True):
+        for (number, _), results in zip(tasks, spread(run, tasks), strict=True):
             for (group, _), poses in zip(by_level[number], results, strict=True):
                 found[group].append(poses)
         return [np.concatenate(parts) for parts in found]
 
     def evidence(self, template: Template, poses: Poses) -> Evidence:
         """Verify the best of the rough poses, and keep the best of those at each place and size."""
-        poses = poses[_best(poses, template, turns=3, slack=0.07)]
+        poses = poses[_best(poses, template, most=3, slack=0.07)]
 
         def run(start: int) -> Evidence:
             return verify(self.pyramid, template, poses[start : start + BATCH])
 
-        return distinct(join(list(self._map(run, range(0, max(1, len(poses)), BATCH)))), template)
+        return distinct(join(spread(run, range(0, max(1, len(poses)), BATCH))), template)
 
 
 def distinct(evidence: Evidence, template: Template) -> Evidence:
-    return evidence.take(_best(evidence.poses, template, turns=1, slack=0.08))
+    return evidence.take(_best(evidence.poses, template, most=1, slack=0.08))
 
 
-def _best(poses: Poses, template: Template, turns: int, slack: float) -> Any:
+def _best(poses: Poses, template: Template, most: int, slack: float) -> Any:
     # A symmetric symbol fits several ways; a slight favour makes the plainest of them the one reported.
     favoured = poses.copy()
     favoured[:, FIT] += 0.004 * (np.cos(4 * poses[:, ANGLE]) + 0.5 * np.cos(poses[:, ANGLE]) - 1.2 * poses[:, MIRRORED])
-    return thin_out(favoured, template.size_px * template.zoom, turns, slack)
+    return thin_out(favoured, template.size_px * template.zoom, template.turns, most, slack)

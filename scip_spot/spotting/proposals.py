@@ -11,7 +11,7 @@ from scip_spot.spotting.contours import DIRECTIONS, Ints, direction_map, point_m
 from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, SCALE, SWELL, Poses, X, Y, coverage, step
 from scip_spot.spotting.kernels import kernel, leaf
 from scip_spot.spotting.levels import TILE_PX, Level, gather, within
-from scip_spot.spotting.queries import Query
+from scip_spot.spotting.queries import Query, anchors_of
 
 LENIENT = 0.52  # the least rough fit worth verifying where hidden symbols are looked for
 MIN_ACROSS = 0.3  # of the strokes across a symbol's main direction; without them any long line would do
@@ -33,7 +33,7 @@ def propose(
     side = TILE_PX + 2 * margin
     maps = direction_map(area.contour, side, side), point_map(area.contour, side, side), area.contour
     lookup = index.lookup(model, area.codes, area.frames[:, :2])
-    anchors = _anchors(area.frames)
+    anchors = anchors_of(area.frames)
     found = []
     for query, least in queries:
         promising = own & (lookup.windows(query.codes, 2 * query.reach_px) >= MIN_WINDOW_SCORE)
@@ -41,7 +41,7 @@ def propose(
         poses = _try_pairs(
             pairs.query,
             pairs.page,
-            _anchors(query.frames),
+            query.anchors,
             anchors,
             query.probes,
             query.directions,
@@ -55,12 +55,6 @@ def propose(
         poses[:, MIRRORED] = query.mirrored
         found.append(poses)
     return found
-
-
-def _anchors(frames: Floats) -> Floats:
-    """Return (n, 5): x, y, the angle's cosine and sine, and the angle in sixteenths of a turn."""
-    angles = frames[:, 3]
-    return np.column_stack([frames[:, :2], np.cos(angles), np.sin(angles), angles / math.tau % 1 * DIRECTIONS])
 
 
 @leaf
@@ -150,10 +144,10 @@ def _try_pairs(
 
 
 @kernel
-def thin_out(poses: Poses, size_px: float, turns: int, slack: float) -> NDArray[np.intp]:
-    """Rows of the best poses: at one place and size at most `turns`, all differently turned or mirrored.
+def thin_out(poses: Poses, size_px: float, turns: int, most: int, slack: float) -> NDArray[np.intp]:
+    """Rows of the best poses: at one place and size at most `most`, all differently turned or mirrored.
 
-    `size_px` is the template's. A pose whose fit is more than `slack` below its place's best is dropped.
+    `size_px` and `turns` are the template's. A pose whose fit is more than `slack` below its place's best is dropped.
     """
     kept = [np.intp(0) for _ in range(0)]
     if not len(poses):
@@ -173,15 +167,15 @@ def thin_out(poses: Poses, size_px: float, turns: int, slack: float) -> NDArray[
                 apart = math.hypot(poses[i, X] - poses[j, X], poses[i, Y] - poses[j, Y]) / (size_px * poses[i, SCALE])
                 ratio = abs(math.log(poses[i, SCALE] / poses[j, SCALE]))
                 if apart < 0.2 and ratio < 0.2:
-                    alike = (
-                        poses[i, MIRRORED] == poses[j, MIRRORED] and math.cos(poses[i, ANGLE] - poses[j, ANGLE]) > 0.98
-                    )
+                    alike = poses[i, MIRRORED] == poses[j, MIRRORED] and math.cos(
+                        turns * (poses[i, ANGLE] - poses[j, ANGLE])
+                    ) > math.cos(0.2 * turns)
                     same = apart < 0.08 and ratio < 0.07
                     if poses[i, FIT] < poses[j, FIT] - (slack if same else 2 * slack) or (alike and same):
-                        rivals = turns
+                        rivals = most
                     rivals += same
                 j = previous[j]
-        if rivals < turns:
+        if rivals < most:
             kept.append(i)
             previous[i] = last[row, column]
             last[row, column] = i

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -39,6 +40,16 @@ class Query:
     frames: Floats
     codes: NDArray[Any]
     reach_px: float
+
+    @cached_property
+    def anchors(self) -> Floats:
+        return anchors_of(self.frames)
+
+
+def anchors_of(frames: Floats) -> Floats:
+    """Return (n, 5): x, y, the angle's cosine and sine, and the angle in sixteenths of a turn."""
+    angles = frames[:, 3]
+    return np.column_stack([frames[:, :2], np.cos(angles), np.sin(angles), angles / math.tau % 1 * DIRECTIONS])
 
 
 def level_for(size_px: float, finest: int) -> int:

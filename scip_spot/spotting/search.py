@@ -1,19 +1,22 @@
 """Which sizes and poses to try on a page, and in what order."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+import shapely
 
 from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Model, Pipeline
 from scip_spot.settings import Settings
 from scip_spot.spotting.candidates import Searcher
-from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, SCALE, Poses, X, Y
+from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, SCALE, Poses, X, Y
+from scip_spot.spotting.levels import Level
 from scip_spot.spotting.proposals import LENIENT, thin_out
 from scip_spot.spotting.queries import Query, make_query
 from scip_spot.spotting.symbols import STEPS_AN_OCTAVE, TRUSTED_SIZES, UNTRUSTED_SIZES, Pattern, size_steps
 from scip_spot.spotting.templates import Template
+from scip_spot.spotting.threads import spread
 from scip_spot.spotting.trials import Trial
 from scip_spot.spotting.verification import Evidence, join, verify
 
@@ -32,12 +35,15 @@ class PageSearch:
         self._pipeline, self._model, self._settings = pipeline, model, settings
         self._queries: dict[tuple[object, ...], Query | None] = {}
 
-    def trials(self, page: Page, home: int, patterns: Sequence[tuple[int, Pattern]]) -> list[Trial]:
+    def trials(
+        self, page: Page, home: int, patterns: Sequence[tuple[int, Pattern]], levels: Mapping[int, Level] | None = None
+    ) -> list[Trial]:
         """Gather the candidates of each pattern, given with its symbol's number. `home` is the page's fingerprint."""
-        searcher = Searcher(page.ink, self._pipeline, self._model)
+        searcher = Searcher(page.ink, self._pipeline, self._model, levels)
         rough = self._rough_poses(searcher, page, [pattern for _, pattern in patterns])
         trials = []
         for (number, pattern), poses in zip(patterns, rough, strict=True):
+            poses = poses if self._settings.mirror else _unmirrored(poses, pattern.template)
             evidence = searcher.evidence(pattern.template, poses[self._allowed(poses, pattern, page)])
             evidence = evidence.take(self._allowed(evidence.poses, pattern, page))
             at_home = pattern.boxed and pattern.home == home
@@ -56,17 +62,13 @@ class PageSearch:
         steps = [size_steps(*self._sizes(pattern, page)) for pattern in patterns]
         own = [{1.0} & set(sizes) if p.is_trusted(page) else set() for p, sizes in zip(patterns, steps, strict=True)]
 
+        def queries(wanted: tuple[Pattern, set[float], float]) -> list[tuple[Query, float]]:
+            pattern, sizes, least = wanted
+            made = (self._queries_at(pattern, page, size, least == LENIENT) for size in sorted(sizes))
+            return [(query, least) for hands in made for query in hands]
+
         def search(sizes: Iterable[set[float]], least_fits: Iterable[float]) -> list[Poses]:
-            return searcher.poses(
-                [
-                    [
-                        (query, least)
-                        for size in sorted(chosen)
-                        for query in self._queries_at(pattern, page, size, least == LENIENT)
-                    ]
-                    for pattern, chosen, least in zip(patterns, sizes, least_fits, strict=True)
-                ]
-            )
+            return searcher.poses(spread(queries, zip(patterns, sizes, least_fits, strict=True)))
 
         lenient = [LENIENT] * len(patterns)
         first = search(own, lenient)
@@ -92,7 +94,7 @@ class PageSearch:
             return []
         finest = -1 if example_px < TINY_PX else 0
         queries = []
-        for mirrored in (False, True)[: 1 + self._settings.mirror]:
+        for mirrored in (False, True)[: 1 if template.is_own_mirror else 2]:
             key = (template, scale * size, mirrored, thorough, finest)
             if key not in self._queries:
                 self._queries[key] = make_query(*key[:3], finest, self._pipeline, self._model, thorough)
@@ -103,9 +105,17 @@ class PageSearch:
         least, greatest = self._sizes(pattern, page)
         sizes = poses[:, SCALE] / pattern.unit_scale(page)
         allowed = (sizes >= least / SIZE_SLACK) & (sizes <= greatest * SIZE_SLACK)
-        if turns := {"right": 4, "upright": 1}.get(self._settings.angles):
+        if turns := {"right": 4, "upright": pattern.template.turns}.get(self._settings.angles):
             allowed &= np.cos(turns * poses[:, ANGLE]) >= math.cos(turns * ANGLE_SLACK)
         return allowed
+
+
+def _unmirrored(poses: Poses, template: Template) -> Poses:
+    """Drop the mirrored poses, and others on a clear mirror image, which could pass for a damaged symbol."""
+    plain, mirrored = poses[poses[:, MIRRORED] == 0], poses[(poses[:, MIRRORED] == 1) & (poses[:, FIT] > 0.85)]
+    places, reach = shapely.points(plain[:, [X, Y]]), 0.4 * template.size_px * template.zoom * plain[:, SCALE]
+    own, other = shapely.STRtree(shapely.points(mirrored[:, [X, Y]])).query(places, "dwithin", reach)
+    return np.delete(plain, own[mirrored[other, FIT] > plain[own, FIT] + 0.15], axis=0)
 
 
 def _bars(poses: Poses, template: Template) -> tuple[float, float]:
@@ -113,7 +123,7 @@ def _bars(poses: Poses, template: Template) -> tuple[float, float]:
 
     Both are low for a dirty example, whose true matches fit badly, and for an unusual one, which chance seldom fits.
     """
-    fits = poses[thin_out(poses, template.size_px * template.zoom, 1, 0.0), FIT]
+    fits = poses[thin_out(poses, template.size_px * template.zoom, template.turns, 1, 0.0), FIT]
     usual, by_chance = (fits[rank] if len(fits) > rank else LENIENT for rank in (7, 120))
     return float(np.clip(min(usual - 0.18, by_chance + 0.05), *STRICT)), min(usual - 0.04, by_chance + 0.18)
 

@@ -1,6 +1,6 @@
 """Prepare symbols, then search pages. A page's matches depend only on that page and the prepared symbols."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,19 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
-from scip_spot.host.protocols import Pipeline
+from scip_spot.host.protocols import Model, Pipeline
 from scip_spot.records import NAMELESS, Example, PageResult, Result, SymbolResult
 from scip_spot.settings import Settings
 from scip_spot.spotting import vocabulary
 from scip_spot.spotting.advice import advise
 from scip_spot.spotting.attempts import attempt, widest
 from scip_spot.spotting.candidates import Searcher
+from scip_spot.spotting.levels import Level
 from scip_spot.spotting.matches import COUNTED, final_scores, list_matches
+from scip_spot.spotting.queries import level_for
 from scip_spot.spotting.rejections import Rejection, list_rejections
 from scip_spot.spotting.search import PageSearch
 from scip_spot.spotting.stages import Stages, retrace
 from scip_spot.spotting.symbols import Pattern, Symbol, fingerprint, make_pattern
 from scip_spot.spotting.templates import INKED, Template
+from scip_spot.spotting.threads import threads
 from scip_spot.spotting.trials import Precedent, Trial
 from scip_spot.spotting.verdict import Hearing, judge
 
@@ -28,11 +31,13 @@ PRECEDENTS = 32
 
 
 class Spotter:
-    def __init__(self, pipeline: Pipeline, settings: Settings) -> None:
-        self._pipeline, self._model, self._settings = pipeline, vocabulary.load(pipeline), settings
+    def __init__(self, pipeline: Pipeline, settings: Settings, jobs: int = 1, model: Model | None = None) -> None:
+        """Each page is searched by `jobs` threads. `model` replaces the index's usual one."""
+        self._jobs = jobs
+        self._pipeline, self._model, self._settings = pipeline, model or vocabulary.load(pipeline), settings
         self._search = PageSearch(pipeline, self._model, settings)
         # The candidates on the examples' own pages, each kept only until its page is searched.
-        self._gathered: dict[tuple[object, ...], list[Trial]] = {}
+        self._gathered: dict[tuple[object, ...], tuple[list[Trial], Hearing]] = {}
 
     def prepare(self, examples: Sequence[tuple[Example, Page]]) -> tuple[Symbol, ...]:
         """Make symbols of examples, each given with its page. A boxed example learns from its matches there.
@@ -49,15 +54,24 @@ class Spotter:
         learnt = {}
         for page in dict.fromkeys(page for example, page in examples if example.box is not None):
             # Every symbol competes here, or an example would learn from a rival that is boxed on another page.
-            trials = self._search.trials(page, homes[page], patterns)
-            self._gathered[_key(page, homes[page], patterns)] = trials
-            for (_, pattern), precedent in zip(patterns, _precedents(judge(trials)), strict=True):
+            with threads(self._jobs):
+                trials = self._search.trials(page, homes[page], patterns)
+                hearing = judge(trials)
+            self._gathered[_key(page, homes[page], patterns)] = trials, hearing
+            for (_, pattern), precedent in zip(patterns, _precedents(hearing), strict=True):
                 if pattern.boxed and pattern.home == homes[page]:
                     learnt[pattern] = replace(pattern, precedent=precedent)
         return tuple(Symbol(symbol.name, tuple(learnt.get(p, p) for p in symbol.patterns)) for symbol in symbols)
 
-    def search(self, page: Page, symbols: Sequence[Symbol]) -> PageResult:
-        return self._decide(page, symbols)[0]
+    def describe(self, page: Page) -> dict[int, Level]:
+        """Do the work that no symbol affects, at every level but the enlarged one, for `search` to use later."""
+        searcher = Searcher(page.ink, self._pipeline, self._model)
+        with threads(self._jobs):
+            return {level: searcher.level(level) for level in range(level_for(2 * max(page.ink.shape), 0) + 1)}
+
+    def search(self, page: Page, symbols: Sequence[Symbol], levels: Mapping[int, Level] | None = None) -> PageResult:
+        """`levels` is what `describe` gave for this page; only those needed are read from it."""
+        return self._decide(page, symbols, levels)[0]
 
     def explain(self, page: Page, symbols: Sequence[Symbol]) -> tuple[PageResult, Iterator[Stages]]:
         """Search a page, and also give the stages for each named symbol, worked out one at a time."""
@@ -83,11 +97,13 @@ class Spotter:
         )
         return Result(described, tuple(pages), advise(named, pages, self._settings))
 
-    def _decide(self, page: Page, symbols: Sequence[Symbol]) -> tuple[PageResult, list[list[Rejection]]]:
-        trials = self._trials(page, _numbered(symbols))
-        hearing = judge(trials)
-        matches = list_matches(page, symbols, hearing)
-        rejections = list_rejections(page, symbols, trials, hearing)
+    def _decide(
+        self, page: Page, symbols: Sequence[Symbol], levels: Mapping[int, Level] | None = None
+    ) -> tuple[PageResult, list[list[Rejection]]]:
+        with threads(self._jobs):
+            trials, hearing = self._hear(page, _numbered(symbols), levels)
+            matches = list_matches(page, symbols, hearing)
+            rejections = list_rejections(page, symbols, trials, hearing)
         attempts = tuple(
             attempt(page, number, symbol, hearing, rejections[number], self._settings)
             for number, symbol in enumerate(symbols)
@@ -96,16 +112,22 @@ class Spotter:
         blank = bool(page.ink.max() < INKED / 2)
         return PageResult(page.file, page.number, True, matches, blank, attempts), rejections
 
-    def _trials(self, page: Page, patterns: Sequence[tuple[int, Pattern]]) -> list[Trial]:
+    def _hear(
+        self, page: Page, patterns: Sequence[tuple[int, Pattern]], levels: Mapping[int, Level] | None
+    ) -> tuple[list[Trial], Hearing]:
         home = fingerprint(page)
         gathered = self._gathered.pop(_key(page, home, patterns), None)
         if gathered is None:
-            return self._search.trials(page, home, patterns)
-        # These were gathered before the examples on other pages had learnt anything.
-        return [
-            trial if pattern.home == home else replace(trial, precedent=pattern.precedent)
-            for trial, (_, pattern) in zip(gathered, patterns, strict=True)
-        ]
+            trials = self._search.trials(page, home, patterns, levels)
+        elif all(pattern.home == home or not pattern.precedent for _, pattern in patterns):
+            return gathered
+        else:
+            # These were gathered before the examples on other pages had learnt anything.
+            trials = [
+                trial if pattern.home == home else replace(trial, precedent=pattern.precedent)
+                for trial, (_, pattern) in zip(gathered[0], patterns, strict=True)
+            ]
+        return trials, judge(trials)
 
 
 def _numbered(symbols: Sequence[Symbol]) -> list[tuple[int, Pattern]]:

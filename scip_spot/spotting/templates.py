@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scip_spot.host.protocols import Floats
 from scip_spot.records import Box
 from scip_spot.spotting.contours import Ink, line_ends, partner, point_map, trace
+from scip_spot.spotting.fitting import ANGLE, COLUMNS, SCALE, X, Y, coverage, step
 from scip_spot.spotting.pyramid import Pyramid
 
 STANDARD_PX = 60
@@ -18,6 +19,7 @@ MARGIN_PX = 12
 EXIT_PX = 5  # a line that goes this far beyond the box has left it
 CELL_PX = 4
 INKED = 48
+SYMMETRIC = 0.965
 
 # Kinds of contour point, and the weight of each until a symbol's own matches say more.
 BODY, DETAIL, LOOSE, LEAD, CROSSING = range(5)
@@ -33,6 +35,7 @@ class Template:
     `overruns` is (m, 4): where a straight stroke would be if it went on past its end.
     `source` is the cleaned example at its page's resolution, with `centre` the symbol's centre in it and
     `pen_px` the width of its thinner lines. Where hatching or wires cross it, `stripped` is `source` without them.
+    The symbol looks the same in `turns` positions of a whole turn, and may be its own mirror image.
     """
 
     ink: Ink
@@ -46,6 +49,8 @@ class Template:
     centre: tuple[float, float]
     pen_px: float
     stripped: Ink | None
+    turns: int
+    is_own_mirror: bool
 
     @property
     def size_px(self) -> float:
@@ -101,6 +106,7 @@ def make_template(ink: Ink, box: Box) -> tuple[Template, tuple[float, float]] | 
         centre,
         _pen(source, inside),
         _stripped(source, on_source, kinds),
+        *_symmetry(contour[own], weights / weights.sum(), picture.shape),
     )
     return template, (left + centre[0], top + centre[1])
 
@@ -174,6 +180,23 @@ def _spacing(points: Floats) -> Floats:
     return 1 / np.abs(points[:, 2:]).max(axis=1)
 
 
+def _symmetry(contour: Floats, weights: Floats, shape: tuple[int, ...]) -> tuple[int, bool]:
+    """Poses that a symbol's symmetry repeats need not be searched."""
+    side = max(shape)
+    centred = contour - np.array([*(weights @ contour[:, :2]), 0, 0], np.float32)
+    placed = centred + np.array([side // 2, side // 2, 0, 0], np.float32)
+    rows, work = point_map(placed, side, side), np.empty((8, 8 + len(contour)), np.float32)
+
+    def fits(hand: int, angle: float) -> bool:
+        points, pose = centred * np.array([hand, 1, hand, 1], np.float32), np.zeros(COLUMNS)
+        pose[[X, Y, ANGLE, SCALE]] = side // 2, side // 2, angle, 1
+        step(points, weights, pose, rows, placed, 2, 2.0, 1.0, work)
+        return bool(coverage(points, weights, pose, rows, placed, 3.0) > SYMMETRIC)
+
+    turns = 4 if fits(1, np.pi / 2) else 2 if fits(1, np.pi) else 1
+    return turns, any(fits(-1, quarter * np.pi / 2) for quarter in range(4))
+
+
 def _stripped(source: Ink, places: NDArray[np.float64], kinds: NDArray[np.intp]) -> Ink | None:
     """Keep only the ink whose nearest contour point, of those at (n, 2) `places`, stays inside the box."""
     if np.mean(kinds == CROSSING) < 0.08 or np.mean(kinds < LEAD) < 0.2:
@@ -196,13 +219,12 @@ def _openness(picture: Ink, points: Floats) -> Floats:
 
 
 def _overruns(contour: Floats, own: NDArray[np.bool_], ends: Floats, lengths: Floats, shape: tuple[int, ...]) -> Floats:
-    rows, found = point_map(contour, *shape), {}
-    for (_, _, nx, ny), pair in zip(contour[own][lengths > 9], ends[lengths > 9], strict=True):
-        along = (pair[1] - pair[0]) / np.linalg.norm(pair[1] - pair[0])
-        if abs(along @ (nx, ny)) < 0.08:
-            for end, way in zip(pair, (-along, along), strict=True):
-                for distance in (6, 8, 10):
-                    x, y = end + way * distance
-                    found[round(x / 2), round(y / 2), round(nx), round(ny)] = (x, y, nx, ny)
-    inner = [p for p in found.values() if 4 < p[0] < shape[1] - 5 and 4 < p[1] < shape[0] - 5]
-    return np.array([p for p in inner if partner(rows, contour, *p, 2) < 0], np.float32).reshape(-1, 4)
+    normals, ends = contour[own][lengths > 9, 2:], ends[lengths > 9]
+    along = (ends[:, 1] - ends[:, 0]) / lengths[lengths > 9, None]
+    ways = along[:, None, None] * np.array([[-6, -8, -10], [6, 8, 10]], np.float32)[..., None]
+    points = np.concatenate([ends[:, :, None] + ways, np.broadcast_to(normals[:, None, None], ways.shape)], axis=3)
+    points = points[np.abs((along * normals).sum(axis=1)) < 0.08].reshape(-1, 4)
+    points = points[np.unique(np.rint(points / (2, 2, 1, 1)) @ (1, 4096, 2**24, 2**26), return_index=True)[1]]
+    points = points[((points[:, :2] > 4) & (points[:, :2] < (shape[1] - 5, shape[0] - 5))).all(axis=1)]
+    rows = point_map(contour, *shape)
+    return points[[partner(rows, contour, *point, 2) < 0 for point in points]]

@@ -18,12 +18,13 @@ from scip_spot.spotting.forest import Forest
 from scip_spot.spotting.measures import Measures, alone, table
 from scip_spot.spotting.peers import Peers, chance_of_hit, habits
 from scip_spot.spotting.relatives import relatives
+from scip_spot.spotting.threads import spread
 from scip_spot.spotting.trials import Trial
 
 FILE = Path(__file__).with_name("models") / "verdict.npz"
 ROUNDS = 3
 HOPELESS = 0.004  # candidates below this after the first round are not heard again
-CHUNK = 1024
+CHUNK = 256
 ODDS = 1.7  # synthetic sheets hold more traps than real ones, which makes the forests a little shy
 RELATIVE_SCORE = 0.4  # so a relative is shown as doubtful
 
@@ -36,8 +37,9 @@ def shipped_rounds() -> tuple[Forest, ...]:
 
 def first_measures(trial: Trial) -> Floats:
     """Return (n, measures) for the first round."""
-    parts = [trial.take(slice(start, start + CHUNK)) for start in range(0, max(1, len(trial.evidence)), CHUNK)]
-    return np.concatenate([table(alone(part), len(part.evidence)) for part in parts])
+    starts = range(0, max(1, len(trial.evidence)), CHUNK)
+    parts = (trial.take(slice(start, start + CHUNK)) for start in starts)
+    return np.concatenate(spread(lambda part: table(alone(part), len(part.evidence)), parts))
 
 
 class Hearing:
@@ -45,7 +47,7 @@ class Hearing:
 
     def __init__(self, trials: Sequence[Trial], first_round: Forest) -> None:
         measures = [first_measures(trial) for trial in trials]
-        scores = [first_round(columns) for columns in measures]
+        scores = spread(first_round, measures)
         self.rows = [np.flatnonzero((s > HOPELESS) | t.is_example) for t, s in zip(trials, scores, strict=True)]
         self.trials = [trial.take(rows) for trial, rows in zip(trials, self.rows, strict=True)]
         self.first_scores = scores
@@ -68,13 +70,16 @@ class Hearing:
         """Return (n, measures) for the next round, and set `names` to those of its columns."""
         beliefs = self.scores * self.winners()
         sheet = self._sheet(beliefs)
-        parts, rivals = [], self._rivals()
-        for k, (scores, believed) in enumerate(zip(self.by_trial(self.scores), self.by_trial(beliefs), strict=True)):
-            peers = Peers(self.trials[k], scores, believed, self._chances[k])
-            for rows in np.array_split(np.arange(len(scores)), len(scores) // CHUNK + 1):
-                among = {**peers.measures(rows), **sheet}
-                parts.append(table(among, len(rows)))
-        self.names = [*alone(self.trials[0].take(slice(0))), *among, *rivals]
+        rivals = self._rivals()
+        groups = zip(self.trials, self.by_trial(self.scores), self.by_trial(beliefs), self._chances, strict=True)
+        tasks = [
+            (peers, rows)
+            for peers, count in ((Peers(*group), len(group[1])) for group in groups)
+            for rows in np.array_split(np.arange(count), count // CHUNK + 1)
+        ]
+        among = spread(lambda task: {**task[0].measures(task[1]), **sheet}, tasks)
+        parts = [table(measures, len(rows)) for measures, (_, rows) in zip(among, tasks, strict=True)]
+        self.names = [*alone(self.trials[0].take(slice(0))), *among[0], *rivals]
         return np.hstack([self._alone, np.concatenate(parts), table(rivals, len(beliefs))])
 
     def hear(self, next_round: Forest) -> None:

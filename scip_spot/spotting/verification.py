@@ -78,9 +78,7 @@ def verify(pyramid: Pyramid, template: Template, poses: Poses) -> Evidence:
     rough[:, STRETCH] = 0  # patches keep the page's proportions, so strokes keep their width
     to_page = matrices(rough)
     to_page[:, :, 2] -= to_page[:, :, :2] @ (width // 2, height // 2)
-    patches = np.zeros((len(poses), height, width), np.uint8)
-    for patch, move in zip(patches, to_page, strict=True):
-        patch[:] = pyramid.sample(move, width, height)
+    patches = pyramid.samples(to_page, width, height)
     fitted = np.zeros_like(poses)
     fitted[:, [X, Y, SCALE]] = width // 2, height // 2, 1
     fitted[:, STRETCH] = np.clip(poses[:, STRETCH], -MAX_STRETCH, MAX_STRETCH)
