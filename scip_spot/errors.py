@@ -23,3 +23,7 @@ class OutputError(SpotError):
 
 class PluginError(SpotError):
     """A chosen plugin failed to load or broke its contract."""
+
+
+class WorkerError(SpotError):
+    """A worker process died, or the cluster cannot be used."""

@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 # A part may import only itself and the parts after it.
 ORDER = [
-    *["cli", "__init__", "api", "reports", "spotting", "synthetic", "drawings", "plugin", "host"],
+    *["cli", "__init__", "api", "reports", "store", "spotting", "synthetic", "drawings", "plugin", "host"],
     *["settings", "geometry", "records", "errors"],
 ]
 HOST = sorted(path.relative_to(ROOT) for path in (ROOT / "scip_spot").rglob("*.py"))

@@ -1,0 +1,61 @@
+"""Workers on this machine. Unlike multiprocessing's, loky's do not run the caller's script again."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from typing import Any, Self
+
+from loky import ProcessPoolExecutor
+
+from scip_spot.api.worker import Worker
+from scip_spot.errors import WorkerError
+
+_worker: Worker
+
+
+class Processes:
+    """`size` processes, which end with the block."""
+
+    def __init__(self, worker: Worker, size: int) -> None:
+        self.size = size
+        self._pool = ProcessPoolExecutor(size, initializer=_begin, initargs=(worker, os.getpid()))
+
+    def start(self, task: object) -> Callable[[], Any]:
+        """Start a task, and return what waits for its outcome."""
+        return self._pool.submit(_do, task).result
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, failure: BaseException | None, traceback: object) -> None:
+        self._pool.shutdown(kill_workers=True)
+        if isinstance(failure, BrokenExecutor):
+            raise WorkerError(
+                "a worker process died, perhaps for lack of memory; run again with fewer jobs, such as --jobs 1"
+            ) from failure
+
+
+def _begin(worker: Worker, parent: int) -> None:
+    global _worker
+    _worker = worker
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends its workers.
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot end its workers."""
+    import psutil
+
+    try:
+        process = psutil.Process(parent)
+        while process.is_running():
+            time.sleep(1)
+    finally:
+        os._exit(1)
+
+
+def _do(task: object) -> Any:
+    return _worker.do(task)
