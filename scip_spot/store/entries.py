@@ -1,0 +1,77 @@
+"""What a store knows of one drawing, and whether the file still holds that."""
+
+import hashlib
+import os
+import sqlite3
+import time
+from dataclasses import dataclass
+
+from scip_spot.errors import DrawingError
+
+CLOCK_TICK_NS = 2 * 10**9  # of the coarsest file system in use, FAT
+
+
+@dataclass(frozen=True)
+class Content:
+    """A file's SHA-256 `digest`, and a `stamp` of its size and times that saves hashing it again."""
+
+    stamp: str
+    digest: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`path` is absolute and `file` is as the user gave it. A `protected` drawing needs a password to open."""
+
+    path: str
+    file: str
+    content: Content
+    page_count: int
+    protected: bool
+
+    @property
+    def name(self) -> str:
+        """The name in results: as given, unless that means another file from the current folder."""
+        return self.file if os.path.abspath(self.file) == self.path else self.path
+
+
+def content_of(file: str, known: Content | None = None) -> Content:
+    """What the file holds now. It is hashed unless it still has the `known` stamp."""
+    try:
+        status = os.stat(file)
+        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+        if known and known.stamp == stamp:
+            return known
+        # A file written this very moment could change again without its times changing.
+        settled = time.time_ns() - status.st_mtime_ns > CLOCK_TICK_NS
+        with open(file, "rb") as stream:
+            return Content(stamp if settled else "", hashlib.file_digest(stream, "sha256").hexdigest())
+    except OSError as error:
+        raise DrawingError(f"{file}: cannot be read ({error.strerror}); put it back, or index again") from None
+
+
+def list_entries(database: sqlite3.Connection, file: str | None = None) -> list[Entry]:
+    """Every entry in the order of indexing, or only that of `file`."""
+    if file is None:
+        rows = database.execute("SELECT * FROM drawings ORDER BY rowid")
+    else:
+        rows = database.execute("SELECT * FROM drawings WHERE path = ?", [os.fsencode(os.path.abspath(file))])
+    return [
+        Entry(os.fsdecode(path), os.fsdecode(given), Content(stamp, digest), page_count, bool(protected))
+        for path, given, stamp, digest, page_count, protected in rows
+    ]
+
+
+def save_entry(database: sqlite3.Connection, entry: Entry) -> None:
+    paths, content = map(os.fsencode, (entry.path, entry.file)), entry.content
+    database.execute(
+        "REPLACE INTO drawings VALUES (?, ?, ?, ?, ?, ?)",
+        [*paths, content.stamp, content.digest, entry.page_count, entry.protected],
+    )
+
+
+def missing_pages(database: sqlite3.Connection, entry: Entry) -> list[int]:
+    stored = {
+        number for (number,) in database.execute("SELECT number FROM pages WHERE digest = ?", [entry.content.digest])
+    }
+    return [number for number in range(1, entry.page_count + 1) if number not in stored]

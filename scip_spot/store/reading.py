@@ -1,0 +1,121 @@
+"""Reading a store. A page that it lacks, or whose drawing has changed, is read from the drawing itself."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from scip_spot.drawings.memory import within_memory
+from scip_spot.drawings.page import Page
+from scip_spot.drawings.reader import open_drawing
+from scip_spot.errors import DrawingError, UsageError
+from scip_spot.host.protocols import Model, Pipeline
+from scip_spot.spotting.levels import Level
+from scip_spot.store.arrays import UNPACK_ERRORS, unpack_level, unpack_page
+from scip_spot.store.database import StoreError, damaged, no_store, transaction
+from scip_spot.store.edition import REVISION, check_current, read_edition
+from scip_spot.store.entries import Entry, content_of, list_entries, missing_pages
+
+
+class Indexed(NamedTuple):
+    """A drawing of the set. `file` is its name in results."""
+
+    file: str
+    page_count: int
+
+
+class Store:
+    """A store as it was set up when opened. It holds no connection, so it can be pickled and shared by threads."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).absolute()
+        with transaction(self.path) as database:
+            edition = read_edition(database, self.path)
+        if edition is None:
+            raise no_store(self.path)
+        self._edition = edition
+
+    @property
+    def model(self) -> Model:
+        """The vocabulary that the pages were described with."""
+        return self._edition.model
+
+    def check(self, pipeline: Pipeline) -> None:
+        """Refuse plugins or options other than those that the store was made with."""
+        if self._edition.revision != REVISION:
+            raise StoreError(f"{self.path}: the store was made by another version of scip-spot; index again")
+        if not self._edition.suits(pipeline):
+            raise UsageError(
+                f"{self.path}: the store was made with other plugins or options ({self._edition.plugins}); "
+                "give the same ones, or index again with these"
+            )
+
+    def drawings(self, password: str | None, notice: Callable[[str], None]) -> list[Indexed]:
+        """Every drawing of the set. `notice` hears of each that the store cannot answer for.
+
+        One that cannot be read is listed too, so that `read` reports it and no count leaves it out unnoticed.
+        """
+        with transaction(self.path) as database:
+            entries = [(entry, bool(missing_pages(database, entry))) for entry in list_entries(database)]
+        if not entries:
+            raise StoreError(f"{self.path}: the store holds no drawing; index some")
+        return [Indexed(entry.name, _count_pages(entry, lacking, password, notice)) for entry, lacking in entries]
+
+    def read(self, file: str, number: int, password: str | None = None) -> tuple[Page, Mapping[int, Level]]:
+        """A page and its stored levels. There are none where the page had to be read from the drawing."""
+        with transaction(self.path) as database:
+            entries = list_entries(database, file)
+        # Outside any transaction, since hashing a large file would hold up a writer.
+        place = content_of(file, entries[0].content if entries else None).digest, number
+        with within_memory(file, number):
+            with transaction(self.path) as database:
+                check_current(database, self.path, self._edition.key)
+                row = database.execute("SELECT arrays FROM pages WHERE digest = ? AND number = ?", place).fetchone()
+                levels = dict(
+                    database.execute("SELECT level, arrays FROM levels WHERE digest = ? AND number = ?", place)
+                )
+            if row is None:
+                with open_drawing(file, password) as drawing:
+                    return drawing.read(number), {}
+            try:
+                return unpack_page(row[0], file, number), _Levels(self.path, levels)
+            except UNPACK_ERRORS as error:
+                raise damaged(self.path, error) from error
+
+
+class _Levels(Mapping[int, Level]):
+    """Fetched with their page, so that no writer can come between, and each unpacked only when asked for."""
+
+    def __init__(self, folder: Path, packed: dict[int, bytes]) -> None:
+        self._folder, self._packed = folder, packed
+
+    def __getitem__(self, number: int) -> Level:
+        data = self._packed[number]
+        try:
+            return unpack_level(data)
+        except UNPACK_ERRORS as error:
+            raise damaged(self._folder, error) from error
+
+    def __contains__(self, number: object) -> bool:
+        return number in self._packed
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._packed)
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+
+def _count_pages(entry: Entry, lacking: bool, password: str | None, notice: Callable[[str], None]) -> int:
+    try:
+        if content_of(entry.name, entry.content).digest != entry.content.digest:
+            notice(f"{entry.name} has changed since it was indexed, so it is searched directly; index again")
+            with open_drawing(entry.name, password) as drawing:
+                return drawing.page_count
+    except DrawingError:
+        return entry.page_count  # Listed, so that reading it reports the fault.
+    if lacking and entry.protected:
+        notice(f"{entry.name} has a password and the store keeps no copy of it, so it is searched directly")
+    elif lacking:
+        notice(f"{entry.name} is not fully indexed, so some pages are searched directly; index again")
+    return entry.page_count
