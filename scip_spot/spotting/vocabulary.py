@@ -1,24 +1,32 @@
 """The index's model for sheets: shipped for the default plugins, otherwise fitted once and cached.
 
 It is fitted to seeded synthetic sheets, never to the drawings searched, so one page cannot change another's count.
+Only a store may have one trained on its own drawings.
 """
 
 import hashlib
 import tempfile
+from collections.abc import Iterable
 from functools import cache
+from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
 from platformdirs import user_cache_path
 
+from scip_spot.errors import UsageError
 from scip_spot.host.protocols import Floats, Model, Pipeline, View
-from scip_spot.spotting.contours import trace
+from scip_spot.spotting.contours import Ink, trace
 from scip_spot.spotting.levels import RADIUS_PX
 from scip_spot.spotting.pyramid import Pyramid
 
 SHIPPED = Path(__file__).with_name("models")
-REVISION = 1  # raise it when contours, levels or synthetic sheets change, to retire cached models
+REVISION = 1  # raise it when contours, levels or synthetic sheets change, to retire cached models and stores
 WINDOW_PX = 64
+PIECE_PX = 576
+LEVELS = (0, 1, 2)
+TRAINING_PAGES = 20  # one piece a level from each; fewer pages give more pieces each
+LEAST_WINDOWS = 20
 
 
 def file_name(pipeline: Pipeline) -> str:
@@ -51,14 +59,34 @@ def fit(pipeline: Pipeline, sheets: int) -> Model:
     """Fit the index to windows of that many synthetic sheets."""
     from scip_spot.synthetic.sheets import make_sheet
 
-    windows: list[Floats] = []
-    for seed in range(sheets):
-        pyramid = Pyramid(make_sheet(seed).ink)
-        for level in (0, 1, 2):
-            ink = pyramid.crop(level, 0, 0, *np.minimum(pyramid.shape(level), 576))
-            view = View(ink, trace(ink), RADIUS_PX)
-            frames = pipeline.detector.detect(view)
-            vectors = pipeline.descriptor.describe(view, frames)
-            cells = frames[:, 0] // WINDOW_PX + 100 * (frames[:, 1] // WINDOW_PX)
-            windows += [vectors[cells == cell] for cell in np.unique(cells)]
+    pyramids = (Pyramid(make_sheet(seed).ink) for seed in range(sheets))
+    pieces = (
+        pyramid.crop(level, 0, 0, *np.minimum(pyramid.shape(level), PIECE_PX))
+        for pyramid in pyramids
+        for level in LEVELS
+    )
+    return pipeline.index.fit([window for piece in pieces for window in _windows(pipeline, piece)])
+
+
+def train(pipeline: Pipeline, pages: Iterable[Ink], page_count: int) -> Model:
+    """Fit the index to a seeded sample of the (height, width) ink of up to `page_count` pages."""
+    random, windows = np.random.default_rng(0), []
+    for pyramid in map(Pyramid, pages):
+        for level in LEVELS:
+            height, width = pyramid.shape(level)
+            corners = random.permutation(list(product(range(0, width, PIECE_PX), range(0, height, PIECE_PX))))
+            pieces = (pyramid.crop(level, left, top, PIECE_PX, PIECE_PX) for left, top in corners)
+            for piece in islice(filter(np.any, pieces), max(1, TRAINING_PAGES // page_count)):
+                windows += _windows(pipeline, piece)
+    if len(windows) < LEAST_WINDOWS:
+        raise UsageError("the drawings hold too little ink to learn a vocabulary; give more, or leave out --train")
     return pipeline.index.fit(windows)
+
+
+def _windows(pipeline: Pipeline, ink: Ink) -> list[Floats]:
+    """The (n, length) vectors of each window that has any."""
+    view = View(ink, trace(ink), RADIUS_PX)
+    frames = pipeline.detector.detect(view)
+    vectors = pipeline.descriptor.describe(view, frames)
+    cells = frames[:, 0] // WINDOW_PX + 100 * (frames[:, 1] // WINDOW_PX)
+    return [vectors[cells == cell] for cell in np.unique(cells)]

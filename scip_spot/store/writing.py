@@ -1,13 +1,14 @@
 """Changing a store. Each function is one transaction, and leaves a store that can be searched."""
 
 import os
-from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from scip_spot.store.arrays import PackedPage
 from scip_spot.store.database import transaction
 from scip_spot.store.edition import Edition, check_current, read_edition, save_edition
-from scip_spot.store.entries import Entry, list_entries, missing_pages, save_entry
+from scip_spot.store.entries import Content, Entry, list_entries, missing_pages, save_entry
+from scip_spot.store.survey import Survey
 
 
 def open_or_create(folder: Path) -> tuple[Edition | None, list[Entry]]:
@@ -16,15 +17,16 @@ def open_or_create(folder: Path) -> tuple[Edition | None, list[Entry]]:
         return read_edition(database, folder), list_entries(database)
 
 
-def update(
-    folder: Path, edition: Edition, entries: Iterable[Entry], gone: Iterable[Entry], keep_protected: bool
-) -> list[tuple[Entry, int]]:
+def update(folder: Path, edition: Edition, found: Survey, keep_protected: bool) -> list[tuple[Entry, int]]:
     """Record the drawings, drop the pages that none of them has, and return the pages still to describe."""
     with transaction(folder, write=True) as database:
         save_edition(database, edition)
-        database.executemany("DELETE FROM drawings WHERE path = ?", [[os.fsencode(entry.path)] for entry in gone])
+        database.executemany("DELETE FROM drawings WHERE path = ?", [[os.fsencode(entry.path)] for entry in found.gone])
+        for entry in found.outdated:
+            # Its pages go, since the file may have gained a password. It stays listed, so that a search reports it.
+            save_entry(database, replace(entry, content=Content("", "")))
         kept: dict[str, Entry] = {}
-        for entry in entries:
+        for entry in found.entries:
             save_entry(database, entry)
             if keep_protected or not entry.protected:
                 kept.setdefault(entry.content.digest, entry)

@@ -1,0 +1,68 @@
+"""`scip-spot index`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from rich.table import Column, Table
+from typer import Argument, Option
+
+from scip_spot.api import indexing
+from scip_spot.cli import flags, terminal
+from scip_spot.errors import SpotError
+from scip_spot.settings import Settings
+
+
+def index(
+    drawings: Annotated[list[str], Argument(metavar="DRAWING", help="PDF, PNG, JPEG or TIFF files, or folders.")],
+    store: Annotated[Path, Option("--store", metavar="DIR", help="The store to create or bring up to date.")],
+    train: Annotated[bool, Option("--train", help="Learn the vocabulary from the drawings.")] = False,
+    keep_protected: Annotated[
+        bool, Option("--keep-protected", help="Store readable copies of PDFs that need a password.")
+    ] = False,
+    jobs: flags.Jobs = None,
+    scheduler: flags.Scheduler = None,
+    password: flags.Password = None,
+    detector: flags.Detector = Settings.detector,
+    descriptor: flags.Descriptor = Settings.descriptor,
+    index: flags.Index = Settings.index,
+    options: flags.Options = None,
+    preset: flags.Preset = None,
+) -> None:
+    """Describe drawings once, so that `find --store` searches them faster."""
+    settings = Settings(
+        detector=detector, descriptor=descriptor, index=index, options=flags.parse_options(options), preset=preset
+    )
+    with terminal.progress_bar() as progress:
+        update = indexing.index(
+            drawings,
+            store,
+            train=train,
+            keep_protected=keep_protected,
+            jobs=jobs,
+            scheduler=scheduler,
+            password=password,
+            settings=settings,
+            progress=progress,
+            notice=terminal.say,
+        )
+    for file in update.removed:
+        terminal.say(f"Removed {file} from the store: the file is gone")
+    terminal.show(_count_table(update))
+    for reason in update.failures:
+        terminal.say(f"Not indexed: {reason}")
+    if update.failures:
+        raise SpotError("some drawings are not indexed; put right what is listed above and run again")
+
+
+def _count_table(update: indexing.Update) -> Table:
+    counts = {
+        "Added": len(update.added),
+        "Changed": len(update.changed),
+        "Moved": len(update.moved),
+        "Removed": len(update.removed),
+        "Unchanged": update.unchanged,
+        "Pages described": update.described,
+    }
+    rows = terminal.table(*(Column(title, justify="right") for title in counts))
+    rows.add_row(*map(str, counts.values()))
+    return rows
