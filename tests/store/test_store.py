@@ -1,0 +1,272 @@
+"""An indexed drawing set: what it serves, how it follows its files, and what it survives."""
+
+import pickle
+import shutil
+import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pymupdf
+import pytest
+
+import scip_spot
+from scip_spot import Example, Settings
+from scip_spot.api.indexing import index
+from scip_spot.cli.main import main
+from scip_spot.drawings.reader import open_drawing
+from scip_spot.errors import DrawingError, UsageError
+from scip_spot.host.registry import build_pipeline
+from scip_spot.spotting.spotter import Spotter
+from scip_spot.store import Store
+from scip_spot.store.database import FILE_NAME, StoreError
+
+FLAG = np.array([(0, 60), (0, 0), (48, 16), (0, 32), (0, 60), (28, 60), (28, 46)])
+BOX = (34, 34, 94, 106)
+FEW_WORDS = Settings(options={"tfidf.words": 32})
+
+
+def draw(path, *places, shape=(301, 403)):
+    image = np.full(shape, 255, np.uint8)
+    cv2.polylines(image, [FLAG + place for place in places], False, 0, 2, cv2.LINE_AA)
+    cv2.imwrite(str(path), image)
+    return str(path)
+
+
+def write_pdf(path, pages=1, password=None):
+    with pymupdf.open() as document:
+        for number in range(pages):
+            document.new_page(width=90, height=70).draw_polyline((FLAG / 4 + 10 + 5 * number).tolist())
+        lock = {"encryption": pymupdf.PDF_ENCRYPT_AES_256, "user_pw": password, "owner_pw": "own"} if password else {}
+        document.save(path, **lock)
+    return str(path)
+
+
+def sql(store, statement, *values):
+    with closing(sqlite3.connect(store / FILE_NAME)) as database, database:
+        return database.execute(statement, values).fetchall()
+
+
+def ink(file, number=1, password=None):
+    with open_drawing(file, password) as drawing:
+        return drawing.read(number).ink
+
+
+def is_stored(store, file, number=1, password=None):
+    """Whether the page came from the store. Either way it must be what the file holds now."""
+    page, levels = Store(store).read(str(file), number, password)
+    assert np.array_equal(page.ink, ink(file, number, password))
+    return bool(levels)
+
+
+@pytest.fixture
+def sheets(tmp_path):
+    folder = tmp_path / "sheets"
+    folder.mkdir()
+    draw(folder / "a.png", (40, 40), (250, 180))
+    draw(folder / "b.png", (120, 100))
+    return folder
+
+
+@pytest.fixture
+def store(tmp_path):
+    return tmp_path / "a store?#'"
+
+
+def test_pages_and_levels_come_back_exactly(tmp_path, store):
+    wide = draw(tmp_path / "it's; wide.png", (40, 40), (745, 90), (1600, 30), shape=(203, 1701))
+    files = [wide, draw(tmp_path / "blank.png"), write_pdf(tmp_path / "two.pdf", pages=2)]
+    assert index(files, store).described == 4
+    opened, spotter = pickle.loads(pickle.dumps(Store(store))), Spotter(build_pipeline(Settings()), Settings())
+    assert opened.drawings(None, pytest.fail) == list(zip(files, [1, 1, 2], strict=True))
+    for file, number in [(wide, 1), (files[1], 1), (files[2], 2)]:
+        with open_drawing(file) as drawing:
+            direct = drawing.read(number)
+        page, levels = opened.read(file, number)
+        np.testing.assert_equal(vars(page), vars(direct))
+        expected = spotter.describe(direct)
+        assert sorted(levels) == list(expected)
+        for depth, level in expected.items():
+            assert list(levels[depth]) == list(level)
+            for key, tile in level.items():
+                for part, array in vars(tile).items():
+                    np.testing.assert_array_equal(getattr(levels[depth][key], part), array, strict=True)
+
+
+def test_matches_are_those_of_a_direct_search(sheets, store):
+    draw(sheets / "c.png", (745, 90), (900, 30), shape=(203, 1001))
+    index(sheets, store)
+    examples = [Example("flag", sheets / "a.png", box=BOX)]
+    direct = scip_spot.find(sheets, examples)
+    assert direct.counts() == {"flag": 5}
+    assert scip_spot.find([], examples, store=store).matches == direct.matches
+
+
+def test_an_update_describes_only_new_content(sheets, store):
+    draw(sheets / "c.png", (60, 60))
+    draw(sheets / "d.png", (70, 70))
+    assert index(sheets, store).described == 4
+    assert index(sheets, store).described == 0
+    (sheets / "a.png").rename(sheets / "moved.png")
+    draw(sheets / "b.png", (10, 10))
+    (sheets / "c.png").unlink()
+    shutil.copy(sheets / "d.png", sheets / "twin.png")
+    update = index(sheets, store)
+    names = [
+        [Path(file).stem for file in files] for files in (update.added, update.changed, update.moved, update.removed)
+    ]
+    assert (names, update.unchanged, update.described) == ([["twin"], ["b"], ["moved"], ["c"]], 1, 1)
+    assert all(is_stored(store, file) for file in sheets.iterdir())
+    assert sql(store, "SELECT count(*) FROM pages") == sql(store, "SELECT count(DISTINCT digest) FROM levels") == [(3,)]
+
+
+def test_a_changed_or_missing_drawing_is_never_served(sheets, store):
+    pdf = write_pdf(sheets / "c.pdf")
+    index(sheets, store)
+    draw(sheets / "a.png", (10, 10))
+    (sheets / "b.png").unlink()
+    write_pdf(pdf, pages=2)
+    said = []
+    assert [each.page_count for each in Store(store).drawings(None, said.append)] == [1, 1, 2]
+    assert ["has changed" in line for line in said] == [True, True]
+    assert not is_stored(store, sheets / "a.png") and not is_stored(store, pdf, 2)
+    with pytest.raises(DrawingError, match=r"b\.png: cannot be read"):
+        Store(store).read(str(sheets / "b.png"), 1)
+
+
+def test_a_drawing_that_changes_during_the_run_is_not_stored(sheets, store):
+    def change(step):
+        if "b.png" in step.doing:
+            draw(sheets / "b.png", (10, 10))
+
+    update = index(sheets, store, jobs=1, progress=change)
+    assert update.described == 1 and "changed while" in update.failures[0]
+
+
+def test_a_trained_vocabulary_is_kept_until_the_settings_change(sheets, store):
+    draw(sheets / "c.png", *((70 * x, 80 * y) for x in range(5) for y in range(3)))
+    index(sheets, store)
+    earlier = Store(store)
+    with pytest.raises(UsageError, match="other plugins or options"):
+        earlier.check(build_pipeline(FEW_WORDS))
+    assert index(sheets, store, train=True, settings=FEW_WORDS).described == 3
+    assert len(Store(store).model["centres"]) == 32
+    with pytest.raises(StoreError, match="another run"):
+        earlier.read(str(sheets / "a.png"), 1)
+    draw(sheets / "d.png", (70, 70))
+    assert index(sheets, store, settings=FEW_WORDS).described == 1
+    found = scip_spot.find([], [Example("flag", sheets / "a.png", box=BOX)], store=store, settings=FEW_WORDS)
+    assert found.counts() == {"flag": 19}
+    assert index(sheets, store).described == 4
+
+
+def test_blank_drawings_cannot_train(tmp_path, store):
+    with pytest.raises(UsageError, match="too little ink"):
+        index(draw(tmp_path / "blank.png"), store, train=True)
+
+
+def test_a_protected_drawing_is_copied_only_when_asked(tmp_path, store):
+    pdf = write_pdf(tmp_path / "locked.pdf", password="sesame")
+    assert index(pdf, store, password="sesame").described == 0
+    assert not is_stored(store, pdf, password="sesame")
+    with pytest.raises(DrawingError, match="needs a password"):
+        Store(store).read(pdf, 1)
+    index(pdf, store, password="sesame", keep_protected=True)
+    assert is_stored(store, pdf, password="sesame")
+    [(copy,)] = sql(store, "SELECT arrays FROM pages")
+    assert copy[300:340] in (store / FILE_NAME).read_bytes()
+    index(pdf, store)
+    left = b"".join(file.read_bytes() for file in store.iterdir())
+    assert copy[300:340] not in left and b"sesame" not in left
+
+
+def test_a_drawing_that_gains_a_password_loses_its_copy(tmp_path, store):
+    index(write_pdf(tmp_path / "plan.pdf"), store)
+    pdf = write_pdf(tmp_path / "plan.pdf", password="sesame")
+    assert "needs a password" in index(pdf, store).failures[0]
+    assert sql(store, "SELECT * FROM pages") == []
+    assert Store(store).drawings(None, print) == [(pdf, 1)]
+
+
+def test_a_run_killed_in_the_middle_of_a_write_resumes(sheets, store):
+    code = """if True:
+        import contextlib, os, sys
+        from scip_spot.api.indexing import index
+        from scip_spot.store import database, writing
+
+        @contextlib.contextmanager
+        def dying(folder, write):
+            with database.transaction(folder, write) as connection:
+                connection.execute("PRAGMA cache_size = 1")  # so that uncommitted pages reach the file
+                yield connection
+                if connection.execute("SELECT count(*) FROM pages").fetchone() == (2,):
+                    os._exit(9)
+
+        writing.transaction = dying
+        index(*sys.argv[1:], jobs=1)
+    """
+    assert subprocess.run([sys.executable, "-c", code, sheets, store]).returncode == 9
+    assert (store / f"{FILE_NAME}-journal").exists()
+    said = []
+    Store(store).drawings(None, said.append)
+    assert len(said) == 1 and "b.png is not fully indexed" in said[0]
+    assert is_stored(store, sheets / "a.png") and not is_stored(store, sheets / "b.png")
+    assert index(sheets, store).described == 1
+    assert sql(store, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_two_writers_and_a_reader_share_a_store(sheets, store, tmp_path):
+    index(sheets / "a.png", store)
+    files = [draw(tmp_path / f"{k}.png", (10 + 9 * k, 20)) for k in range(9)]
+    with ThreadPoolExecutor(2) as pool:
+        writers = [pool.submit(index, part, store, jobs=1) for part in (files[:6], files[3:])]
+        while not all(writer.done() for writer in writers):
+            assert is_stored(store, sheets / "a.png")
+    assert [writer.result().failures for writer in writers] == [(), ()]
+    assert len(Store(store).drawings(None, pytest.fail)) == 10
+    assert all(is_stored(store, file) for file in files)
+
+
+def test_the_command_reports_a_bad_file_and_finishes_the_rest(sheets, store, capsys):
+    (sheets / "aa.pdf").write_text("not a drawing")
+    assert main(["index", str(sheets), "--store", str(store)]) == 1
+    out, err = capsys.readouterr()
+    assert out.split()[-6:] == ["2", "0", "0", "0", "0", "2"]
+    assert "Not indexed:" in err and "aa.pdf" in err
+    assert is_stored(store, sheets / "b.png")
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("PRAGMA user_version = 2", "has format 2"),
+        ("PRAGMA application_id = 1", "another program"),
+        ("UPDATE edition SET revision = '0'", "another version"),
+        ("UPDATE pages SET arrays = substr(arrays, 1, 99)", "damaged"),
+    ],
+)
+def test_a_store_that_cannot_be_trusted_is_refused(sheets, store, statement, message):
+    index(sheets, store)
+    sql(store, statement)
+    with pytest.raises(StoreError, match=message):
+        Store(store).check(build_pipeline(Settings()))
+        Store(store).read(str(sheets / "a.png"), 1)
+
+
+def test_a_missing_store_is_not_created_by_reading(store):
+    with pytest.raises(UsageError, match="no store"):
+        Store(store)
+    assert not store.exists()
+
+
+def test_a_store_of_format_1_opens(store):
+    shutil.copytree(Path(__file__).with_name("format-1"), store)
+    # The committed store names its drawing without a folder.
+    sql(store, "UPDATE drawings SET path = ?", bytes(store / "flag.png"))
+    [(file, page_count)] = Store(store).drawings(None, pytest.fail)
+    assert page_count == 1 and is_stored(store, file)
+    assert Store(store).read(file, 1)[1][0][0, 0].frames.shape[1] == 4
