@@ -1,7 +1,7 @@
 """Find every occurrence of a symbol in technical drawings from one example."""
 
-from scip_spot.api import Output, Progress, find, plugins, rank
-from scip_spot.errors import DrawingError, OutputError, PluginError, SpotError, UsageError
+from scip_spot.api import Output, Progress, Update, find, index, plugins, rank
+from scip_spot.errors import DrawingError, OutputError, PluginError, SpotError, UsageError, WorkerError
 from scip_spot.host.registry import Registry
 from scip_spot.records import Advice, Attempt, Example, Match, PageResult, Ranked, Ranking, Result, SymbolResult
 from scip_spot.settings import Settings
@@ -24,8 +24,11 @@ __all__ = [
     "Settings",
     "SpotError",
     "SymbolResult",
+    "Update",
     "UsageError",
+    "WorkerError",
     "find",
+    "index",
     "plugins",
     "rank",
 ]

@@ -1,19 +1,34 @@
 """Reading a run's pages, one at a time."""
 
+import math
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from typing import TypeVar
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from scip_spot.api.inputs import Input, Opener
-from scip_spot.drawings.memory import within_memory
+from scip_spot.drawings.drawing import RENDER_DPI, Drawing
+from scip_spot.drawings.formats import format_of
 from scip_spot.drawings.page import Page
 from scip_spot.errors import DrawingError
-from scip_spot.records import Example, PageResult, Source
+from scip_spot.records import Example, Source
 
-Prepared = TypeVar("Prepared")
+if TYPE_CHECKING:
+    from scip_spot.spotting.levels import Level
+    from scip_spot.store import Store
+
+A0_PIXELS = 140_000_000
+
+
+class Place(NamedTuple):
+    """A page of a drawing."""
+
+    holder: Input
+    number: int
 
 
 def holders_of(examples: Sequence[Example], drawings: Sequence[Input], opener: Opener) -> list[Input]:
@@ -29,48 +44,43 @@ def holders_of(examples: Sequence[Example], drawings: Sequence[Input], opener: O
 
 
 class Pages:
-    """Reads a run's pages. One that holds examples is read once, and kept only until it has been searched."""
+    """Reads pages from a store, or from their drawings, of which the latest stays open until `close`."""
 
-    def __init__(self, chosen: dict[Input, list[int]]) -> None:
-        self._chosen = chosen
-        self._kept: dict[tuple[Input, int], Page] = {}
+    def __init__(self, store: "Store | None") -> None:
+        self._store = store
+        self._open: dict[str, Drawing] = {}
 
-    def prepare(
-        self,
-        prepare: Callable[[list[tuple[Example, Page]]], Prepared],
-        examples: Sequence[Example],
-        holders: Sequence[Input],
-    ) -> Prepared:
-        """Call `prepare` on each example with the page that it lies on. A failure here ends the run."""
-        places = [(holder, example.page) for example, holder in zip(examples, holders, strict=True)]
-        read = {(holder, number): holder.read(number) for holder, number in dict.fromkeys(places)}
-        self._kept = {place: page for place, page in read.items() if place[1] in self._chosen.get(place[0], ())}
-        largest = max(read.values(), key=lambda page: page.ink.size)
-        with within_memory(largest.file, largest.number):
-            return prepare([(example, read[place]) for example, place in zip(examples, places, strict=True)])
+    def read(self, place: Place) -> tuple[Page, "Mapping[int, Level] | None"]:
+        """The page, named as in results whatever path it is read by, and any stored levels."""
+        holder, number = place
+        if self._store is not None:
+            page, levels = self._store.read(str(holder.source), number, holder.password)
+            return replace(page, file=holder.file), levels
+        if holder.file not in self._open:
+            self.close()
+            self._open[holder.file] = holder.open()
+        return replace(self._open[holder.file].read(number), file=holder.file), None
 
-    def search(self, search: Callable[[Page], PageResult], before: Callable[[str, int], None]) -> Iterator[PageResult]:
-        """Search the chosen pages in order. One that cannot be read gives its reason, and the rest go on.
+    def most_pixels(self, places: Sequence[Place]) -> float:
+        """The size of the largest page. A store's are taken to be A0, so that no drawing need be opened."""
+        if self._store is not None:
+            return A0_PIXELS
+        most = 0.0
+        for holder, group in groupby(places, key=lambda place: place.holder):
+            # A page that cannot be read is reported when its turn comes.
+            with suppress(DrawingError), holder.open() as drawing:
+                is_rendered = not isinstance(holder.source, np.ndarray) and format_of(holder.file) in ("PDF", "SVG")
+                zoom = RENDER_DPI / 72 if is_rendered else 1
+                for place in group:
+                    most = max(most, math.prod(drawing.page_size(place.number)) * zoom**2)
+        return most
 
-        `before` hears the file and number of each before it is read.
-        """
-        for holder, numbers in self._chosen.items():
-            with ExitStack() as stack:
-                drawing = None
-                for number in numbers:
-                    before(holder.file, number)
-                    place = holder, number
-                    try:
-                        drawing = drawing or stack.enter_context(holder.open())
-                        with within_memory(holder.file, number):
-                            # The page is given no name, so that two large ones are never in memory at once.
-                            result = search(self._kept.pop(place) if place in self._kept else drawing.read(number))
-                    except DrawingError as error:
-                        result = PageResult(holder.file, number, searched=False, reason=str(error))
-                    yield result
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1].close()
 
 
 def _is_same(known: Source, other: Source) -> bool:
     if isinstance(known, np.ndarray) or isinstance(other, np.ndarray):
         return known is other
-    return os.path.exists(other) and os.path.samefile(known, other)
+    return os.path.exists(other) and os.path.exists(known) and os.path.samefile(known, other)

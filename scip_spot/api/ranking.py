@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 
+from scip_spot.api.compiling import announcing_compilation
 from scip_spot.api.progress import Progress, ignore
 from scip_spot.drawings.formats import EXAMPLE_SUFFIXES
 from scip_spot.drawings.page import Page
@@ -58,7 +59,8 @@ def rank(
             yield picture.read(1)
         progress(Progress("Ranking", len(pictures), len(pictures)))
 
-    rankings = rank_pages([query.read(1) for query in asked], read_collection(), pipeline, settings, top)
+    with announcing_compilation(notice):
+        rankings = rank_pages([query.read(1) for query in asked], read_collection(), pipeline, settings, top)
     if json is not None:
         write_rankings(rankings, Path(json))
         notice(f"Wrote {json}")

@@ -15,7 +15,12 @@ from scip_spot.settings import Settings
 
 
 def find(
-    drawings: Annotated[list[str], Argument(metavar="DRAWING", help="PDF, PNG, JPEG or TIFF files, or folders.")],
+    drawings: Annotated[
+        list[str] | None, Argument(metavar="DRAWING", help="PDF, PNG, JPEG or TIFF files, or folders.")
+    ] = None,
+    store: Annotated[
+        Path | None, Option("--store", metavar="DIR", help="Search this indexed set instead of drawings.")
+    ] = None,
     symbol: Annotated[
         list[str] | None,
         Option(
@@ -68,6 +73,8 @@ def find(
     ] = Settings.angles,
     no_mirror: Annotated[bool, Option("--no-mirror", help="Do not search for mirror images.")] = False,
     password: flags.Password = None,
+    jobs: flags.Jobs = None,
+    scheduler: flags.Scheduler = None,
     detector: flags.Detector = Settings.detector,
     descriptor: flags.Descriptor = Settings.descriptor,
     index: flags.Index = Settings.index,
@@ -99,8 +106,9 @@ def find(
     )
     with terminal.progress_bar() as progress:
         result = api.find(
-            drawings,
+            drawings or (),
             examples,
+            store=store,
             look_alikes=look_alikes,
             output=files,
             pages=None if pages is None else flags.parse_pages(pages),
@@ -109,6 +117,8 @@ def find(
             password=password,
             ask_password=terminal.ask_password,
             settings=settings,
+            jobs=jobs,
+            scheduler=scheduler,
             progress=progress,
             notice=terminal.say,
         )

@@ -22,6 +22,10 @@ Index = Annotated[str, Option("--index", metavar="NAME", help="The index plugin.
 Options = Annotated[
     list[str] | None, Option("--set", metavar="PLUGIN.OPTION=VALUE", help="Set a plugin's option. Repeatable.")
 ]
+Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="How many cores to use; by default all.")]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Send the pages to this Dask scheduler's workers.")
+]
 Preset = Annotated[str | None, Option("--preset", metavar="NAME", help="'paper' is the published method; rank only.")]
 
 

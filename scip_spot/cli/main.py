@@ -7,13 +7,14 @@ from typing import Annotated
 import typer
 
 from scip_spot.cli.find import find
+from scip_spot.cli.index import index
 from scip_spot.cli.plugins import plugins
 from scip_spot.cli.rank import rank
 from scip_spot.cli.terminal import say
 from scip_spot.errors import SpotError, UsageError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (find, rank, plugins):
+for command in (find, index, rank, plugins):
     app.command()(command)
 
 
