@@ -1,7 +1,9 @@
 """Workers on a Dask cluster."""
 
+import asyncio
 import pickle
 from collections.abc import Callable
+from concurrent.futures import CancelledError, wait
 from functools import partial
 from importlib.util import find_spec
 from typing import Any, Self
@@ -57,8 +59,6 @@ class Cluster:
         return self
 
     def __exit__(self, kind: object, failure: BaseException | None, traceback: object) -> None:
-        from concurrent.futures import CancelledError
-
         from distributed import KilledWorker
         from distributed.comm import CommClosedError
 
@@ -73,15 +73,17 @@ class Cluster:
             ) from failure
 
     def _wait(self, future: Any) -> Any:
-        from distributed import wait
+        async def gather() -> Any:
+            return await self._client.gather(future, asynchronous=True)
 
-        while True:
-            try:
-                wait(future, timeout=POLL_S)
-            except TimeoutError:
+        # Dask's own timeout does not cover fetching an outcome, which never ends if the last worker died with it.
+        outcome = asyncio.run_coroutine_threadsafe(gather(), self._client.loop.asyncio_loop)
+        try:
+            while not wait([outcome], POLL_S).done:
                 self._count_workers()
-            else:
-                return future.result()
+            return outcome.result()
+        finally:
+            outcome.cancel()
 
     def _count_workers(self) -> None:
         try:

@@ -7,7 +7,6 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from scip_spot.api.cluster import check_scheduler
 from scip_spot.api.compiling import announcing_compilation
 from scip_spot.api.jobs import count_jobs
 from scip_spot.api.output import Output
@@ -91,6 +90,8 @@ def find(
         inputs = [opener.for_marking(holder) for holder in inputs]
     chosen, holders = choose_pages(pages, inputs), holders_of(examples + unwanted, inputs, opener)
     if scheduler is not None:
+        from scip_spot.api.cluster import check_scheduler
+
         check_scheduler(scheduler, any(holder.password for holder in inputs))
     opener.check_layers(inputs + holders)
     if region is not None:

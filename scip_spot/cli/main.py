@@ -8,6 +8,7 @@ import typer
 
 from scip_spot.cli.find import find
 from scip_spot.cli.index import index
+from scip_spot.cli.kernel_cache import provide_kernel_cache
 from scip_spot.cli.plugins import plugins
 from scip_spot.cli.rank import rank
 from scip_spot.cli.terminal import say
@@ -34,6 +35,7 @@ def overview(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    provide_kernel_cache()
     try:
         return app(args=arguments, prog_name="scip-spot", standalone_mode=False) or 0
     except SpotError as error:
