@@ -34,7 +34,7 @@ class Cluster:
 
         self._address, self._has_password = address, has_password
         try:
-            self._client = Client(address, set_as_default=False)
+            self._client: Any = Client(address, set_as_default=False)
         except (OSError, RuntimeError, TypeError, ValueError) as error:
             cause = " ".join(str(error).split())
             raise WorkerError(

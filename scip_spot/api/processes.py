@@ -2,10 +2,12 @@
 
 import os
 import signal
+import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from typing import Any, Self
 
 from loky import ProcessPoolExecutor
@@ -25,7 +27,8 @@ class Processes:
 
     def start(self, task: object) -> Callable[[], Any]:
         """Start a task, and return what waits for its outcome."""
-        return self._pool.submit(_do, task).result
+        with _holding_ctrl_c():
+            return self._pool.submit(_do, task).result
 
     def __enter__(self) -> Self:
         return self
@@ -36,6 +39,19 @@ class Processes:
             raise WorkerError(
                 "a worker process died, perhaps for lack of memory; run again with fewer jobs, such as --jobs 1"
             ) from failure
+
+
+@contextmanager
+def _holding_ctrl_c() -> Iterator[None]:
+    """Workers started in the block inherit this, or Ctrl-C during their imports would print a traceback from each."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _begin(worker: Worker, parent: int) -> None:
