@@ -1,6 +1,6 @@
 """Run the search stages over one page's levels and tiles."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from scip_spot.spotting.threads import spread
 from scip_spot.spotting.verification import Evidence, join, verify
 
 BATCH = 96
+UNSIFTED = 2000
 
 
 class Searcher:
@@ -55,12 +56,16 @@ class Searcher:
                 found[group].append(poses)
         return [np.concatenate(parts) for parts in found]
 
-    def evidence(self, template: Template, poses: Poses) -> Evidence:
-        """Verify the best of the rough poses, and keep the best of those at each place and size."""
+    def evidence(self, template: Template, poses: Poses, sift: Callable[[Evidence], Evidence]) -> Evidence:
+        """Verify the best of the rough poses, and keep the best of those at each place and size.
+
+        Beyond the best few thousand, only what `sift` returns is kept, so that chance fits do not fill the memory.
+        """
         poses = poses[_best(poses, template, most=3, slack=0.07)]
 
         def run(start: int) -> Evidence:
-            return verify(self.pyramid, template, poses[start : start + BATCH])
+            seen = verify(self.pyramid, template, poses[start : start + BATCH])
+            return sift(seen) if start >= UNSIFTED else seen
 
         return distinct(join(spread(run, range(0, max(1, len(poses)), BATCH))), template)
 

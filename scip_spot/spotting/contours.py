@@ -25,28 +25,40 @@ def trace(ink: Ink) -> Floats:
     return _ridge(*cv2.spatialGradient(cv2.GaussianBlur(ink, (3, 3), 0.65)))
 
 
+@leaf
+def _power(gx: int, gy: int, dx: float, dy: float) -> np.float32:
+    """A neighbour's squared gradient. The far edge of a thin line points the other way and counts for nothing."""
+    x, y = np.float32(gx), np.float32(gy)
+    return x * x + y * y if x * dx + y * dy > 0 else np.float32(0)
+
+
 @kernel
 def _ridge(gx: NDArray[np.int16], gy: NDArray[np.int16]) -> Floats:
     height, width = gx.shape
-    power = np.empty((height, width), np.int32)
-    least, strong = MIN_GRADIENT**2, 0
-    for y in range(height):
-        for x in range(width):
-            power[y, x] = np.int32(gx[y, x]) * gx[y, x] + np.int32(gy[y, x]) * gy[y, x]
-            strong += power[y, x] >= least
-    points = np.empty((strong, 4), np.float32)
+    points = np.empty((height * width, 4), np.float32)
+    peaks, columns = np.zeros(width, np.uint8), np.empty(width, np.int32)
     n = 0
     for y in range(1, height - 1):
-        for x in range(1, width - 1):
-            here = power[y, x]
-            if here < least:
-                continue
-            dx, dy = np.int32(gx[y, x]), np.int32(gy[y, x])
+        # A pass without branches, which the processor runs many pixels at a time, picks the few worth a closer look.
+        for x in range(np.uint32(1), np.uint32(width - 1)):
+            dx, dy, one = np.float32(gx[y, x]), np.float32(gy[y, x]), np.uint32(1)
+            here = dx * dx + dy * dy
+            left, right = _power(gx[y, x - one], gy[y, x - one], dx, dy), _power(gx[y, x + one], gy[y, x + one], dx, dy)
+            up, down = _power(gx[y - 1, x], gy[y - 1, x], dx, dy), _power(gx[y + 1, x], gy[y + 1, x], dx, dy)
+            rival = max(left, right) if abs(dx) >= abs(dy) else max(up, down)
+            peaks[x] = (here >= MIN_GRADIENT**2) & (here >= rival)
+        count = 0
+        for x in range(np.uint32(width)):
+            columns[np.uint32(count)] = x
+            count += peaks[x]
+        for k in range(count):
+            x = columns[k]
+            dx, dy = np.float32(gx[y, x]), np.float32(gy[y, x])
+            here = dx * dx + dy * dy
             u, v = (1 if dx > 0 else -1, 0) if abs(dx) >= abs(dy) else (0, 1 if dy > 0 else -1)
-            # The far edge of a thin line points the other way and must not suppress this one.
-            behind = power[y - v, x - u] if gx[y - v, x - u] * dx + gy[y - v, x - u] * dy > 0 else 0
-            ahead = power[y + v, x + u] if gx[y + v, x + u] * dx + gy[y + v, x + u] * dy > 0 else 0
-            if here <= behind or here < ahead:
+            behind = _power(gx[y - v, x - u], gy[y - v, x - u], dx, dy)
+            ahead = _power(gx[y + v, x + u], gy[y + v, x + u], dx, dy)
+            if here <= behind:
                 continue
             a, b, c = math.sqrt(behind), math.sqrt(here), math.sqrt(ahead)
             shift = 0.5 * (a - c) / (a + c - 2 * b)

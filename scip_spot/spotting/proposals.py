@@ -133,10 +133,15 @@ def _try_pairs(
         if step(probes, weights, pose, rows, contour, 2, 2.0, 0.05, work) < least + 0.03:
             continue
         pose[FIT] = coverage(probes, weights, pose, rows, contour, 2.0)
-        if pose[FIT] >= least and (
-            not len(crosswise) or coverage(crossing, even, pose, rows, contour, 2.5) >= MIN_ACROSS
-        ):
-            found.append(pose.copy())
+        if pose[FIT] < least:
+            continue
+        if len(crosswise):
+            # Few as they may be, these strokes alone fix a slim symbol along its length.
+            held = coverage(crossing, even, pose, rows, contour, 2.0)
+            if held < MIN_ACROSS:
+                continue
+            pose[FIT] = 0.8 * pose[FIT] + 0.2 * held
+        found.append(pose.copy())
     poses = np.empty((len(found), COLUMNS))
     for k in range(len(found)):
         poses[k] = found[k]

@@ -1,10 +1,11 @@
 """Which sizes and poses to try on a page, and in what order."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Model, Pipeline
@@ -28,10 +29,15 @@ SIZE_SLACK = 1.12
 ANGLE_SLACK = math.radians(6)
 
 
+Hope = Callable[[Trial], NDArray[np.bool_]]
+
+
 class PageSearch:
     """Queries are made when first needed, and kept for later pages."""
 
-    def __init__(self, pipeline: Pipeline, model: Model, settings: Settings) -> None:
+    def __init__(self, pipeline: Pipeline, model: Model, settings: Settings, hope: Hope | None = None) -> None:
+        """`hope` says which of a trial's candidates are worth keeping when there are very many."""
+        self._hope = hope
         self._pipeline, self._model, self._settings = pipeline, model, settings
         self._queries: dict[tuple[object, ...], Query | None] = {}
 
@@ -41,21 +47,27 @@ class PageSearch:
         """Gather the candidates of each pattern, given with its symbol's number. `home` is the page's fingerprint."""
         searcher = Searcher(page.ink, self._pipeline, self._model, levels)
         rough = self._rough_poses(searcher, page, [pattern for _, pattern in patterns])
-        trials = []
-        for (number, pattern), poses in zip(patterns, rough, strict=True):
-            poses = poses if self._settings.mirror else _unmirrored(poses, pattern.template)
-            evidence = searcher.evidence(pattern.template, poses[self._allowed(poses, pattern, page)])
-            evidence = evidence.take(self._allowed(evidence.poses, pattern, page))
-            at_home = pattern.boxed and pattern.home == home
-            if at_home:
-                evidence = _with_example(evidence, pattern, searcher)
-            is_example = at_home & (np.arange(len(evidence)) == 0)
-            precedent = None if at_home else pattern.precedent
+        return [
+            self._trial(searcher, page, home, number, pattern, poses)
+            for (number, pattern), poses in zip(patterns, rough, strict=True)
+        ]
+
+    def _trial(self, searcher: Searcher, page: Page, home: int, number: int, pattern: Pattern, poses: Poses) -> Trial:
+        at_home = pattern.boxed and pattern.home == home
+
+        def trial(evidence: Evidence, has_example: bool) -> Trial:
+            is_example = has_example & (np.arange(len(evidence)) == 0)
             scale, trusted = pattern.unit_scale(page), pattern.is_trusted(page)
-            trials.append(
-                Trial(number, pattern.template, pattern.zones, scale, trusted, evidence, is_example, precedent)
-            )
-        return trials
+            precedent = None if at_home else pattern.precedent
+            return Trial(number, pattern.template, pattern.zones, scale, trusted, evidence, is_example, precedent)
+
+        def sift(evidence: Evidence) -> Evidence:
+            return evidence.take(self._hope(trial(evidence, False))) if self._hope else evidence
+
+        poses = poses if self._settings.mirror else _unmirrored(poses, pattern.template)
+        evidence = searcher.evidence(pattern.template, poses[self._allowed(poses, pattern, page)], sift)
+        evidence = evidence.take(self._allowed(evidence.poses, pattern, page))
+        return trial(_with_example(evidence, pattern, searcher) if at_home else evidence, at_home)
 
     def _rough_poses(self, searcher: Searcher, page: Page, patterns: list[Pattern]) -> list[Poses]:
         """Search the example's own size leniently, the others strictly, then leniently those that the page uses."""
@@ -101,7 +113,7 @@ class PageSearch:
             queries.append(self._queries[key])
         return [query for query in queries if query]
 
-    def _allowed(self, poses: Poses, pattern: Pattern, page: Page) -> np.ndarray:
+    def _allowed(self, poses: Poses, pattern: Pattern, page: Page) -> NDArray[np.bool_]:
         least, greatest = self._sizes(pattern, page)
         sizes = poses[:, SCALE] / pattern.unit_scale(page)
         allowed = (sizes >= least / SIZE_SLACK) & (sizes <= greatest * SIZE_SLACK)
@@ -113,9 +125,9 @@ class PageSearch:
 def _unmirrored(poses: Poses, template: Template) -> Poses:
     """Drop the mirrored poses, and others on a clear mirror image, which could pass for a damaged symbol."""
     plain, mirrored = poses[poses[:, MIRRORED] == 0], poses[(poses[:, MIRRORED] == 1) & (poses[:, FIT] > 0.85)]
-    places, reach = shapely.points(plain[:, [X, Y]]), 0.4 * template.size_px * template.zoom * plain[:, SCALE]
+    places, reach = shapely.points(plain[:, [X, Y]]), 0.5 * template.size_px * template.zoom * plain[:, SCALE]
     own, other = shapely.STRtree(shapely.points(mirrored[:, [X, Y]])).query(places, "dwithin", reach)
-    return np.delete(plain, own[mirrored[other, FIT] > plain[own, FIT] + 0.15], axis=0)
+    return np.delete(plain, own[mirrored[other, FIT] > plain[own, FIT] + 0.08], axis=0)
 
 
 def _bars(poses: Poses, template: Template) -> tuple[float, float]:

@@ -25,7 +25,7 @@ from scip_spot.spotting.symbols import Pattern, Symbol, fingerprint, make_patter
 from scip_spot.spotting.templates import INKED, Template
 from scip_spot.spotting.threads import threads
 from scip_spot.spotting.trials import Precedent, Trial
-from scip_spot.spotting.verdict import Hearing, judge
+from scip_spot.spotting.verdict import Hearing, is_hopeful, judge
 
 PRECEDENTS = 32
 
@@ -35,7 +35,7 @@ class Spotter:
         """Each page is searched by `jobs` threads. `model` replaces the index's usual one."""
         self._jobs = jobs
         self._pipeline, self._model, self._settings = pipeline, model or vocabulary.load(pipeline), settings
-        self._search = PageSearch(pipeline, self._model, settings)
+        self._search = PageSearch(pipeline, self._model, settings, is_hopeful)
         # The candidates on the examples' own pages, each kept only until its page is searched.
         self._gathered: dict[tuple[object, ...], tuple[list[Trial], Hearing]] = {}
 

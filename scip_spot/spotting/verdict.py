@@ -42,12 +42,17 @@ def first_measures(trial: Trial) -> Floats:
     return np.concatenate(spread(lambda part: table(alone(part), len(part.evidence)), parts))
 
 
+def is_hopeful(trial: Trial) -> NDArray[np.bool_]:
+    """Return (n,): the candidates that would get past the first round."""
+    return shipped_rounds()[0](first_measures(trial)) > HOPELESS
+
+
 class Hearing:
     """The candidates of one page that the first round left some hope for. `scores` runs over all trials in turn."""
 
     def __init__(self, trials: Sequence[Trial], first_round: Forest) -> None:
         measures = [first_measures(trial) for trial in trials]
-        scores = spread(first_round, measures)
+        scores = spread(first_round.__call__, measures)
         self.rows = [np.flatnonzero((s > HOPELESS) | t.is_example) for t, s in zip(trials, scores, strict=True)]
         self.trials = [trial.take(rows) for trial, rows in zip(trials, self.rows, strict=True)]
         self.first_scores = scores
