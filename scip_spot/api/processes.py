@@ -44,16 +44,22 @@ class Processes:
 
 @contextmanager
 def _holding_ctrl_c() -> Iterator[None]:
-    """Workers started in the block inherit this, or Ctrl-C during their imports would print a traceback from each."""
-    if sys.platform == "win32":
+    """Put Ctrl-C off until the block ends: a worker half started would print a traceback, and not be ended."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         yield
         return
     resource_tracker.ensure_running()  # Starting it within the block would let the signal through again.
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    held: list[int] = []
+    # Workers inherit the mask. The handler is for a signal that reaches another of our threads.
+    handler = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        signal.signal(signal.SIGINT, handler)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        if held:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _begin(worker: Worker, parent: int) -> None:
