@@ -1,10 +1,14 @@
 """Find every occurrence of a symbol in technical drawings from one example."""
 
-from scip_spot.api import Output, Progress, Update, find, index, plugins, rank
-from scip_spot.errors import DrawingError, OutputError, PluginError, SpotError, UsageError, WorkerError
-from scip_spot.host.registry import Registry
-from scip_spot.records import Advice, Attempt, Example, Match, PageResult, Ranked, Ranking, Result, SymbolResult
-from scip_spot.settings import Settings
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from scip_spot.api import Output, Progress, Update, find, index, plugins, rank
+    from scip_spot.errors import DrawingError, OutputError, PluginError, SpotError, UsageError, WorkerError
+    from scip_spot.host.registry import Registry
+    from scip_spot.records import Advice, Attempt, Example, Match, PageResult, Ranked, Ranking, Result, SymbolResult
+    from scip_spot.settings import Settings
 
 __all__ = [
     "Advice",
@@ -32,3 +36,15 @@ __all__ = [
     "plugins",
     "rank",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command line can set up numpy's threads before numpy loads."""
+    if name not in __all__:
+        raise AttributeError(f"module 'scip_spot' has no attribute {name!r}")
+    modules = (import_module(f"scip_spot.{home}") for home in ("errors", "settings", "records", "host.registry", "api"))
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -33,8 +33,8 @@ def relatives(trial: Trial, matches: NDArray[np.bool_]) -> NDArray[np.bool_]:
     lesser = (lacking > 0.07) & (seen["twin_lack"] > 0.92) & (seen["held"] > 0.75)
     lesser &= seen["amount_near"] < soft_log(0.008)
     # Where other matches do have something else there, the part is a label, and a symbol may go without one.
-    inside = surplus(trial, others) ** 2 @ zones.samples[:, 3] / len(template.contour)
-    lesser &= np.count_nonzero((_lacking(trial, others) > 0.07) & (inside > 0.008)) < 3
+    inside = others.extras[:, :PASSERS].sum(axis=1) @ zones.cells[:, 0] / len(template.contour)
+    lesser &= np.count_nonzero((_lacking(trial, others) > 0.03) & (inside > 0.02)) < max(3, 0.12 * len(others))
 
     # A part is added: within the outline, small and hugging it, or all round it. Tags and walls are none of these.
     within = extras[:, GROWTHS, 0] > 0.035

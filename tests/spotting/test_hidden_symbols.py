@@ -156,3 +156,12 @@ def test_text_that_varies_between_instances_is_not_part_of_the_symbol():
     sheet.put(CIRCLE)
     sheet.scatter(VALVE, 2)
     counted(search(sheet.image(), sheet.placed[0]), sheet.of(BUBBLE))
+
+
+def test_a_symbol_whose_example_holds_a_label_is_counted_where_it_has_none():
+    sheet = Sheet(33, columns=5)
+    for label in ("10K", "10K", "47", "3R3", "68", "2M", "91", "", "", ""):
+        placed = sheet.put(BUBBLE)
+        if label:
+            sheet.text(label, placed.at + 13j, height=15)
+    counted(search(sheet.image(), sheet.placed[0]), sheet.placed)
