@@ -1,8 +1,8 @@
 """Writing outputs all together or not at all, and never over something of the user's."""
 
 import os
+import secrets
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -89,12 +89,14 @@ class Staging:
         """The path to write in place of `out`. It has the same file name. Missing folders are made."""
         target = Path(os.path.realpath(out))
         with writing(Path(out)):
+            # Each folder is noted before it is made, or Ctrl-C between the two would leave it behind.
             for folder in reversed([parent for parent in target.parents if not parent.exists()]):
-                folder.mkdir()
                 self._made_folders.append(folder)
+                folder.mkdir()
             # Beside the target, because a rename is atomic only within one file system.
-            staged = Path(tempfile.mkdtemp(prefix=".scip-spot-", dir=target.parent), target.name)
-        self._targets[staged] = target
+            staged = target.parent / f".scip-spot-{secrets.token_hex(8)}" / target.name
+            self._targets[staged] = target
+            staged.parent.mkdir(mode=0o700)
         return staged
 
     def write(self, out: str | os.PathLike[str], content: bytes) -> None:
