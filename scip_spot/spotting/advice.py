@@ -10,8 +10,7 @@ from scip_spot.records import Advice, Attempt, PageResult, Sizes
 from scip_spot.settings import Settings
 from scip_spot.spotting.attempts import widest
 from scip_spot.spotting.rejections import rival_name
-from scip_spot.spotting.search import SMALLEST_PX
-from scip_spot.spotting.symbols import Pattern, Symbol
+from scip_spot.spotting.symbols import SMALLEST_PX, Pattern, Symbol
 
 SMALL_PX = 12  # an example this small has too few pixels to tell it from letters and specks
 ONE_WAY = 0.85  # the share of a contour that runs one way, above which it is a mere line

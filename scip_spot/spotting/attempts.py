@@ -9,8 +9,7 @@ from scip_spot.records import Attempt, Sizes
 from scip_spot.settings import Settings
 from scip_spot.spotting.matches import COUNTED, final_scores
 from scip_spot.spotting.rejections import Rejection
-from scip_spot.spotting.search import SMALLEST_PX
-from scip_spot.spotting.symbols import TRUSTED_SIZES, UNTRUSTED_SIZES, Pattern, Symbol, size_steps
+from scip_spot.spotting.symbols import SMALLEST_PX, Pattern, Symbol, size_steps
 from scip_spot.spotting.verdict import Hearing
 
 AT_LIMIT = 1.04
@@ -48,11 +47,10 @@ def widest(ranges: Iterable[Sizes | None]) -> Sizes | None:
 
 def _searched(pattern: Pattern, page: Page, settings: Settings) -> tuple[Sizes | None, bool]:
     """The sizes searched, as multiples of this example, and whether any were left out as too few pixels across."""
-    least, greatest = settings.sizes or (TRUSTED_SIZES if pattern.is_trusted(page) else UNTRUSTED_SIZES)
-    example_px = pattern.template.size_px * pattern.template.zoom * pattern.unit_scale(page)
+    least, greatest = pattern.sizes(page, settings.sizes)
     steps = size_steps(least, greatest)
-    kept = [size for size in steps if SMALLEST_PX <= example_px * size <= 2 * max(page.ink.shape)]
-    too_small = example_px * steps[0] < SMALLEST_PX
+    kept = [size for size in steps if pattern.is_searchable(page, size)]
+    too_small = pattern.size_px(page) * steps[0] < SMALLEST_PX
     if not kept:
         return None, too_small
     low = least if kept[0] == steps[0] else min(kept[0], greatest)

@@ -74,7 +74,7 @@ def make_contest(trials: Sequence[Trial]) -> Contest:
 def _claims(trial: Trial) -> tuple[Floats, Scores]:
     """Return (n, SAMPLE, 6) contour points on the page (x, y, normal, weight if found, spacing), and `explained`."""
     template, poses, offsets = trial.template, trial.evidence.poses, trial.evidence.offsets
-    rows = np.resize(np.argsort(np.arange(len(template.contour)) * 0.6180339887 % 1), SAMPLE)
+    rows = np.resize(template.scattered, SAMPLE)
     move = matrices(poses)
     normals = np.einsum("nij,kj->nki", move[:, :, :2], template.contour[rows, 2:])
     normals /= np.linalg.norm(normals, axis=2, keepdims=True)

@@ -50,7 +50,20 @@ def describe_tile(pyramid: Pyramid, level: int, key: tuple[int, int], pipeline: 
     return Tile(view.contour[within(view.contour, low, high)] + shift, frames + shift, codes)
 
 
-def gather(level: Level, low: NDArray[Any], high: NDArray[Any]) -> Tile:
+def surroundings(
+    level: Level, key: tuple[int, int], reach_px: float
+) -> tuple[Tile, NDArray[np.bool_], NDArray[Any], int]:
+    """A tile with room round it for any pose that starts from its frames, of a symbol that reaches so far.
+
+    Return that square, which of its frames are the tile's own, its corner in the level's pixels, and its side.
+    """
+    margin = int(2.3 * reach_px) + 8
+    low, side = np.array(key) * TILE_PX - margin, TILE_PX + 2 * margin
+    area = _gather(level, low, low + side)
+    return area, within(area.frames, np.full(2, margin - 0.5), np.full(2, margin + TILE_PX - 0.5)), low, side
+
+
+def _gather(level: Level, low: NDArray[Any], high: NDArray[Any]) -> Tile:
     """All that lies in a rectangle, which must hold a tile's centre; positions count from its corner `low`."""
     (left, top), (right, bottom) = low // TILE_PX, high // TILE_PX
     keys = ((column, row) for row in range(top, bottom + 1) for column in range(left, right + 1))

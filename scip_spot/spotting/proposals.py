@@ -10,7 +10,7 @@ from scip_spot.host.protocols import Floats, Index, Model
 from scip_spot.spotting.contours import DIRECTIONS, Ints, direction_map, point_map
 from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, SCALE, SWELL, Poses, X, Y, coverage, step
 from scip_spot.spotting.kernels import kernel, leaf
-from scip_spot.spotting.levels import TILE_PX, Level, gather, within
+from scip_spot.spotting.levels import Level, surroundings
 from scip_spot.spotting.queries import Query, anchors_of
 
 LENIENT = 0.52  # the least rough fit worth verifying where hidden symbols are looked for
@@ -24,13 +24,9 @@ def propose(
     level: Level, key: tuple[int, int], queries: Sequence[tuple[Query, float]], index: Index, model: Model
 ) -> list[Poses]:
     """For each query and its least fit, return (n, COLUMNS) poses in page pixels that start from this tile's frames."""
-    margin = int(2.3 * max(query.reach_px for query, _ in queries)) + 8
-    low, high = np.array(key) * TILE_PX - margin, (np.array(key) + 1) * TILE_PX + margin
-    area = gather(level, low, high)
-    own = within(area.frames, np.full(2, margin - 0.5), np.full(2, margin + TILE_PX - 0.5))
+    area, own, low, side = surroundings(level, key, max(query.reach_px for query, _ in queries))
     if not own.any():
         return [np.empty((0, COLUMNS)) for _ in queries]
-    side = TILE_PX + 2 * margin
     maps = direction_map(area.contour, side, side), point_map(area.contour, side, side), area.contour
     lookup = index.lookup(model, area.codes, area.frames[:, :2])
     anchors = anchors_of(area.frames)

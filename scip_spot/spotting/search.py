@@ -15,7 +15,7 @@ from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, SCALE, Pos
 from scip_spot.spotting.levels import Level
 from scip_spot.spotting.proposals import LENIENT, thin_out
 from scip_spot.spotting.queries import Query, make_query
-from scip_spot.spotting.symbols import STEPS_AN_OCTAVE, TRUSTED_SIZES, UNTRUSTED_SIZES, Pattern, size_steps
+from scip_spot.spotting.symbols import STEPS_AN_OCTAVE, Pattern, size_steps
 from scip_spot.spotting.templates import Template
 from scip_spot.spotting.threads import spread
 from scip_spot.spotting.trials import Trial
@@ -23,8 +23,6 @@ from scip_spot.spotting.verification import Evidence, join, verify
 
 STRICT = (0.55, 0.76)  # the range of the least rough fit at sizes not known to be used
 UNKNOWN_SIZE_FIT = 0.62
-SMALLEST_PX = 8
-TINY_PX = 17  # a smaller example is searched on the page enlarged
 SIZE_SLACK = 1.12
 ANGLE_SLACK = math.radians(6)
 
@@ -71,7 +69,7 @@ class PageSearch:
 
     def _rough_poses(self, searcher: Searcher, page: Page, patterns: list[Pattern]) -> list[Poses]:
         """Search the example's own size leniently, the others strictly, then leniently those that the page uses."""
-        steps = [size_steps(*self._sizes(pattern, page)) for pattern in patterns]
+        steps = [size_steps(*pattern.sizes(page, self._settings.sizes)) for pattern in patterns]
         own = [{1.0} & set(sizes) if p.is_trusted(page) else set() for p, sizes in zip(patterns, steps, strict=True)]
 
         def queries(wanted: tuple[Pattern, set[float], float]) -> list[tuple[Query, float]]:
@@ -96,15 +94,10 @@ class PageSearch:
         third = search((sizes - done for sizes, done in zip(used, own, strict=True)), lenient)
         return [np.concatenate(poses) for poses in zip(first, second, third, strict=True)]
 
-    def _sizes(self, pattern: Pattern, page: Page) -> tuple[float, float]:
-        return self._settings.sizes or (TRUSTED_SIZES if pattern.is_trusted(page) else UNTRUSTED_SIZES)
-
     def _queries_at(self, pattern: Pattern, page: Page, size: float, thorough: bool) -> list[Query]:
-        template, scale = pattern.template, pattern.unit_scale(page)
-        example_px = template.size_px * template.zoom * scale
-        if not SMALLEST_PX <= example_px * size <= 2 * max(page.ink.shape):
+        if not pattern.is_searchable(page, size):
             return []
-        finest = -1 if example_px < TINY_PX else 0
+        template, scale, finest = pattern.template, pattern.unit_scale(page), pattern.finest_level(page)
         queries = []
         for mirrored in (False, True)[: 1 if template.is_own_mirror else 2]:
             key = (template, scale * size, mirrored, thorough, finest)
@@ -114,7 +107,7 @@ class PageSearch:
         return [query for query in queries if query]
 
     def _allowed(self, poses: Poses, pattern: Pattern, page: Page) -> NDArray[np.bool_]:
-        least, greatest = self._sizes(pattern, page)
+        least, greatest = pattern.sizes(page, self._settings.sizes)
         sizes = poses[:, SCALE] / pattern.unit_scale(page)
         allowed = (sizes >= least / SIZE_SLACK) & (sizes <= greatest * SIZE_SLACK)
         if turns := {"right": 4, "upright": pattern.template.turns}.get(self._settings.angles):

@@ -11,10 +11,9 @@ from scip_spot.host.protocols import Floats, Model, Pipeline
 from scip_spot.records import Match, PageResult
 from scip_spot.spotting.candidates import Searcher
 from scip_spot.spotting.contours import Ink
-from scip_spot.spotting.levels import TILE_PX, Level, gather, within
+from scip_spot.spotting.levels import Level, surroundings
 from scip_spot.spotting.queries import Query, make_query
 from scip_spot.spotting.rejections import Rejection
-from scip_spot.spotting.search import TINY_PX
 from scip_spot.spotting.symbols import Symbol
 
 
@@ -57,7 +56,7 @@ def retrace(
     scale = float(np.clip(scale, *sizes)) if sizes else scale
     pattern = symbol.patterns[example - 1]
     template, unit_scale = pattern.template, pattern.unit_scale(page)
-    finest = -1 if template.size_px * template.zoom * unit_scale < TINY_PX else 0
+    finest = pattern.finest_level(page)
     made = (
         make_query(template, unit_scale * scale / factors[example - 1], mirrored, finest, pipeline, model)
         for mirrored in (False, True)[: 1 + mirror]
@@ -79,10 +78,7 @@ def _score_tile(
     level: Level, key: tuple[int, int], queries: Sequence[Query], pipeline: Pipeline, model: Model
 ) -> NDArray[np.float32]:
     """Return (n, 3): x and y in the level's pixels, and the best window score, for each of the tile's frames."""
-    margin = int(2.3 * queries[0].reach_px) + 8
-    low = np.array(key) * TILE_PX - margin
-    area = gather(level, low, low + TILE_PX + 2 * margin)
-    own = within(area.frames, np.full(2, margin - 0.5), np.full(2, margin + TILE_PX - 0.5))
+    area, own, low, _ = surroundings(level, key, queries[0].reach_px)
     if not own.any():
         return np.empty((0, 3), np.float32)
     lookup = pipeline.index.lookup(model, area.codes, area.frames[:, :2])

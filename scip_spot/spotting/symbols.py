@@ -8,7 +8,7 @@ import numpy as np
 
 from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
-from scip_spot.records import Example
+from scip_spot.records import Example, Sizes
 from scip_spot.spotting.templates import Template, make_template
 from scip_spot.spotting.trials import Precedent
 from scip_spot.spotting.zones import Zones, make_zones
@@ -16,6 +16,8 @@ from scip_spot.spotting.zones import Zones, make_zones
 TRUSTED_SIZES = (0.5, 2.0)
 UNTRUSTED_SIZES = (0.25, 4.0)
 STEPS_AN_OCTAVE = 4
+SMALLEST_PX = 8
+TINY_PX = 17  # a smaller example is searched on the page enlarged
 MM_AN_INCH = 25.4
 
 
@@ -44,6 +46,20 @@ class Pattern:
         if page.dpi and self.dpi:
             return self.boxed or self.sized
         return self.boxed and page.file == self.file
+
+    def sizes(self, page: Page, asked: Sizes | None) -> Sizes:
+        """The least and greatest size to search, as multiples of the example."""
+        return asked or (TRUSTED_SIZES if self.is_trusted(page) else UNTRUSTED_SIZES)
+
+    def size_px(self, page: Page) -> float:
+        """The size on the page of a match as large as the example."""
+        return self.template.size_px * self.template.zoom * self.unit_scale(page)
+
+    def is_searchable(self, page: Page, size: float) -> bool:
+        return SMALLEST_PX <= self.size_px(page) * size <= 2 * max(page.ink.shape)
+
+    def finest_level(self, page: Page) -> int:
+        return -1 if self.size_px(page) < TINY_PX else 0
 
     def radius_px(self, page: Page) -> float:
         """How far the strokes of a match as large as the example spread. Turning it or a stray wire changes little."""

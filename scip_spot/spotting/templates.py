@@ -57,6 +57,11 @@ class Template:
         """The symbol's size on the example's page."""
         return symbol_size(*self.half) * 2 / self.zoom
 
+    @property
+    def scattered(self) -> NDArray[np.intp]:
+        """The rows of `contour`, ordered so that any first few are spread all over it."""
+        return np.argsort(np.arange(len(self.contour)) * 0.6180339887 % 1)
+
 
 def symbol_size(width: float, height: float) -> float:
     """Between the two sides and nearer the longer, so that a slim symbol keeps some thickness at a standard size."""

@@ -61,7 +61,6 @@ class Hearing:
         self._chances = [chance_of_hit(trial, s) for trial, s in zip(trials, scores, strict=True)]
         self._examples = np.concatenate([trial.is_example for trial in self.trials])
         self._symbols = np.repeat([trial.symbol for trial in trials], [len(rows) for rows in self.rows])
-        self.is_relative = np.zeros(len(self.scores), bool)
         self.names: list[str] = []
         self.contest = make_contest(self.trials)
 
@@ -95,23 +94,19 @@ class Hearing:
         self.scores = ODDS * self.scores / (1 + (ODDS - 1) * self.scores)
         believed = self.winners() & (self.scores >= 0.25)
         matches = self.by_trial(believed)
-        self.is_relative = np.concatenate([relatives(*both) for both in zip(self.trials, matches, strict=True)])
+        is_relative = np.concatenate([relatives(*both) for both in zip(self.trials, matches, strict=True)])
         # Another pose of the same symbol on the same ink is the same relative.
         own, other = self.contest.pairs
-        self.is_relative[other[(self.is_relative & believed)[own] & (self._symbols[own] == self._symbols[other])]] = (
-            True
-        )
-        self.scores[self.is_relative] *= RELATIVE_SCORE
+        is_relative[other[(is_relative & believed)[own] & (self._symbols[own] == self._symbols[other])]] = True
+        self.scores[is_relative] *= RELATIVE_SCORE
 
     def _sheet(self, beliefs: Scores) -> Measures:
         """The habits of the sheet's draughtsman and scanner, from the likely matches of every symbol."""
         each = [habits(trial, trial.evidence) for trial in self.trials]
         weights = beliefs**2 * ~self._examples
         return {
-            **{
-                f"sheet_{name}": (np.concatenate([h[name] for h in each]) @ weights - 1.25) / (weights.sum() + 0.5)
-                for name in each[0]
-            },
+            f"sheet_{name}": (np.concatenate([h[name] for h in each]) @ weights - 1.25) / (weights.sum() + 0.5)
+            for name in each[0]
         }
 
     def _rivals(self) -> Measures:

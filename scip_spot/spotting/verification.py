@@ -88,7 +88,7 @@ def verify(pyramid: Pyramid, template: Template, poses: Poses) -> Evidence:
     seen = [np.zeros((len(poses), *shape), np.uint8) for shape in shapes]
     if len(poses):
         contour = trace(patches.reshape(-1, width))
-        rows = np.argsort(np.arange(len(template.contour)) * 0.6180339887 % 1)[:FIT_POINTS]
+        rows = template.scattered[:FIT_POINTS]
         few = template.contour[rows], template.weights[rows] / template.weights[rows].sum()
         _inspect(
             patches, contour, fitted, *few, template.contour, template.weights, template.overruns, *template.half, *seen

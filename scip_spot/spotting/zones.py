@@ -43,7 +43,7 @@ def make_zones(template: Template) -> Zones:
     turns = np.linspace(0, 2 * np.pi, 16, endpoint=False)
     depth = xy @ np.array([np.cos(turns), np.sin(turns)], np.float32)
     rank = np.argsort(np.argsort(depth, axis=0), axis=0) / len(xy)
-    centres = xy[np.argsort(np.arange(len(xy)) * 0.6180339887 % 1)[:40]]
+    centres = xy[template.scattered[:40]]
     patches = np.linalg.norm(xy[:, None] - centres, axis=2) < 0.14 * size
     facings = template.contour[:, 2:] @ np.array([np.cos(turns[:8]), np.sin(turns[:8])])
     facings = np.abs(facings) > np.cos(np.pi / 10)
