@@ -56,20 +56,36 @@ class _Shortlist:
     last: Scores
     reported: Scores
 
+    @property
+    def merit(self) -> Scores:
+        return self.first + self.last
+
+    @property
+    def near(self) -> NDArray[np.bool_]:
+        return (self.last >= NEAR_MISS) | (self.first >= DOUBTFUL)
+
+    def take(self, rows: NDArray[np.bool_]) -> "_Shortlist":
+        return _Shortlist(self.trial.take(rows), self.first[rows], self.last[rows], self.reported[rows])
+
 
 def rival_name(name: str) -> str:
     return f"'{name}'" if name else "a look-alike"
 
 
 def list_rejections(
-    page: Page, symbols: Sequence[Symbol], trials: Sequence[Trial], hearing: Hearing
+    page: Page, symbols: Sequence[Symbol], trials: Sequence[Trial], hearing: Hearing, only_near: bool = False
 ) -> list[list[Rejection]]:
     """For each symbol, one rejection a place, best first. `trials` are those that went into the hearing."""
     lists = _shortlists(trials, hearing)
+    if only_near:
+        # A pose with less merit than every near one cannot take the place of any.
+        least = min(each.merit[each.near].min(initial=math.inf) for each in lists)
+        lists = [each.take((each.reported > 0) | (each.merit >= least)) for each in lists]
+    wanted = np.concatenate([shortlist.near for shortlist in lists]) | (not only_near)
     owners = [(k, row) for k, shortlist in enumerate(lists) for row in range(len(shortlist.last))]
     numbers = np.array([trials[k].symbol for k, _ in owners], np.intp)
     reported = np.concatenate([shortlist.reported for shortlist in lists])
-    merit = np.concatenate([shortlist.first + shortlist.last for shortlist in lists])
+    merit = np.concatenate([shortlist.merit for shortlist in lists])
     contest = make_contest([shortlist.trial for shortlist in lists])
     starts = np.searchsorted(contest.pairs[0], np.arange(len(owners) + 1))
     examples = [each for symbol in symbols for each in enumerate(symbol.example_sizes(page), 1)]
@@ -81,6 +97,8 @@ def list_rejections(
         if reported[at] >= COUNTED or (not reported[at] and taken[others[numbers[others] == numbers[at]]].any()):
             continue
         taken[at] = True
+        if not wanted[at]:
+            continue
         rival, lead = None, math.inf
         if not reported[at] and reported[others].any():
             winner = others[np.argmax(reported[others])]
@@ -139,7 +157,7 @@ class _Critic:
             score=float(last),
             scale=float(trial.sizes[row] * self._example_size),
             doubtful=bool(self._list.reported[row]),
-            near=bool(last >= NEAR_MISS or first >= DOUBTFUL),
+            near=bool(self._list.near[row]),
             fault=faults[0][0],
             reason="; ".join(words for _, words in faults[:3]),
             tied_with=rival if lead < TIE and first >= COUNTED else None,

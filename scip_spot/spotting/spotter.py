@@ -1,8 +1,10 @@
 """Prepare symbols, then search pages. A page's matches depend only on that page and the prepared symbols."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +23,7 @@ from scip_spot.spotting.queries import level_for
 from scip_spot.spotting.rejections import Rejection, list_rejections
 from scip_spot.spotting.search import PageSearch
 from scip_spot.spotting.stages import Stages, retrace
-from scip_spot.spotting.symbols import Pattern, Symbol, fingerprint, make_pattern
+from scip_spot.spotting.symbols import Pattern, Symbol, fingerprint, home_among, make_pattern
 from scip_spot.spotting.templates import INKED, Template
 from scip_spot.spotting.threads import threads
 from scip_spot.spotting.trials import Precedent, Trial
@@ -39,10 +41,18 @@ class Spotter:
         # The candidates on the examples' own pages, each kept only until its page is searched.
         self._gathered: dict[tuple[object, ...], tuple[list[Trial], Hearing]] = {}
 
-    def prepare(self, examples: Sequence[tuple[Example, Page]]) -> tuple[Symbol, ...]:
+    def with_jobs(self, jobs: int) -> Self:
+        """A spotter with another number of threads, which shares the queries that this one has made."""
+        other = copy(self)
+        other._jobs = jobs
+        return other
+
+    def prepare(
+        self, examples: Sequence[tuple[Example, Page]], levels: Mapping[Page, Mapping[int, Level]] | None = None
+    ) -> tuple[Symbol, ...]:
         """Make symbols of examples, each given with its page. A boxed example learns from its matches there.
 
-        Each NAMELESS example is a look-alike of its own.
+        Each NAMELESS example is a look-alike of its own. `levels` is what `describe` gave for any of the pages.
         """
         homes = {page: fingerprint(page) for page in dict.fromkeys(page for _, page in examples)}
         made = [(example.name, make_pattern(example, page, homes[page])) for example, page in examples]
@@ -55,7 +65,7 @@ class Spotter:
         for page in dict.fromkeys(page for example, page in examples if example.box is not None):
             # Every symbol competes here, or an example would learn from a rival that is boxed on another page.
             with threads(self._jobs):
-                trials = self._search.trials(page, homes[page], patterns)
+                trials = self._search.trials(page, homes[page], patterns, (levels or {}).get(page))
                 hearing = judge(trials)
             self._gathered[_key(page, homes[page], patterns)] = trials, hearing
             for (_, pattern), precedent in zip(patterns, _precedents(hearing), strict=True):
@@ -71,11 +81,11 @@ class Spotter:
 
     def search(self, page: Page, symbols: Sequence[Symbol], levels: Mapping[int, Level] | None = None) -> PageResult:
         """`levels` is what `describe` gave for this page; only those needed are read from it."""
-        return self._decide(page, symbols, levels)[0]
+        return self._decide(page, symbols, levels, only_near=True)[0]
 
     def explain(self, page: Page, symbols: Sequence[Symbol]) -> tuple[PageResult, Iterator[Stages]]:
         """Search a page, and also give the stages for each named symbol, worked out one at a time."""
-        result, rejections = self._decide(page, symbols)
+        result, rejections = self._decide(page, symbols, None, only_near=False)
         searcher = Searcher(page.ink, self._pipeline, self._model)
         stages = partial(retrace, page, result, searcher, self._pipeline, self._model, self._settings.mirror)
         return result, (
@@ -98,12 +108,12 @@ class Spotter:
         return Result(described, tuple(pages), advise(named, pages, self._settings))
 
     def _decide(
-        self, page: Page, symbols: Sequence[Symbol], levels: Mapping[int, Level] | None = None
+        self, page: Page, symbols: Sequence[Symbol], levels: Mapping[int, Level] | None, only_near: bool
     ) -> tuple[PageResult, list[list[Rejection]]]:
         with threads(self._jobs):
             trials, hearing = self._hear(page, _numbered(symbols), levels)
             matches = list_matches(page, symbols, hearing)
-            rejections = list_rejections(page, symbols, trials, hearing)
+            rejections = list_rejections(page, symbols, trials, hearing, only_near)
         attempts = tuple(
             attempt(page, number, symbol, hearing, rejections[number], self._settings)
             for number, symbol in enumerate(symbols)
@@ -115,7 +125,7 @@ class Spotter:
     def _hear(
         self, page: Page, patterns: Sequence[tuple[int, Pattern]], levels: Mapping[int, Level] | None
     ) -> tuple[list[Trial], Hearing]:
-        home = fingerprint(page)
+        home = home_among(page, (pattern for _, pattern in patterns))
         gathered = self._gathered.pop(_key(page, home, patterns), None)
         if gathered is None:
             trials = self._search.trials(page, home, patterns, levels)

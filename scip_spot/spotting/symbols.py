@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ STEPS_AN_OCTAVE = 4
 SMALLEST_PX = 8
 TINY_PX = 17  # a smaller example is searched on the page enlarged
 MM_AN_INCH = 25.4
+GLANCE_STEP_PX = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,16 @@ class Symbol:
 
 
 def fingerprint(page: Page) -> int:
-    return zlib.crc32(np.ascontiguousarray(page.ink).data) | page.ink.shape[1] << 32
+    return zlib.crc32(np.ascontiguousarray(page.ink).data) | _glance(page) << 32
+
+
+def home_among(page: Page, patterns: Iterable[Pattern]) -> int:
+    """The page's fingerprint, or -1 where a glance shows that it is the home of none of the patterns."""
+    return fingerprint(page) if _glance(page) in {pattern.home >> 32 for pattern in patterns} else -1
+
+
+def _glance(page: Page) -> int:
+    return zlib.crc32(page.ink[::GLANCE_STEP_PX].tobytes()) | page.ink.shape[1] << 32
 
 
 def make_pattern(example: Example, page: Page, home: int) -> Pattern:

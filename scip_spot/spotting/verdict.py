@@ -61,8 +61,14 @@ class Hearing:
         self._chances = [chance_of_hit(trial, s) for trial, s in zip(trials, scores, strict=True)]
         self._examples = np.concatenate([trial.is_example for trial in self.trials])
         self._symbols = np.repeat([trial.symbol for trial in trials], [len(rows) for rows in self.rows])
-        self.names: list[str] = []
+        self._habits = [habits(trial, trial.evidence) for trial in self.trials]
+        self._later_names: list[str] = []
         self.contest = make_contest(self.trials)
+
+    @property
+    def names(self) -> list[str]:
+        """Those of the columns that `measures` last returned."""
+        return [*alone(self.trials[0].take(slice(0))), *self._later_names]
 
     def by_trial(self, values: NDArray[Any]) -> list[NDArray[Any]]:
         return np.split(values, np.cumsum([len(rows) for rows in self.rows])[:-1])
@@ -71,7 +77,7 @@ class Hearing:
         return self.contest.winners(self.scores, self._examples)
 
     def measures(self) -> Floats:
-        """Return (n, measures) for the next round, and set `names` to those of its columns."""
+        """Return (n, measures) for the next round."""
         beliefs = self.scores * self.winners()
         sheet = self._sheet(beliefs)
         rivals = self._rivals()
@@ -83,7 +89,7 @@ class Hearing:
         ]
         among = spread(lambda task: {**task[0].measures(task[1]), **sheet}, tasks)
         parts = [table(measures, len(rows)) for measures, (_, rows) in zip(among, tasks, strict=True)]
-        self.names = [*alone(self.trials[0].take(slice(0))), *among[0], *rivals]
+        self._later_names = [*among[0], *rivals]
         return np.hstack([self._alone, np.concatenate(parts), table(rivals, len(beliefs))])
 
     def hear(self, next_round: Forest) -> None:
@@ -102,11 +108,10 @@ class Hearing:
 
     def _sheet(self, beliefs: Scores) -> Measures:
         """The habits of the sheet's draughtsman and scanner, from the likely matches of every symbol."""
-        each = [habits(trial, trial.evidence) for trial in self.trials]
         weights = beliefs**2 * ~self._examples
         return {
-            f"sheet_{name}": (np.concatenate([h[name] for h in each]) @ weights - 1.25) / (weights.sum() + 0.5)
-            for name in each[0]
+            f"sheet_{name}": (np.concatenate([h[name] for h in self._habits]) @ weights - 1.25) / (weights.sum() + 0.5)
+            for name in self._habits[0]
         }
 
     def _rivals(self) -> Measures:

@@ -40,6 +40,7 @@ def transaction(folder: Path, write: bool = False) -> Iterator[sqlite3.Connectio
         address = f"{file.as_uri()}?mode={'rwc' if write else 'rw'}"
         with closing(sqlite3.connect(address, WAIT_S, isolation_level=None, uri=True)) as database:
             if write:
+                database.execute("PRAGMA page_size = 65536")  # of a new store: a level is megabytes, read page by page
                 database.execute("PRAGMA foreign_keys = ON")
                 database.execute("PRAGMA secure_delete = ON")  # a dropped page must not stay readable
             database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
