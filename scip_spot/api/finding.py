@@ -46,14 +46,22 @@ def find(
     A file or page that cannot be read is in the result's `pages`, with `searched` false and its `reason`. If none
     can be read, and for any other bad input, a `SpotError` is raised and nothing is written.
     """
-    from scip_spot.api.inputs import Input, Opener, as_list, check_box, check_examples, choose_pages, list_sources
+    from scip_spot.api.inputs import (
+        Input,
+        Opener,
+        as_list,
+        check_box,
+        check_examples,
+        choose_pages,
+        list_sources,
+        refuse_preset,
+    )
     from scip_spot.api.outputs import plan_outputs
     from scip_spot.api.pages import holders_of
     from scip_spot.api.region import check_region, keep_inside
 
     settings, output, given, examples = settings or Settings(), output or Output(), as_list(drawings), list(examples)
-    if settings.preset is not None:
-        raise UsageError(f"the preset {settings.preset!r} is for isolated symbols; use it with rank, or leave it out")
+    refuse_preset(settings)
     if not given and store is None:
         raise UsageError("there is no drawing to search; give a file, a folder, an array or a store")
     if given and store is not None:

@@ -55,7 +55,7 @@ def index(
 
     A file or page that cannot be read is in the result's `failures`, and the rest are finished.
     """
-    from scip_spot.api.inputs import as_list, list_sources
+    from scip_spot.api.inputs import as_list, list_sources, refuse_preset
     from scip_spot.api.workers import run_tasks
     from scip_spot.spotting import vocabulary
     from scip_spot.store import writing
@@ -64,8 +64,7 @@ def index(
     from scip_spot.store.survey import survey
 
     settings, given, folder = settings or Settings(), as_list(drawings), Path(store)
-    if settings.preset is not None:
-        raise UsageError(f"the preset {settings.preset!r} is for isolated symbols; use it with rank, or leave it out")
+    refuse_preset(settings)
     if not given or not all(isinstance(source, str | os.PathLike) for source in given):
         raise UsageError("there is no drawing to index; give files or folders, since a store cannot refer to an array")
     jobs = count_jobs(jobs)

@@ -15,6 +15,7 @@ from scip_spot.drawings.page import Page
 from scip_spot.drawings.reader import Drawing, open_drawing
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.records import Box, Example, PageResult, Source
+from scip_spot.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +130,12 @@ def choose_pages(pages: Iterable[int] | None, drawings: Sequence[Input]) -> dict
     if not chosen:
         raise UsageError("there is no page to search; choose at least one")
     return {drawing: sorted(number for number in chosen if number <= drawing.page_count) for drawing in drawings}
+
+
+def refuse_preset(settings: Settings) -> None:
+    """No preset suits whole sheets."""
+    if settings.preset is not None:
+        raise UsageError(f"the preset {settings.preset!r} is for isolated symbols; use it with rank, or leave it out")
 
 
 def check_examples(examples: Sequence[Example], look_alikes: Sequence[Example]) -> None:

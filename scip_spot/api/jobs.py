@@ -7,8 +7,9 @@ from pathlib import Path
 from scip_spot.errors import UsageError
 
 PAGES_A_PROCESS = 3  # with fewer, starting it costs more than it gains over threads
-BYTES_A_PROCESS = 400_000_000
-BYTES_A_PIXEL = 14
+# A run peaks at 0.3 GB on an A4 sheet of 9 million pixels, and at 1.6 GB on a crowded A0 one of 140 million.
+BYTES_A_PROCESS = 250_000_000
+BYTES_A_PIXEL = 10
 CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
 
 

@@ -8,11 +8,12 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
-from multiprocessing import resource_tracker
+from multiprocessing import get_context, resource_tracker
 from typing import Any, Self
 
 from loky import ProcessPoolExecutor
 
+from scip_spot.api.forking import can_fork
 from scip_spot.api.worker import Worker
 from scip_spot.errors import WorkerError
 
@@ -24,7 +25,8 @@ class Processes:
 
     def __init__(self, worker: Worker, size: int) -> None:
         self.size = size
-        self._pool = ProcessPoolExecutor(size, initializer=_begin, initargs=(worker, os.getpid()))
+        context = get_context("fork") if can_fork() else None
+        self._pool = ProcessPoolExecutor(size, context=context, initializer=_begin, initargs=(worker, os.getpid()))
 
     def start(self, task: object) -> Callable[[], Any]:
         """Start a task, and return what waits for its outcome."""
@@ -65,6 +67,8 @@ def _holding_ctrl_c() -> Iterator[None]:
 def _begin(worker: Worker, parent: int) -> None:
     global _worker
     _worker = worker
+    # A forked worker would write through the progress bar, whose lock may have been held at the fork.
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends its workers.
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 

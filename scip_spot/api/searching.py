@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from scip_spot.store import Store
 
 Explain = Callable[[Page, Iterable[Stages]], None]
-Read = Callable[[Place], tuple[Page, Mapping[int, Level] | None]]
+Reading = tuple[Page, Mapping[int, Level] | None]
+Read = Callable[[Place], Reading]
 
 
 @dataclass(frozen=True)
@@ -52,18 +53,18 @@ class Search:
         self._spotter = Spotter(pipeline, settings, jobs, store.model if store else None)
         self._places = dict.fromkeys(Place(holder, number) for holder in chosen for number in chosen[holder])
         self._pages = Pages(store)
-        self._kept: dict[Place, Page] = {}
+        self._kept: dict[Place, Reading] = {}
         self._symbols: Sequence[Symbol] = ()
 
     def prepare(self, examples: Sequence[Example], holders: Sequence[Input]) -> None:
         """Make the symbols. A failure here ends the run."""
         places = [Place(holder, example.page) for example, holder in zip(examples, holders, strict=True)]
         read = {place: self._read_example(place) for place in dict.fromkeys(places)}
-        self._kept = {place: page for place, page in read.items() if place in self._places}
-        largest = max(read.values(), key=lambda page: page.ink.size)
+        self._kept = {place: reading for place, reading in read.items() if place in self._places}
+        largest = max((page for page, _ in read.values()), key=lambda page: page.ink.size)
         with within_memory(largest.file, largest.number):
-            pairs = [(example, read[place]) for example, place in zip(examples, places, strict=True)]
-            self._symbols = self._spotter.prepare(pairs)
+            pairs = [(example, read[place][0]) for example, place in zip(examples, places, strict=True)]
+            self._symbols = self._spotter.prepare(pairs, {page: levels for page, levels in read.values() if levels})
 
     def run(
         self, before: Callable[[str, int], None], scheduler: str | None, explain: Explain | None
@@ -91,7 +92,8 @@ class Search:
         recipe = Recipe(self._settings, self._symbols, self._store, threads)
         has_password = any(place.holder.password for place in away)
         tasks = away if scheduler is None else map(_for_anywhere, away)
-        with closing(run_tasks(make_worker, recipe, tasks, processes, scheduler, has_password)) as results:
+        ready = partial(_search, self._spotter.with_jobs(threads), self._symbols, Pages(self._store).read, None)
+        with closing(run_tasks(make_worker, recipe, tasks, processes, scheduler, has_password, ready)) as results:
             for place in away:
                 before(place.holder.file, place.number)
                 yield next(results)
@@ -99,14 +101,13 @@ class Search:
     def conclude(self, pages: Sequence[PageResult]) -> Result:
         return self._spotter.conclude(self._symbols, pages)
 
-    def _read_example(self, place: Place) -> Page:
+    def _read_example(self, place: Place) -> Reading:
         if self._store is not None and place in self._places:
-            return self._pages.read(place)[0]
-        return place.holder.read(place.number)
+            return self._pages.read(place)
+        return place.holder.read(place.number), None
 
-    def _read(self, place: Place) -> tuple[Page, Mapping[int, Level] | None]:
-        page = self._kept.pop(place, None)
-        return self._pages.read(place) if page is None else (page, None)
+    def _read(self, place: Place) -> Reading:
+        return self._kept.pop(place, None) or self._pages.read(place)
 
 
 def make_worker(recipe: Recipe) -> Callable[[Place], PageResult]:
@@ -123,7 +124,7 @@ def _search(
         with within_memory(place.holder.file, place.number):
             page, levels = read(place)
             if explain is None:
-                return spotter.search(page, symbols, levels) if levels else spotter.search(page, symbols)
+                return spotter.search(page, symbols, levels)
             result, stages = spotter.explain(page, symbols)
             explain(page, stages)
             return result

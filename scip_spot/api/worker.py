@@ -13,12 +13,17 @@ _one_task = threading.Lock()
 
 
 class Worker:
-    """Travels as its recipe, and is built on its first task in each process."""
+    """Travels as its recipe, and is built on its first task in each process. A fork keeps any ready `work`."""
 
-    def __init__(self, make_worker: Callable[[Any], Callable[[Any], Any]], recipe: object) -> None:
+    def __init__(
+        self,
+        make_worker: Callable[[Any], Callable[[Any], Any]],
+        recipe: object,
+        work: Callable[[Any], Any] | None = None,
+    ) -> None:
         self._version = version("scip-spot")
         self._recipe = pickle.dumps((make_worker, recipe))
-        self._work: Callable[[Any], Any] | None = None
+        self._work = work
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_work": None}

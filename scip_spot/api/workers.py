@@ -22,11 +22,13 @@ def run_tasks(
     jobs: int = 1,
     scheduler: str | None = None,
     has_password: bool = False,
+    ready: Callable[[Task], Outcome] | None = None,
 ) -> Generator[Outcome, None, None]:
     """Yield `make_worker(recipe)(task)` for each task, in order. Each process calls `make_worker` once.
 
     The work is done on the Dask `scheduler` if there is one, else in `jobs` processes, or in this one if that is 1.
     `make_worker` must be importable, and the rest picklable. `has_password` says that they hold a password.
+    `ready` does the same as `make_worker(recipe)`, and stands in for it in workers that are forked.
     Close the generator to stop the workers early.
     """
     if scheduler is None and jobs == 1:
@@ -36,7 +38,7 @@ def run_tasks(
     from scip_spot.api.cluster import Cluster
     from scip_spot.api.processes import Processes
 
-    worker, waiting = Worker(make_worker, recipe), iter(tasks)
+    worker, waiting = Worker(make_worker, recipe, ready), iter(tasks)
     with Processes(worker, jobs) if scheduler is None else Cluster(worker, scheduler, has_password) as pool:
         started: deque[Callable[[], Outcome]] = deque()
         while True:
