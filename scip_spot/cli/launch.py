@@ -1,12 +1,10 @@
 """The program's entry point: settings for the whole process, which a library must not make. They halve a short run."""
 
-import ctypes
 import gc
 import os
 import sys
 
 SEARCHING_COMMANDS = ("find", "index", "rank")
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 
 
 def launch() -> int:
@@ -17,7 +15,6 @@ def launch() -> int:
     sys.setswitchinterval(0.0003)
     # Loading numba and PyMuPDF makes a million lasting objects, and scanning them again and again finds nothing.
     gc.set_threshold(300_000)
-    _reuse_freed_memory()
 
     from scip_spot.api.forking import allow_forking
     from scip_spot.cli.kernel_cache import provide_kernel_cache
@@ -32,10 +29,3 @@ def launch() -> int:
         return main()
     finally:
         gc.freeze()
-
-
-def _reuse_freed_memory() -> None:
-    """glibc would hand each tile's arrays back to the system, and fault them in again for the next tile."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(M_MMAP_THRESHOLD, 32 << 20)
-        mallopt(M_TRIM_THRESHOLD, 128 << 20)
