@@ -47,10 +47,8 @@ class Tfidf:
         return _nearest(model["centres"], vectors, THOROUGH * self.nearest if is_query else 1)
 
     def lookup(self, model: Model, codes: Words, positions: Floats) -> "InvertedFile":
-        rows = np.argsort(codes[:, 0], kind="stable").astype(np.int32)
-        starts = np.searchsorted(codes[rows, 0], np.arange(len(model["idf"]) + 1)).astype(np.int32)
-        cells = ((positions - positions.min(axis=0, initial=np.inf)) / CELL_PX).astype(np.int32)
-        return InvertedFile(model["idf"], rows, starts, cells, self.nearest)
+        inverted = _invert(codes, np.ascontiguousarray(positions), len(model["idf"]))
+        return InvertedFile(model["idf"], *inverted, self.nearest)
 
     def similarity(self, model: Model, queries: Sequence[Floats], documents: Sequence[Floats]) -> Floats:
         """Return (queries, documents) cosines between weight vectors."""
@@ -105,6 +103,23 @@ def _nearest(centres: Floats, vectors: Floats, count: int) -> Words:
 
 
 @njit(cache=True, nogil=True)
+def _invert(codes: Words, positions: Floats, words: int) -> tuple[Ints, Ints, Ints]:
+    starts = np.zeros(words + 1, np.int32)
+    left = top = np.float32(np.inf)
+    for i in range(len(codes)):
+        starts[codes[i, 0] + 1] += 1
+        left, top = min(left, positions[i, 0]), min(top, positions[i, 1])
+    for word in range(words):
+        starts[word + 1] += starts[word]
+    rows, cells, ends = np.empty(len(codes), np.int32), np.empty((len(codes), 2), np.int32), starts.copy()
+    for i in range(len(codes)):
+        rows[ends[codes[i, 0]]] = i
+        ends[codes[i, 0]] += 1
+        cells[i, 0], cells[i, 1] = (positions[i, 0] - left) / CELL_PX, (positions[i, 1] - top) / CELL_PX
+    return rows, starts, cells
+
+
+@njit(cache=True, nogil=True)
 def _windows(query: Words, idf: Floats, rows: Ints, starts: Ints, cells: Ints, reach: int) -> Floats:
     # Up to 64 of the query's frames each get a bit, so pooling cells into windows is a bitwise or.
     bits = min(64, len(query))
@@ -114,9 +129,10 @@ def _windows(query: Words, idf: Floats, rows: Ints, starts: Ints, cells: Ints, r
         frame = bit * len(query) // bits
         for word in query[frame]:
             holders[word] |= np.uint64(1) << np.uint64(bit)
-        for byte in range(256):
-            if byte >> (bit % 8) & 1:
-                byte_weights[bit // 8, byte] += idf[query[frame, 0]] + 1e-6
+        # The bytes whose highest bit this is weigh that much more than the same bytes without it.
+        weights, value = byte_weights[bit // 8], 1 << bit % 8
+        for byte in range(value):
+            weights[value + byte] = weights[byte] + idf[query[frame, 0]] + 1e-6
     height, width = cells[:, 1].max() + 1, cells[:, 0].max() + 1
     held = np.zeros((height, width), np.uint64)
     for word in range(len(idf)):
@@ -129,7 +145,9 @@ def _windows(query: Words, idf: Floats, rows: Ints, starts: Ints, cells: Ints, r
             if held[y, x]:
                 for u in range(max(0, x - reach), min(width, x + reach + 1)):
                     across[y, u] |= held[y, x]
-    total = byte_weights[:, 255].sum()
+    total = np.float32(0)
+    for bit in range(bits):
+        total += byte_weights[bit // 8, 1 << bit % 8]
     shares = np.full((height, width), -1, np.float32)
     scores = np.empty(len(cells), np.float32)
     for i in range(len(cells)):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from scip_spot.host.protocols import Model, Pipeline
+from scip_spot.host.protocols import Floats, Model, Pipeline
 from scip_spot.spotting.contours import Ink
 from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, Poses
 from scip_spot.spotting.levels import Level, describe_tile, tile_keys
@@ -14,10 +14,13 @@ from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.queries import Query
 from scip_spot.spotting.templates import Template
 from scip_spot.spotting.threads import spread
+from scip_spot.spotting.verdict import HOPELESS
 from scip_spot.spotting.verification import Evidence, join, verify
 
 BATCH = 96
-UNSIFTED = 2000
+ROUND = 20 * BATCH
+PROMISING = 0.3  # a first score
+PATIENCE = 2  # times the rank of the last promising pose
 
 
 class Searcher:
@@ -56,18 +59,31 @@ class Searcher:
                 found[group].append(poses)
         return [np.concatenate(parts) for parts in found]
 
-    def evidence(self, template: Template, poses: Poses, sift: Callable[[Evidence], Evidence]) -> Evidence:
-        """Verify the best of the rough poses, and keep the best of those at each place and size.
+    def evidence(self, template: Template, poses: Poses, hope: Callable[[Evidence], Floats]) -> Evidence:
+        """Verify the rough poses, best first, and keep the best at each place and size.
 
-        Beyond the best few thousand, only what `sift` returns is kept, so that chance fits do not fill the memory.
+        A plain symbol nearly fits every wall. So beyond the best few thousand, only what has some `hope` is kept, and
+        the work ends when the poses have been hopeless or weak for as long again as it took to find the last good one.
         """
         poses = poses[_best(poses, template, most=3, slack=0.07)]
 
-        def run(start: int) -> Evidence:
-            seen = verify(self.pyramid, template, poses[start : start + BATCH])
-            return sift(seen) if start >= UNSIFTED else seen
+        def seen(start: int) -> Evidence:
+            return verify(self.pyramid, template, poses[start : start + BATCH])
 
-        return distinct(join(spread(run, range(0, max(1, len(poses)), BATCH))), template)
+        def sifted(start: int) -> tuple[Evidence, bool]:
+            evidence = seen(start)
+            scores = hope(evidence)
+            return evidence.take(scores > HOPELESS), bool((scores > PROMISING).any())
+
+        parts = spread(seen, range(0, min(ROUND, max(1, len(poses))), BATCH))
+        done = promised = ROUND
+        while done < min(len(poses), PATIENCE * promised):
+            starts = range(done, min(len(poses), done + ROUND), BATCH)
+            for start, (evidence, promising) in zip(starts, spread(sifted, starts), strict=True):
+                parts.append(evidence)
+                promised = start + BATCH if promising else promised
+            done += ROUND
+        return distinct(join(parts), template)
 
 
 def distinct(evidence: Evidence, template: Template) -> Evidence:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats, Model, Pipeline, View
-from scip_spot.spotting.contours import trace
+from scip_spot.spotting.contours import Ints, trace
+from scip_spot.spotting.kernels import kernel
 from scip_spot.spotting.pyramid import Pyramid
 
 RADIUS_PX = 11.0  # of a descriptor, at every level: a quarter to a half of the symbols searched there
@@ -44,10 +45,10 @@ def describe_tile(pyramid: Pyramid, level: int, key: tuple[int, int], pipeline: 
     # Contours that the page's edge cuts off fall just outside it, and belong to no tile.
     low, high = np.full(2, APRON_PX - 0.5), size + APRON_PX - 0.5
     frames = pipeline.detector.detect(view)
-    frames = frames[within(frames, low, high)]
+    frames = frames.compress(within(frames, low, high), axis=0)
     codes = pipeline.index.encode(model, pipeline.descriptor.describe(view, frames), False)
     shift = np.array([*(corner - APRON_PX), 0, 0], np.float32)
-    return Tile(view.contour[within(view.contour, low, high)] + shift, frames + shift, codes)
+    return Tile(view.contour.compress(within(view.contour, low, high), axis=0) + shift, frames + shift, codes)
 
 
 def surroundings(
@@ -65,16 +66,32 @@ def surroundings(
 
 def _gather(level: Level, low: NDArray[Any], high: NDArray[Any]) -> Tile:
     """All that lies in a rectangle, which must hold a tile's centre; positions count from its corner `low`."""
-    (left, top), (right, bottom) = low // TILE_PX, high // TILE_PX
+    (left, top), (right, bottom) = (low // TILE_PX).tolist(), (high // TILE_PX).tolist()
     keys = ((column, row) for row in range(top, bottom + 1) for column in range(left, right + 1))
     tiles = [level[key] for key in keys if key in level]
-    chosen = [within(tile.frames, low, high - 1) for tile in tiles]
-    shift = np.array([*low, 0, 0], np.float32)
+    bounds = (*map(float, low), *map(float, high - 1))
+    frames = [_cut(tile.frames, *bounds) for tile in tiles]
     return Tile(
-        np.concatenate([tile.contour.compress(within(tile.contour, low, high - 1), axis=0) for tile in tiles]) - shift,
-        np.concatenate([tile.frames[rows] for tile, rows in zip(tiles, chosen, strict=True)]) - shift,
-        np.concatenate([tile.codes[rows] for tile, rows in zip(tiles, chosen, strict=True)]),
+        np.concatenate([_cut(tile.contour, *bounds)[0] for tile in tiles]),
+        np.concatenate([points for points, _ in frames]),
+        np.concatenate([tile.codes.take(rows, axis=0) for tile, (_, rows) in zip(tiles, frames, strict=True)]),
     )
+
+
+@kernel
+def _cut(points: Floats, left: float, top: float, right: float, bottom: float) -> tuple[Floats, Ints]:
+    """Those of (n, 4) points that lie in a rectangle, counted from its corner, and their rows."""
+    x0, y0, x1, y1 = np.float32(left), np.float32(top), np.float32(right), np.float32(bottom)
+    rows, count = np.empty(len(points) + 1, np.int32), np.uint32(0)
+    for i in range(np.uint32(len(points))):
+        rows[count] = i
+        count += np.uint32((points[i, 0] >= x0) & (points[i, 0] < x1) & (points[i, 1] >= y0) & (points[i, 1] < y1))
+    inside = np.empty((count, 4), np.float32)
+    for k in range(count):
+        row = np.uint32(rows[k])
+        inside[k, 0], inside[k, 1] = points[row, 0] - x0, points[row, 1] - y0
+        inside[k, 2], inside[k, 3] = points[row, 2], points[row, 3]
+    return inside, rows[:count]
 
 
 def within(points: Floats, low: NDArray[Any], high: NDArray[Any]) -> NDArray[np.bool_]:

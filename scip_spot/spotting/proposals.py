@@ -15,6 +15,7 @@ from scip_spot.spotting.queries import Query, anchors_of
 
 LENIENT = 0.52  # the least rough fit worth verifying where hidden symbols are looked for
 MIN_ACROSS = 0.3  # of the strokes across a symbol's main direction; without them any long line would do
+ACROSS_SHARE = 0.2  # of a slim symbol's rough fit
 MIN_WINDOW_SCORE = 0.08
 GLANCE = 32  # probes in the first check
 SEEN_SLOTS = 32749  # a pose that loses its slot is only fitted twice
@@ -44,6 +45,7 @@ def propose(
             query.across,
             *maps,
             least,
+            ACROSS_SHARE * query.slimness,
         )
         poses[:, [X, Y]] = (poses[:, [X, Y]] + low + 0.5) * 2.0**query.level
         poses[:, SCALE] *= query.scale
@@ -79,6 +81,7 @@ def _try_pairs(
     rows: Ints,
     contour: Floats,
     least: float,
+    across_share: float,
 ) -> Poses:
     """Each pair gives a whole pose. Glance at it, giving up early; fit those that pass and are new."""
     found = [np.empty(COLUMNS) for _ in range(0)]
@@ -136,7 +139,7 @@ def _try_pairs(
             held = coverage(crossing, even, pose, rows, contour, 2.0)
             if held < MIN_ACROSS:
                 continue
-            pose[FIT] = 0.8 * pose[FIT] + 0.2 * held
+            pose[FIT] = (1 - across_share) * pose[FIT] + across_share * held
         found.append(pose.copy())
     poses = np.empty((len(found), COLUMNS))
     for k in range(len(found)):

@@ -40,6 +40,7 @@ class Query:
     frames: Floats
     codes: NDArray[Any]
     reach_px: float
+    slimness: float
 
     @cached_property
     def anchors(self) -> Floats:
@@ -48,8 +49,9 @@ class Query:
 
 def anchors_of(frames: Floats) -> Floats:
     """Return (n, 5): x, y, the angle's cosine and sine, and the angle in sixteenths of a turn."""
-    angles = frames[:, 3]
-    return np.column_stack([frames[:, :2], np.cos(angles), np.sin(angles), angles / math.tau % 1 * DIRECTIONS])
+    angles = np.ascontiguousarray(frames[:, 3])
+    turns = angles / math.tau
+    return np.column_stack([frames[:, :2], np.cos(angles), np.sin(angles), (turns - np.floor(turns)) * DIRECTIONS])
 
 
 def level_for(size_px: float, finest: int) -> int:
@@ -101,7 +103,10 @@ def make_query(
     doubled = (probes[:, 2] + 1j * probes[:, 3]) ** 2
     across = (doubled * np.conj(np.sign(doubled.mean()))).real < 0.3
     across &= across.sum() >= 4
-    return Query(level, scale, mirrored, probes, directions, across, frames - middle, codes, math.hypot(*half))
+    reach_px = math.hypot(*half)
+    return Query(
+        level, scale, mirrored, probes, directions, across, frames - middle, codes, reach_px, template.slimness
+    )
 
 
 def _hatched(ink: Ink) -> list[Ink]:

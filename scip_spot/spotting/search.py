@@ -8,7 +8,7 @@ import shapely
 from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
-from scip_spot.host.protocols import Model, Pipeline
+from scip_spot.host.protocols import Floats, Model, Pipeline
 from scip_spot.settings import Settings
 from scip_spot.spotting.candidates import Searcher
 from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, SCALE, Poses, X, Y
@@ -27,14 +27,14 @@ SIZE_SLACK = 1.12
 ANGLE_SLACK = math.radians(6)
 
 
-Hope = Callable[[Trial], NDArray[np.bool_]]
+Hope = Callable[[Trial], Floats]
 
 
 class PageSearch:
     """Queries are made when first needed, and kept for later pages."""
 
     def __init__(self, pipeline: Pipeline, model: Model, settings: Settings, hope: Hope | None = None) -> None:
-        """`hope` says which of a trial's candidates are worth keeping when there are very many."""
+        """`hope` gives a first score to a trial's candidates, by which they are sifted when there are very many."""
         self._hope = hope
         self._pipeline, self._model, self._settings = pipeline, model, settings
         self._queries: dict[tuple[object, ...], Query | None] = {}
@@ -59,11 +59,11 @@ class PageSearch:
             precedent = None if at_home else pattern.precedent
             return Trial(number, pattern.template, pattern.zones, scale, trusted, evidence, is_example, precedent)
 
-        def sift(evidence: Evidence) -> Evidence:
-            return evidence.take(self._hope(trial(evidence, False))) if self._hope else evidence
+        def hope(evidence: Evidence) -> Floats:
+            return self._hope(trial(evidence, False)) if self._hope else np.ones(len(evidence), np.float32)
 
         poses = poses if self._settings.mirror else _unmirrored(poses, pattern.template)
-        evidence = searcher.evidence(pattern.template, poses[self._allowed(poses, pattern, page)], sift)
+        evidence = searcher.evidence(pattern.template, poses[self._allowed(poses, pattern, page)], hope)
         evidence = evidence.take(self._allowed(evidence.poses, pattern, page))
         return trial(_with_example(evidence, pattern, searcher) if at_home else evidence, at_home)
 
@@ -99,7 +99,8 @@ class PageSearch:
             return []
         template, scale, finest = pattern.template, pattern.unit_scale(page), pattern.finest_level(page)
         queries = []
-        for mirrored in (False, True)[: 1 if template.is_own_mirror else 2]:
+        # A slim symbol has few points to start from, so even if it is symmetric it needs the chances of both hands.
+        for mirrored in (False, True)[: 1 if template.is_own_mirror and (thorough or template.slimness < 1) else 2]:
             key = (template, scale * size, mirrored, thorough, finest)
             if key not in self._queries:
                 self._queries[key] = make_query(*key[:3], finest, self._pipeline, self._model, thorough)

@@ -27,7 +27,7 @@ from scip_spot.spotting.symbols import Pattern, Symbol, fingerprint, home_among,
 from scip_spot.spotting.templates import INKED, Template
 from scip_spot.spotting.threads import threads
 from scip_spot.spotting.trials import Precedent, Trial
-from scip_spot.spotting.verdict import Hearing, is_hopeful, judge
+from scip_spot.spotting.verdict import Hearing, first_scores, judge
 
 PRECEDENTS = 32
 
@@ -37,7 +37,7 @@ class Spotter:
         """Each page is searched by `jobs` threads. `model` replaces the index's usual one."""
         self._jobs = jobs
         self._pipeline, self._model, self._settings = pipeline, model or vocabulary.load(pipeline), settings
-        self._search = PageSearch(pipeline, self._model, settings, is_hopeful)
+        self._search = PageSearch(pipeline, self._model, settings, first_scores)
         # The candidates on the examples' own pages, each kept only until its page is searched.
         self._gathered: dict[tuple[object, ...], tuple[list[Trial], Hearing]] = {}
 

@@ -58,6 +58,11 @@ class Template:
         return symbol_size(*self.half) * 2 / self.zoom
 
     @property
+    def slimness(self) -> float:
+        """0 for a square symbol, rising to 1 for one at least twice as long as wide."""
+        return min(1.0, max(self.half) / min(self.half) - 1)
+
+    @property
     def scattered(self) -> NDArray[np.intp]:
         """The rows of `contour`, ordered so that any first few are spread all over it."""
         return np.argsort(np.arange(len(self.contour)) * 0.6180339887 % 1)

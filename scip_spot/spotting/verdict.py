@@ -42,9 +42,9 @@ def first_measures(trial: Trial) -> Floats:
     return np.concatenate(spread(lambda part: table(alone(part), len(part.evidence)), parts))
 
 
-def is_hopeful(trial: Trial) -> NDArray[np.bool_]:
-    """Return (n,): the candidates that would get past the first round."""
-    return shipped_rounds()[0](first_measures(trial)) > HOPELESS
+def first_scores(trial: Trial) -> Floats:
+    """Return (n,): what the first round makes of each candidate."""
+    return shipped_rounds()[0](first_measures(trial))
 
 
 class Hearing:

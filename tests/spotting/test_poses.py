@@ -163,3 +163,12 @@ def test_a_page_gives_the_same_matches_whatever_else_is_in_the_run():
     assert len(by_itself) >= 3
     assert matches_on_the_page(first, page) == by_itself
     assert matches_on_the_page(third, page, first) == by_itself
+
+
+def test_verification_goes_on_for_as_long_as_it_finds_matches(monkeypatch):
+    monkeypatch.setattr("scip_spot.spotting.candidates.BATCH", 4)
+    monkeypatch.setattr("scip_spot.spotting.candidates.ROUND", 8)
+    sheet = Sheet(4, columns=8, rows=6, pitch=110)
+    example = sheet.put(PUMP)
+    sheet.scatter(PUMP, 47)
+    assert len(counted(search(sheet.image(), example), sheet.placed)) == 48
