@@ -1,25 +1,20 @@
 """The `scip-spot` command, and the one place where a failure becomes an exit status."""
 
+import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from scip_spot.cli.find import find
-from scip_spot.cli.index import index
 from scip_spot.cli.kernel_cache import provide_kernel_cache
-from scip_spot.cli.plugins import plugins
-from scip_spot.cli.rank import rank
 from scip_spot.cli.terminal import say
 from scip_spot.errors import SpotError, UsageError
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (find, index, rank, plugins):
-    app.command()(command)
+COMMANDS = ("find", "index", "rank", "plugins")  # each is the function of that name in the module of that name
 
 
-@app.callback(invoke_without_command=True)
 def overview(
     context: typer.Context,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version and stop.")] = False,
@@ -33,11 +28,21 @@ def overview(
         raise typer.Exit(UsageError.exit_status)
 
 
+def _app(arguments: Sequence[str]) -> typer.Typer:
+    """Setting up a command's flags takes time, so only the one that is run is set up."""
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback(invoke_without_command=True)(overview)
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        app.command()(getattr(import_module(f"scip_spot.cli.{name}"), name))
+    return app
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     provide_kernel_cache()
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        return app(args=arguments, prog_name="scip-spot", standalone_mode=False) or 0
+        return _app(arguments)(args=arguments, prog_name="scip-spot", standalone_mode=False) or 0
     except SpotError as error:
         message, status = str(error), error.exit_status
     except typer.TyperException as error:
