@@ -1,8 +1,11 @@
 """What a run may vary. The defaults need no tuning."""
 
 import math
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from scip_spot.errors import UsageError
@@ -19,6 +22,7 @@ class Settings:
 
     `sizes` is the least and greatest size as multiples of the example; None chooses by the kind of example.
     `angles` is "any", "right" (quarter turns) or "upright". `preset="paper"` is the published method.
+    `plugin_files` are Python files that offer further plugins; they are run, and kept as absolute paths.
     """
 
     detector: str = "dog"
@@ -29,11 +33,20 @@ class Settings:
     sizes: tuple[float, float] | None = None
     angles: str = "any"
     mirror: bool = True
+    plugin_files: Sequence[str | PathLike[str]] = ()
 
     def __post_init__(self) -> None:
+        # A worker has a working folder of its own.
+        object.__setattr__(self, "plugin_files", absolute_paths(self.plugin_files))
         if self.preset is not None and self.preset not in PRESETS:
             raise UsageError(f"there is no preset {self.preset!r}; choose from: {', '.join(PRESETS)}")
         if self.angles not in ANGLES:
             raise UsageError(f"the angles cannot be {self.angles!r}; choose from: {', '.join(ANGLES)}")
         if self.sizes is not None and not (len(self.sizes) == 2 and 0 < self.sizes[0] <= self.sizes[1] < math.inf):
             raise UsageError(f"the sizes cannot be {self.sizes}; give two numbers above 0, the smaller first")
+
+
+def absolute_paths(files: Sequence[str | PathLike[str]] | str | PathLike[str]) -> tuple[Path, ...]:
+    """One file or several, each once."""
+    listed = [files] if isinstance(files, str | PathLike) else files
+    return tuple(dict.fromkeys(Path(os.path.abspath(os.path.expanduser(file))) for file in listed))

@@ -75,6 +75,7 @@ def find(
     password: flags.Password = None,
     jobs: flags.Jobs = None,
     scheduler: flags.Scheduler = None,
+    plugin_files: flags.Plugins = None,
     detector: flags.Detector = Settings.detector,
     descriptor: flags.Descriptor = Settings.descriptor,
     index: flags.Index = Settings.index,
@@ -91,6 +92,7 @@ def find(
         sizes=None if sizes is None else flags.parse_sizes(sizes),
         angles=angles,
         mirror=not no_mirror,
+        plugin_files=plugin_files or (),
     )
     examples = [parse_symbol(text) for text in symbol or ()]
     look_alikes = [parse_look_alike(text) for text in unwanted or ()]

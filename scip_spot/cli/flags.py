@@ -22,6 +22,9 @@ Index = Annotated[str, Option("--index", metavar="NAME", help="The index plugin.
 Options = Annotated[
     list[str] | None, Option("--set", metavar="PLUGIN.OPTION=VALUE", help="Set a plugin's option. Repeatable.")
 ]
+Plugins = Annotated[
+    list[Path] | None, Option("--plugin", metavar="FILE.py", help="Run this file and offer its plugins. Repeatable.")
+]
 Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="How many cores to use; by default all.")]
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Send the pages to this Dask scheduler's workers.")

@@ -22,6 +22,7 @@ def index(
     jobs: flags.Jobs = None,
     scheduler: flags.Scheduler = None,
     password: flags.Password = None,
+    plugin_files: flags.Plugins = None,
     detector: flags.Detector = Settings.detector,
     descriptor: flags.Descriptor = Settings.descriptor,
     index: flags.Index = Settings.index,
@@ -30,7 +31,7 @@ def index(
 ) -> None:
     """Describe drawings once, so that `find --store` searches them faster."""
     settings = Settings(
-        detector=detector, descriptor=descriptor, index=index, options=flags.parse_options(options), preset=preset
+        detector, descriptor, index, flags.parse_options(options), preset, plugin_files=plugin_files or ()
     )
     with terminal.progress_bar() as progress:
         update = indexing.index(

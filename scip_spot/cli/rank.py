@@ -16,6 +16,7 @@ def rank(
     top: Annotated[int, Option("--top", metavar="N", help="How many results to give for each query.")] = 10,
     json: flags.Json = None,
     password: flags.Password = None,
+    plugin_files: flags.Plugins = None,
     detector: flags.Detector = Settings.detector,
     descriptor: flags.Descriptor = Settings.descriptor,
     index: flags.Index = Settings.index,
@@ -23,7 +24,9 @@ def rank(
     preset: flags.Preset = None,
 ) -> None:
     """Rank isolated symbols by likeness to each query."""
-    settings = Settings(detector, descriptor, index, flags.parse_options(options), preset)
+    settings = Settings(
+        detector, descriptor, index, flags.parse_options(options), preset, plugin_files=plugin_files or ()
+    )
     with terminal.progress_bar() as progress:
         rankings = api.rank(
             queries,
