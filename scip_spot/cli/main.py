@@ -12,7 +12,8 @@ from scip_spot.cli.kernel_cache import provide_kernel_cache
 from scip_spot.cli.terminal import say
 from scip_spot.errors import SpotError, UsageError
 
-COMMANDS = ("find", "index", "rank", "plugins")  # each is the function of that name in the module of that name
+# Each is the function of that name in the module of that name.
+COMMANDS = ("find", "index", "rank", "evaluate", "plugins", "inkscape")
 
 
 def overview(
