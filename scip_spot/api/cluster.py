@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from typing import Any, Self
 
 from scip_spot.api.worker import Worker
-from scip_spot.errors import UsageError, WorkerError
+from scip_spot.errors import PluginError, UsageError, WorkerError
 
 PATIENCE_S = 60  # how long a cluster may have no worker
 POLL_S = 2
@@ -103,4 +103,9 @@ def _is_tls(address: str) -> bool:
 
 
 def _do(worker: Worker, task: bytes) -> Any:
-    return worker.do(pickle.loads(task))
+    try:
+        return worker.do(pickle.loads(task))
+    except PluginError as error:
+        message = str(error)
+    # Without its cause: Dask would pickle that too, and a plugin's own exception may not survive it.
+    raise PluginError(message)

@@ -1,16 +1,18 @@
-"""Listing the installed plugins."""
+"""Listing the plugins."""
 
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from scip_spot.host.registry import HOOKS, Plugin, Registry, load_registry
+from scip_spot.host.loading import HOOKS, Plugin
+from scip_spot.host.registry import Registry, load_registry
 from scip_spot.reports.json import FORMAT, write_json
 
 
-def plugins(*, json: str | PathLike[str] | None = None) -> Registry:
-    """Return the installed plugins and the entry points that failed to load. `json` is a file to list them in."""
-    registry = load_registry()
+def plugins(*, json: str | PathLike[str] | None = None, plugin_files: Sequence[str | PathLike[str]] = ()) -> Registry:
+    """Return the installed plugins, those of `plugin_files`, and what failed to load. `json` is a file for the list."""
+    registry = load_registry(plugin_files)
     if json is not None:
         kinds = {kind: [_entry(plugin) for plugin in registry.of_kind(kind)] for kind in HOOKS}
         write_json({"format": FORMAT, **kinds, "broken": [vars(broken) for broken in registry.broken]}, Path(json))
@@ -22,4 +24,6 @@ def _entry(plugin: Plugin) -> dict[str, Any]:
         option.name: option.default if isinstance(option.default, int | float | str | None) else repr(option.default)
         for option in plugin.options
     }
-    return {"name": plugin.name, "module": plugin.module, "summary": plugin.summary, "options": options}
+    return {key: getattr(plugin, key) for key in ("name", "module", "origin", "version", "summary")} | {
+        "options": options
+    }

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from scip_spot import api
 from scip_spot.cli import flags, terminal
+from scip_spot.cli.logs import saying_logs
 from scip_spot.cli.symbols import parse_look_alike, parse_symbol, read_folder
 from scip_spot.errors import SpotError, UsageError
 from scip_spot.records import Result
@@ -106,7 +107,7 @@ def find(
     files = api.Output(
         pdf=output, json=json, csv=csv, xlsx=xlsx, xfdf=xfdf, explain=explain, marks=marks, summary=summary, force=force
     )
-    with terminal.progress_bar() as progress:
+    with saying_logs(), terminal.progress_bar() as progress:
         result = api.find(
             drawings or (),
             examples,

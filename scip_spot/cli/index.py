@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from scip_spot.api import indexing
 from scip_spot.cli import flags, terminal
+from scip_spot.cli.logs import saying_logs
 from scip_spot.errors import SpotError
 from scip_spot.settings import Settings
 
@@ -33,7 +34,7 @@ def index(
     settings = Settings(
         detector, descriptor, index, flags.parse_options(options), preset, plugin_files=plugin_files or ()
     )
-    with terminal.progress_bar() as progress:
+    with saying_logs(), terminal.progress_bar() as progress:
         update = indexing.index(
             drawings,
             store,

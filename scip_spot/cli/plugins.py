@@ -2,15 +2,17 @@
 
 from scip_spot import api
 from scip_spot.cli import flags, terminal
+from scip_spot.host.loading import HOOKS
+from scip_spot.host.registry import failure
 
 
-def plugins(json: flags.Json = None) -> None:
-    """List the installed plugins and their options."""
-    registry = api.plugins(json=json)
-    rows = terminal.table("Kind", "Name", "Options", "Summary")
-    for plugin in registry.plugins:
+def plugins(json: flags.Json = None, plugin_files: flags.Plugins = None) -> None:
+    """List the plugins, with their origins, versions and options."""
+    registry = api.plugins(json=json, plugin_files=plugin_files or ())
+    rows = terminal.table("Kind", "Name", "Origin", "Version", "Options", "Summary")
+    for plugin in sorted(registry.plugins, key=lambda plugin: list(HOOKS).index(plugin.kind)):
         options = " ".join(f"{option.name}={option.default}" for option in plugin.options)
-        rows.add_row(plugin.kind, plugin.name, options, plugin.summary)
+        rows.add_row(plugin.kind, plugin.name, plugin.origin, plugin.version, options, plugin.summary)
     terminal.show(rows)
     for broken in registry.broken:
-        terminal.say(f"The plugin {broken.name!r} ({broken.module}) failed to load: {broken.reason}")
+        terminal.say(f"Not listed: {failure(broken)}")

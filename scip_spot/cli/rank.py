@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from scip_spot import api
 from scip_spot.cli import flags, terminal
+from scip_spot.cli.logs import saying_logs
 from scip_spot.settings import Settings
 
 
@@ -27,7 +28,7 @@ def rank(
     settings = Settings(
         detector, descriptor, index, flags.parse_options(options), preset, plugin_files=plugin_files or ()
     )
-    with terminal.progress_bar() as progress:
+    with saying_logs(), terminal.progress_bar() as progress:
         rankings = api.rank(
             queries,
             collection,

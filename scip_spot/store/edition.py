@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from scip_spot.host.guards import revision_note
 from scip_spot.host.protocols import Model, Pipeline
 from scip_spot.spotting import vocabulary
 from scip_spot.store.arrays import UNPACK_ERRORS, pack, unpack
@@ -36,7 +37,9 @@ class Edition:
 
 
 def spell_out(pipeline: Pipeline) -> str:
-    return ", ".join(f"{each.name}: {each!r}" for each in (pipeline.detector, pipeline.descriptor, pipeline.index))
+    """Only ever compared: a store does not choose or load a plugin."""
+    plugins = pipeline.detector, pipeline.descriptor, pipeline.index
+    return ", ".join(f"{each.name}: {each!r}{revision_note(each)}" for each in plugins)
 
 
 def read_edition(database: sqlite3.Connection, folder: Path) -> Edition | None:
