@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from scip_spot.api import Output, Progress, Update, find, index, plugins, rank
+    from scip_spot.api import Output, Progress, Update, evaluate, find, index, plugins, rank
     from scip_spot.errors import DrawingError, OutputError, PluginError, SpotError, UsageError, WorkerError
+    from scip_spot.evaluation.figures import Evaluation
     from scip_spot.host.registry import Registry
     from scip_spot.records import Advice, Attempt, Example, Match, PageResult, Ranked, Ranking, Result, SymbolResult
     from scip_spot.settings import Settings
@@ -14,6 +15,7 @@ __all__ = [
     "Advice",
     "Attempt",
     "DrawingError",
+    "Evaluation",
     "Example",
     "Match",
     "Output",
@@ -31,6 +33,7 @@ __all__ = [
     "Update",
     "UsageError",
     "WorkerError",
+    "evaluate",
     "find",
     "index",
     "plugins",
@@ -42,7 +45,8 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that the command line can set up numpy's threads before numpy loads."""
     if name not in __all__:
         raise AttributeError(f"module 'scip_spot' has no attribute {name!r}")
-    modules = (import_module(f"scip_spot.{home}") for home in ("errors", "settings", "records", "host.registry", "api"))
+    homes = ("errors", "settings", "records", "evaluation.figures", "host.registry", "api")
+    modules = (import_module(f"scip_spot.{home}") for home in homes)
     return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 

@@ -1,5 +1,6 @@
 """What `import scip_spot` offers. Heavy libraries load only when a function needs them."""
 
+from scip_spot.api.evaluating import evaluate
 from scip_spot.api.finding import find
 from scip_spot.api.indexing import Update, index
 from scip_spot.api.listing import plugins
@@ -7,4 +8,4 @@ from scip_spot.api.output import Output
 from scip_spot.api.progress import Progress
 from scip_spot.api.ranking import rank
 
-__all__ = ["Output", "Progress", "Update", "find", "index", "plugins", "rank"]
+__all__ = ["Output", "Progress", "Update", "evaluate", "find", "index", "plugins", "rank"]

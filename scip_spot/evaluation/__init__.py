@@ -1,0 +1,1 @@
+"""Scoring results against a labelled set. The searches themselves are run by the API."""
