@@ -69,6 +69,8 @@ def index(
         raise UsageError("there is no drawing to index; give files or folders, since a store cannot refer to an array")
     jobs = count_jobs(jobs)
     pipeline = build_pipeline(settings)
+    if train and not pipeline.learns:
+        raise UsageError(f"the index {pipeline.index.name!r} has no vocabulary to learn; leave out --train")
     files = [file for _, file in list_sources(given, notice)]
 
     before, known = writing.open_or_create(folder)

@@ -40,7 +40,7 @@ class Pairs:
 
 
 class Detector(Protocol):
-    """Chooses where to look."""
+    """Chooses where to look. With a descriptor of whole windows it is never called."""
 
     name: ClassVar[str]
 
@@ -49,7 +49,14 @@ class Detector(Protocol):
 
 
 class Descriptor(Protocol):
-    """Says what is there."""
+    """Says what is there.
+
+    One may declare `whole_window: ClassVar[bool] = True`: its vector covers all of a symbol, and a match says nothing
+    sure of the angle. Its frames are then discs that the host lays out: one round an isolated symbol, and a grid of
+    them on a sheet, all at angle 0. A query's disc comes at many angles, so measure from the frame's angle, or ignore
+    it if the vector does not turn. Verification searches angle and place itself. No detector runs, so choosing one is
+    refused, and so is an index that does not declare `takes_whole_windows`.
+    """
 
     name: ClassVar[str]
 
@@ -61,7 +68,10 @@ class Lookup(Protocol):
     """The frames of one piece of a page, ready for queries."""
 
     def windows(self, query: NDArray[Any], window_px: float) -> Floats:
-        """Return (n,) scores from 0 to 1: for each frame, how much of the query the window round it holds."""
+        """Return (n,) scores from 0 to 1: for each frame, how much of the query the window round it holds.
+
+        `window_px` is 0 where frames are whole windows: score each alone, against the query's row most like it.
+        """
 
     def pairs(self, query: NDArray[Any], wanted: NDArray[np.bool_], thorough: bool) -> Pairs:
         """Pair the query's frames with those of the (n,) `wanted` frames that look like them.
@@ -71,7 +81,14 @@ class Lookup(Protocol):
 
 
 class Index(Protocol):
-    """Turns vectors into scored windows and pairs of frames."""
+    """Turns vectors into scored windows and pairs of frames.
+
+    One may declare, each as a `ClassVar[bool]`:
+
+    - `learns = False`: it needs no model. `fit` is never called, its model is empty, and `index --train` is refused.
+    - `takes_whole_windows = True`: it can compare symbols that have a single vector each. The rows of a query on a
+      sheet are then alternatives, and only the page's side of its pairs is used.
+    """
 
     name: ClassVar[str]
 
@@ -95,3 +112,13 @@ class Pipeline:
     detector: Detector
     descriptor: Descriptor
     index: Index
+
+    @property
+    def by_windows(self) -> bool:
+        """Whether frames are whole windows and not the detector's."""
+        return bool(getattr(self.descriptor, "whole_window", False))
+
+    @property
+    def learns(self) -> bool:
+        """Whether the index needs a model."""
+        return bool(getattr(self.index, "learns", True))

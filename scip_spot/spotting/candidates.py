@@ -51,7 +51,7 @@ class Searcher:
         def run(task: tuple[int, tuple[int, int]]) -> list[Poses]:
             number, key = task
             queries = [item for _, item in by_level[number]]
-            return propose(self._levels[number], key, queries, self._pipeline.index, self._model)
+            return propose(self._levels[number], key, queries, self._pipeline, self._model)
 
         found: list[list[Poses]] = [[np.empty((0, COLUMNS))] for _ in groups]
         for (number, _), results in zip(tasks, spread(run, tasks), strict=True):

@@ -11,6 +11,7 @@ from scip_spot.host.protocols import Floats, Model, Pipeline, View
 from scip_spot.spotting.contours import Ints, trace
 from scip_spot.spotting.kernels import kernel
 from scip_spot.spotting.pyramid import Pyramid
+from scip_spot.spotting.windows import WINDOW_APRON_PX, page_windows
 
 RADIUS_PX = 11.0  # of a descriptor, at every level: a quarter to a half of the symbols searched there
 TILE_PX = 768
@@ -38,16 +39,17 @@ def describe_tile(pyramid: Pyramid, level: int, key: tuple[int, int], pipeline: 
     height, width = pyramid.shape(level)
     corner = np.array(key) * TILE_PX
     size = np.minimum(TILE_PX, (width, height) - corner)
-    ink = pyramid.crop(level, *(corner - APRON_PX), *(size + 2 * APRON_PX))
+    apron = WINDOW_APRON_PX if pipeline.by_windows else APRON_PX
+    ink = pyramid.crop(level, *(corner - apron), *(size + 2 * apron))
     if not ink.any():
         return None
     view = View(ink, trace(ink), RADIUS_PX)
     # Contours that the page's edge cuts off fall just outside it, and belong to no tile.
-    low, high = np.full(2, APRON_PX - 0.5), size + APRON_PX - 0.5
-    frames = pipeline.detector.detect(view)
+    low, high = np.full(2, apron - 0.5), size + apron - 0.5
+    frames = page_windows(ink) if pipeline.by_windows else pipeline.detector.detect(view)
     frames = frames.compress(within(frames, low, high), axis=0)
     codes = pipeline.index.encode(model, pipeline.descriptor.describe(view, frames), False)
-    shift = np.array([*(corner - APRON_PX), 0, 0], np.float32)
+    shift = np.array([*(corner - apron), 0, 0], np.float32)
     return Tile(view.contour.compress(within(view.contour, low, high), axis=0) + shift, frames + shift, codes)
 
 

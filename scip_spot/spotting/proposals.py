@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.host.protocols import Floats, Index, Model
+from scip_spot.host.protocols import Floats, Model, Pipeline
 from scip_spot.spotting.contours import DIRECTIONS, Ints, direction_map, point_map
 from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, SCALE, SWELL, Poses, X, Y, coverage, step
 from scip_spot.spotting.kernels import kernel, leaf
 from scip_spot.spotting.levels import Level, surroundings
-from scip_spot.spotting.queries import Query, anchors_of
+from scip_spot.spotting.queries import Query
+from scip_spot.spotting.starts import starts_in
 
 LENIENT = 0.52  # the least rough fit worth verifying where hidden symbols are looked for
 MIN_ACROSS = 0.3  # of the strokes across a symbol's main direction; without them any long line would do
@@ -22,24 +23,18 @@ SEEN_SLOTS = 32749  # a pose that loses its slot is only fitted twice
 
 
 def propose(
-    level: Level, key: tuple[int, int], queries: Sequence[tuple[Query, float]], index: Index, model: Model
+    level: Level, key: tuple[int, int], queries: Sequence[tuple[Query, float]], pipeline: Pipeline, model: Model
 ) -> list[Poses]:
     """For each query and its least fit, return (n, COLUMNS) poses in page pixels that start from this tile's frames."""
     area, own, low, side = surroundings(level, key, max(query.reach_px for query, _ in queries))
     if not own.any():
         return [np.empty((0, COLUMNS)) for _ in queries]
     maps = direction_map(area.contour, side, side), point_map(area.contour, side, side), area.contour
-    lookup = index.lookup(model, area.codes, area.frames[:, :2])
-    anchors = anchors_of(area.frames)
+    starts = starts_in(area, own, pipeline, model)
     found = []
     for query, least in queries:
-        promising = own & (lookup.windows(query.codes, 2 * query.reach_px) >= MIN_WINDOW_SCORE)
-        pairs = lookup.pairs(query.codes, promising, least <= LENIENT)
         poses = _try_pairs(
-            pairs.query,
-            pairs.page,
-            query.anchors,
-            anchors,
+            *starts.pairs(query, MIN_WINDOW_SCORE, least <= LENIENT),
             query.probes,
             query.directions,
             query.across,

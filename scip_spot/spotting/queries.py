@@ -15,6 +15,7 @@ from scip_spot.spotting.kernels import kernel
 from scip_spot.spotting.levels import RADIUS_PX
 from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.templates import Template, resample
+from scip_spot.spotting.windows import example_windows
 
 LEVEL_SIZE_PX = 25  # a symbol is searched at the level where its size is from this to twice this
 PROBES = 64
@@ -82,19 +83,24 @@ def make_query(
     middle = np.array([inks[0].shape[1] // 2, inks[0].shape[0] // 2, 0, 0], np.float32)
     contour = views[-1].contour - middle
     contour = contour[(np.abs(contour[:, :2]) <= np.add(half, 1)).all(axis=1)]
-    on_strokes = cv2.dilate(inks[-1], np.ones((3, 3), np.uint8)) > inks[-1].max() // 3
-    if thorough:
-        views += [View(ink, trace(ink), RADIUS_PX) for ink in _hatched(inks[-1])]
-    found, vectors = [], []
-    for view in views:
-        frames = pipeline.detector.detect(view)
-        frames = frames[(np.abs(frames - middle)[:, :2] <= np.add(half, 2)).all(axis=1)]
-        if not view.is_example:
-            frames = frames[on_strokes[tuple(np.rint(frames[:, 1::-1]).astype(int).T)]]
-        found.append(frames)
-        vectors.append(pipeline.descriptor.describe(view, frames))
+    if len(contour) < 8:
+        return None
+    if pipeline.by_windows:
+        found = [example_windows(contour) + middle] * len(views)
+    else:
+        if thorough:
+            views += [View(ink, trace(ink), RADIUS_PX) for ink in _hatched(inks[-1])]
+        on_strokes = cv2.dilate(inks[-1], np.ones((3, 3), np.uint8)) > inks[-1].max() // 3
+        found = []
+        for view in views:
+            frames = pipeline.detector.detect(view)
+            frames = frames[(np.abs(frames - middle)[:, :2] <= np.add(half, 2)).all(axis=1)]
+            if not view.is_example:
+                frames = frames[on_strokes[tuple(np.rint(frames[:, 1::-1]).astype(int).T)]]
+            found.append(frames)
+    vectors = [pipeline.descriptor.describe(view, frames) for view, frames in zip(views, found, strict=True)]
     frames = np.concatenate(found)
-    if len(contour) < 8 or not len(frames):
+    if not len(frames):
         return None
     hand = np.array([-1, 1, -1, 1] if mirrored else [1, 1, 1, 1], np.float32)
     probes = contour[_spread_out(contour, _trust(contour * hand, template.contour, template.weights, factor), PROBES)]

@@ -12,6 +12,7 @@ from scip_spot.records import Ranked, Ranking
 from scip_spot.settings import Settings
 from scip_spot.spotting.contours import Ink, trace
 from scip_spot.spotting.likeness import Figure, likeness, make_figure
+from scip_spot.spotting.windows import isolated_window
 
 LARGEST_PX = 1024
 MOST_VERIFIED = 300  # images a query, taken in the vector model's order
@@ -22,7 +23,7 @@ def rank_pages(
     queries: Sequence[Page], collection: Iterable[Page], pipeline: Pipeline, settings: Settings, top: int
 ) -> tuple[Ranking, ...]:
     verified = settings.preset != "paper"
-    asked = [_vectors(_reduced(page.ink), pipeline) for page in queries]
+    asked = [_vectors(_reduced(page.ink), pipeline, True) for page in queries]
     for page, vectors in zip(queries, asked, strict=True):
         if not len(vectors):
             raise UsageError(f"The query {page.file} is blank or has no interest points; give a picture of one symbol.")
@@ -31,11 +32,11 @@ def rank_pages(
     for page in collection:
         ink = _reduced(page.ink)
         files.append(page.file)
-        documents.append(_vectors(ink, pipeline))
+        documents.append(_vectors(ink, pipeline, False))
         figures.append(make_figure(ink) if verified else None)
     if not any(map(len, documents)):
         raise UsageError("Every image of the collection is blank; give a folder of pictures of symbols.")
-    scores = np.array(pipeline.index.similarity(pipeline.index.fit(documents), asked, documents), float)
+    scores = _similarity(asked, documents, pipeline)
     rankings = []
     for page, row in zip(queries, scores, strict=True):
         if verified and (query := make_figure(_reduced(page.ink))):
@@ -57,6 +58,16 @@ def _reduced(ink: Ink) -> Ink:
     return np.asarray(cv2.resize(ink, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)) if factor < 1 else ink
 
 
-def _vectors(ink: Ink, pipeline: Pipeline) -> Floats:
+def _vectors(ink: Ink, pipeline: Pipeline, is_query: bool) -> Floats:
     view = View(ink, trace(ink), None)
-    return pipeline.descriptor.describe(view, pipeline.detector.detect(view))
+    frames = isolated_window(ink, is_query) if pipeline.by_windows else pipeline.detector.detect(view)
+    return pipeline.descriptor.describe(view, frames)
+
+
+def _similarity(asked: Sequence[Floats], documents: Sequence[Floats], pipeline: Pipeline) -> Floats:
+    """Return (queries, documents) scores. A whole window scores by the best of its angles."""
+    index = pipeline.index
+    model = index.fit(documents) if pipeline.learns else {}
+    if not pipeline.by_windows:
+        return np.array(index.similarity(model, asked, documents), float)
+    return np.array([index.similarity(model, list(turned[:, None]), documents).max(axis=0) for turned in asked], float)

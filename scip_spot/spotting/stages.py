@@ -14,6 +14,7 @@ from scip_spot.spotting.contours import Ink
 from scip_spot.spotting.levels import Level, surroundings
 from scip_spot.spotting.queries import Query, make_query
 from scip_spot.spotting.rejections import Rejection
+from scip_spot.spotting.starts import starts_in
 from scip_spot.spotting.symbols import Symbol
 
 
@@ -81,6 +82,5 @@ def _score_tile(
     area, own, low, _ = surroundings(level, key, queries[0].reach_px)
     if not own.any():
         return np.empty((0, 3), np.float32)
-    lookup = pipeline.index.lookup(model, area.codes, area.frames[:, :2])
-    scores = np.max([lookup.windows(query.codes, 2 * query.reach_px) for query in queries], axis=0)
-    return np.column_stack([area.frames[own, :2] + low, scores[own]]).astype(np.float32)
+    frames, scores = starts_in(area, own, pipeline, model).scores(queries)
+    return np.column_stack([frames[:, :2] + low, scores]).astype(np.float32)
