@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import inkex
-from outlines import add_layer, is_outline
+from outlines import MARKER, add_layer, is_outline
 from programs import find, installed_command
 from resolution import choose_zoom
 from scene import Scene
@@ -44,7 +44,8 @@ class FindSymbol(inkex.EffectExtension):
 
     def _search(self, command: str, selected: list[inkex.BaseElement], folder: Path) -> None:
         rectangle = lone_rectangle(selected)
-        scene = Scene(self.svg, rectangle, folder, Path(self.svg_path() or "."))
+        # Inkscape hands over a temporary copy, and rewrites relative links to suit it.
+        scene = Scene(self.svg, rectangle, folder, Path(self.options.input_file).parent)
         mode = self.options.rectangle
         marked = rectangle is not None and (is_marker(scene) if mode == "auto" else mode == "marker")
         ids = [element.get("id") for element in (selected if rectangle is None else [rectangle])]
@@ -71,8 +72,9 @@ class FindSymbol(inkex.EffectExtension):
         result = find(command, [drawing.file, f"--symbol=symbol={place}", *flags], folder)
 
         if result["matches"]:
-            marker = ids[0] if marked else None
-            add_layer(self.svg, self.options.name, result["matches"], drawing.to_document, marker)
+            if rectangle is not None:
+                rectangle.set(MARKER, "true" if marked else None)
+            add_layer(self.svg, self.options.name, result["matches"], drawing.to_document)
         else:
             self.msg("Nothing was found, so no layer was added.")
         for advice in result["advice"]:

@@ -8,7 +8,8 @@ from typing import Any
 import inkex
 
 STATUS = "data-scip-spot-status"  # on each outline
-MARKER = "data-scip-spot-marker"  # on each layer: the id of the rectangle that marked the example, if one did
+LAYER = "data-scip-spot-layer"
+MARKER = "data-scip-spot-marker"  # on a rectangle that has marked an example
 COLOURS = ("#e6194b", "#0072b2", "#009e73", "#911eb4", "#00a5b5", "#f032e6")
 DOUBTFUL_COLOUR = "#f59e00"
 STROKE_SHARE = 0.04  # of the outline's mean side
@@ -25,25 +26,21 @@ def earlier_outlines(svg: inkex.SvgDocumentElement) -> list[inkex.BaseElement]:
 
 def earlier_markers(svg: inkex.SvgDocumentElement) -> set[str]:
     """The ids of the rectangles that marked the examples of earlier searches."""
-    return set(svg.xpath(f"//@{MARKER}")) & set(svg.xpath("//svg:rect/@id"))
+    return set(svg.xpath(f"//svg:rect[@{MARKER}]/@id"))
 
 
 def add_layer(
-    svg: inkex.SvgDocumentElement,
-    name: str,
-    matches: list[dict[str, Any]],
-    to_document: inkex.Transform,
-    marker: str | None,
+    svg: inkex.SvgDocumentElement, name: str, matches: list[dict[str, Any]], to_document: inkex.Transform
 ) -> None:
     """Add a top layer with one path a match. `to_document` takes the matches' points to the root's user units."""
     name = " ".join("".join(letter if letter.isprintable() else " " for letter in name).split()) or "Symbol"
-    colour = COLOURS[len(svg.xpath(f"//*[@{MARKER}]")) % len(COLOURS)]
+    colour = COLOURS[len(svg.xpath(f"//*[@{LAYER}]")) % len(COLOURS)]
     count = sum(match["status"] == "match" for match in matches)
     label = f"{name}: {count} {'match' if count == 1 else 'matches'}"
     if count < len(matches):
         label += f", {len(matches) - count} doubtful"
     layer = svg.add(inkex.Layer.new(label))
-    layer.set(MARKER, marker or "")
+    layer.set(LAYER, "true")
     for match in matches:
         doubtful = match["status"] != "match"
         points = [tuple(to_document.apply_to_point(point)) for point in match["polygon"]]

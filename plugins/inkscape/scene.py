@@ -44,8 +44,10 @@ class Export(NamedTuple):
 class Scene:
     """All that the document shows, on or off its pages, without the outlines and markers of earlier searches."""
 
-    def __init__(self, svg: inkex.SvgDocumentElement, rectangle: inkex.Rectangle | None, folder: Path, home: Path):
-        """`folder` takes temporary files, and `home` is the document's own."""
+    def __init__(
+        self, svg: inkex.SvgDocumentElement, rectangle: inkex.Rectangle | None, folder: Path, home: Path
+    ) -> None:
+        """`folder` takes temporary files, and relative links start from `home`."""
         self._folder = folder
         self._root = root = copy.deepcopy(svg)
         self._paper = next(iter(root.xpath("sodipodi:namedview/@pagecolor")), "#ffffff")
@@ -186,4 +188,4 @@ def _fix_link(image: inkex.Image, home: Path) -> None:
             image.attrib.pop("href", None)
             image.set("xlink:href", file.resolve().as_uri())
             return
-    raise inkex.AbortExtension(f"The linked image {link} is missing. Mend its link, embed it or hide it.")
+    raise inkex.AbortExtension(f"The linked image {Path(path).name} is missing. Mend its link, embed it or hide it.")

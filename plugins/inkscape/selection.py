@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import takewhile
 
 import inkex
+from outlines import MARKER
 from scene import Scene
 
 SHAPES = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "text", "use", "image")
@@ -23,6 +24,8 @@ def is_marker(scene: Scene) -> bool:
     rectangle, box = scene.rectangle, scene.rectangle_box
     if box is None:
         return False
+    if rectangle.get(MARKER):
+        return True
     shapes = [shape for shape in scene.shown if shape.TAG in SHAPES]
     if sum(_is_copy(shape, rectangle) for shape in shapes) >= LEAST_COPIES:
         return False
