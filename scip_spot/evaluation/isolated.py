@@ -10,7 +10,7 @@ from scip_spot.drawings.files import list_drawings
 from scip_spot.drawings.formats import EXAMPLE_SUFFIXES
 from scip_spot.errors import UsageError
 from scip_spot.evaluation.figures import CutOff, RankFigures
-from scip_spot.evaluation.places import Place
+from scip_spot.evaluation.places import Place, composed, spelling
 from scip_spot.records import Ranking
 
 COLLECTION = "collection"
@@ -35,33 +35,33 @@ def is_isolated(truth: Place) -> bool:
 def read_isolated(truth: Place, query_folders: Sequence[str]) -> IsolatedSet:
     """With no `query_folders`, those of the usual ones that the set has."""
     root, entries = truth.file.parent, truth.entries()
-    files = {Path(file).name: file for file in _pictures(root / COLLECTION)}
+    files = {composed(Path(file).name): file for file in _pictures(root / COLLECTION)}
     for name, place in entries.items():
         if name not in files:
             raise place.fault(f"names no picture in {root / COLLECTION}", "correct or remove the entry")
     if unlabelled := [name for name in files if name not in entries]:
         raise truth.fault(f"has no label for {files[unlabelled[0]]}", f"add {unlabelled[0]!r}, or move the picture")
-    labels = {file: entries[name].text() for name, file in files.items()}
+    labels = {file: entries[name].name() for name, file in files.items()}
     chosen = query_folders or [name for name in QUERY_FOLDERS if (root / name).is_dir()] or QUERY_FOLDERS[:1]
     queries = {name: _pictures(root / name) for name in chosen}
     known = set(labels.values())
     for folder in queries.values():
         stems: dict[str, str] = {}
         for file in folder:
-            if (label := Path(file).stem) not in known:
+            if (label := _label_of(file)) not in known:
                 raise truth.fault(f"gives no picture the label {label!r} of the query {file}", "name it by its label")
             if stems.setdefault(label, file) != file:
                 raise UsageError(f"{stems[label]} and {file} are queries for one label; move one to another folder")
-        spellings = {label.strip().casefold(): label for label in stems}
+        spellings = {spelling(label): label for label in stems}
         for place in entries.values():
-            if place.value not in stems and (meant := spellings.get(place.value.strip().casefold())):
+            if place.name() not in stems and (meant := spellings.get(spelling(place.value))):
                 raise place.fault(f"has the unknown label {place.value!r}", f"write {meant!r}")
     return IsolatedSet(labels, queries)
 
 
 def unasked_labels(isolated: IsolatedSet) -> list[str]:
     """Labels that no query bears. Their pictures can only be wrong results."""
-    asked = {Path(file).stem for folder in isolated.queries.values() for file in folder}
+    asked = {_label_of(file) for folder in isolated.queries.values() for file in folder}
     return sorted(set(isolated.labels.values()) - asked)
 
 
@@ -70,7 +70,7 @@ def score_rankings(isolated: IsolatedSet, rankings: Sequence[Ranking]) -> RankFi
     relevant = Counter(isolated.labels.values())
     curves = {}
     for ranking in rankings:
-        label, right, curve = Path(ranking.query).stem, 0, []
+        label, right, curve = _label_of(ranking.query), 0, []
         for taken, ranked in enumerate(ranking.results, 1):
             right += isolated.labels[ranked.file] == label
             curve.append(CutOff(taken, right / taken, right / relevant[label]))
@@ -80,6 +80,10 @@ def score_rankings(isolated: IsolatedSet, rankings: Sequence[Ranking]) -> RankFi
         for cuts in zip(*curves.values(), strict=True)
     )
     return RankFigures(tuple(means), curves)
+
+
+def _label_of(query: str) -> str:
+    return composed(Path(query).stem)
 
 
 def _pictures(folder: Path) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -19,8 +20,8 @@ class _Object(dict[str, Any]):
     """JSON keeps only the last of equal keys, which would drop labels unnoticed."""
 
     def __init__(self, pairs: list[tuple[str, Any]]) -> None:
-        super().__init__(pairs)
-        self.repeated = [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]
+        super().__init__((composed(key), value) for key, value in pairs)
+        self.repeated = [key for key, count in Counter(composed(key) for key, _ in pairs).items() if count > 1]
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,9 @@ class Place:
             raise self._not("a name in quotes")
         return self.value
 
+    def name(self) -> str:
+        return composed(self.text())
+
     def flag(self) -> bool:
         if not isinstance(self.value, bool):
             raise self._not("true or false, without quotes")
@@ -105,6 +109,16 @@ def read_json(file: Path) -> Place:
         raise UsageError(f"cannot read {file}: {error.strerror}; give a truth.json or its folder") from error
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{file} is not valid JSON ({error}); correct it and save it as UTF-8") from error
+
+
+def composed(name: str) -> str:
+    """The name with its accents in one form. macOS writes them as separate characters."""
+    return unicodedata.normalize("NFC", name)
+
+
+def spelling(label: str) -> str:
+    """What is left of a label without the usual slips in typing it."""
+    return unicodedata.normalize("NFKC", label).strip().rstrip(".").casefold()
 
 
 def _is_number(value: object) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scip_spot.evaluation.places import Place
+from scip_spot.evaluation.places import Place, spelling
 from scip_spot.records import Box, Example
 
 FARTHEST = 0.3  # between centres, as a share of the true box's diagonal
@@ -27,7 +27,7 @@ class Instance:
     place: Place = field(compare=False, repr=False)
     example: bool = False
     ignore: bool = False
-    condition: str | None = None
+    condition: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -112,19 +112,19 @@ def _example(name: str, place: Place, path: Path) -> Example:
 def _instance(place: Place) -> Instance:
     fields = place.fields(("label", "box"), ("page", "example", "ignore", "condition"))
     return Instance(
-        label=fields["label"].text(),
+        label=fields["label"].name(),
         page=fields["page"].page() if "page" in fields else 1,
         box=fields["box"].box(),
         place=place,
         example="example" in fields and fields["example"].flag(),
         ignore="ignore" in fields and fields["ignore"].flag(),
-        condition=fields["condition"].text() if "condition" in fields else None,
+        condition=fields["condition"].name() if "condition" in fields else None,
     )
 
 
 def _check_labels(instances: Sequence[Instance], asked: Collection[str], complete: bool) -> None:
     """A drawing with boxed examples may hold other symbols; a set's `complete` list of pictures names them all."""
-    spellings = {name.strip().casefold(): name for name in asked}
+    spellings = {spelling(name): name for name in asked}
     seen: dict[Instance, Instance] = {}
     for instance in instances:
         if (first := seen.setdefault(instance, instance)) is not instance:
@@ -132,7 +132,7 @@ def _check_labels(instances: Sequence[Instance], asked: Collection[str], complet
         if instance.label in asked or instance.ignore:
             continue
         cause = f"has the unknown label {instance.label!r}"
-        if meant := spellings.get(instance.label.strip().casefold()):
+        if meant := spellings.get(spelling(instance.label)):
             raise instance.place.fault(cause, f"write {meant!r}")
         if complete or instance.example:
             raise instance.place.fault(cause, f"choose from: {', '.join(map(repr, asked))}")

@@ -97,6 +97,11 @@ def test_the_example_earns_nothing_but_is_missed_if_not_counted(score, listed):
     assert score([*listed, at(100)], [EXAMPLES[1], match(100)]).overall == Tally(right=1, missed=1)
 
 
+def test_an_accent_may_be_written_either_way(score):
+    figures = score([at(100, condition="tr\u00fcb"), at(200, condition="tru\u0308b")], EXAMPLES)
+    assert figures.by_condition == {"tr\u00fcb": Tally(missed=2)}
+
+
 def test_equal_scores_make_one_point(score):
     assert score([at(100)], [*EXAMPLES, match(100), match(200)]).curve == (CutOff(0.9, 0.5, 1),)
 
