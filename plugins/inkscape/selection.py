@@ -22,7 +22,7 @@ def lone_rectangle(selected: list[inkex.BaseElement]) -> inkex.Rectangle | None:
 def is_marker(scene: Scene) -> bool:
     """A marker lies over a scan or around other objects, and is not repeated about the drawing."""
     rectangle, box = scene.rectangle, scene.rectangle_box
-    if box is None:
+    if rectangle is None or box is None:
         return False
     if rectangle.get(MARKER):
         return True

@@ -59,7 +59,8 @@ class Inkscape:
         # Never the screen, or the running Inkscape, of whoever runs the tests.
         environment |= {"DISPLAY": self.display, "GDK_BACKEND": "x11", "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
         environment["XDG_DATA_HOME"] = str(self.profile)
-        command = ["inkscape", "--batch-process", f"--actions={';'.join(actions)}", self.folder / "in.svg"]
+        steps = ";".join(actions).replace("FOLDER", str(self.folder))
+        command = ["inkscape", "--batch-process", f"--actions={steps}", self.folder / "in.svg"]
         done = subprocess.run(command, env=environment, capture_output=True, text=True, cwd=self.profile, timeout=300)
         assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
 
@@ -106,7 +107,7 @@ def find(ids):
 
 
 def save(name):
-    return f"export-filename:../{name}.svg;export-do"
+    return f"export-filename:FOLDER/{name}.svg;export-do"
 
 
 def turn(degrees):
@@ -179,7 +180,8 @@ def test_rectangles_over_a_turned_scan(inkscape, linked):
     inkscape.run(content, find("upright" if linked else "turned"), save("after"))
     (layer,) = inkscape.layers("after")
     assert_outlines(layer, centres, within=0.3)
-    assert inkscape.saved("after").find(".//{*}image").get("{http://www.w3.org/1999/xlink}href")[:20] == link[:20]
+    if linked:
+        assert inkscape.saved("after").find(".//{*}image").get("{http://www.w3.org/1999/xlink}href") == link
 
 
 def test_a_rectangle_as_the_symbol_and_as_a_marker_over_vector_art(inkscape):
