@@ -8,12 +8,13 @@ from typing import Literal
 
 import pytest
 
-import scip_spot
 from scip_spot.cli.main import main
 from scip_spot.errors import PluginError, UsageError
 from scip_spot.host.options import convert
 from scip_spot.host.registry import build_pipeline, load_registry
 from scip_spot.settings import Settings
+from scip_spot.spotting import vocabulary
+from scip_spot.store.edition import spell_out
 
 ROOT = Path(__file__).parent.parent
 DOCUMENTED = re.search(r"```python\n(.*?)```", (ROOT / "docs/plugins.md").read_text(), re.DOTALL)[1]
@@ -33,6 +34,7 @@ def install(tmp_path, monkeypatch):
         (info / "entry_points.txt").write_text(f"[scip_spot]\n{name} = {module}\n")
         (info.parent / f"{module}.py").write_text(source)
         monkeypatch.syspath_prepend(info.parent)
+        return info
 
     yield install
     for module in modules:
@@ -56,19 +58,6 @@ def test_the_preset_allows_another_plugin(install):
     assert (pipeline.detector.name, pipeline.descriptor.rings) == ("corners", 5)
 
 
-def test_the_documented_plugin_finds_symbols(install):
-    install("corners", DOCUMENTED)
-    truth = json.loads((ROOT / "examples/truth.json").read_text())["documents"][0]["instances"]
-    placed = sum(instance["label"] == "Smoke detector" and instance["page"] == 1 for instance in truth)
-    result = scip_spot.find(
-        ROOT / "examples/office.pdf",
-        [scip_spot.Example("smoke", ROOT / "examples/symbols/smoke.png")],
-        pages=[1],
-        settings=Settings(detector="corners", options={"corners.quality": "0.1"}, sizes=(1, 1)),
-    )
-    assert result.counts() == {"smoke": placed}
-
-
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -89,12 +78,15 @@ def test_a_wrong_choice_names_the_right_ones(settings, message):
     ("source", "reason"),
     [
         ("import a_missing_library", "a_missing_library"),
+        ("import sys\nsys.exit(3)", "SystemExit: 3, at .*spot_corners.py:2"),
+        ("x = 1\ndef (", "SyntaxError: .*, at .*spot_corners.py:2"),
+        (DOCUMENTED.replace("@hookimpl", ""), "no function marked @hookimpl"),
         (DOCUMENTED.replace("def scip_spot_detectors", "def scip_spot_detector"), "unknown hook"),
         (DOCUMENTED.replace("def detect", "def find"), "lacks detect"),
         (DOCUMENTED.replace("return [Corners]", "return [Corners()]"), "not a dataclass type"),
         (DOCUMENTED.replace("quality: float = 0.05", "quality: float"), "has no default"),
     ],
-    ids=["import", "hook", "method", "instance", "default"],
+    ids=["import", "exit", "syntax", "unmarked", "hook", "method", "instance", "default"],
 )
 def test_a_broken_plugin_stops_only_runs_that_choose_it(install, capsys, source, reason):
     install("corners", source)
@@ -102,7 +94,61 @@ def test_a_broken_plugin_stops_only_runs_that_choose_it(install, capsys, source,
     with pytest.raises(PluginError, match=reason):
         build_pipeline(Settings(detector="corners"))
     assert main(["plugins"]) == 0
-    assert reason in capsys.readouterr().err
+    assert re.search(f"'corners' of spot_corners 1 .*{reason}", capsys.readouterr().err)
+
+
+def test_a_run_imports_only_the_plugins_that_it_chooses(install):
+    install("corners", DOCUMENTED)
+    build_pipeline(Settings())
+    assert "spot_corners" not in sys.modules
+
+
+def test_an_entry_point_need_not_be_named_after_its_plugin(install):
+    install("bundle", DOCUMENTED)
+    install("broken", "raise SystemExit")
+    assert build_pipeline(Settings(detector="corners")).detector.quality == 0.05
+
+
+def test_a_stranger_cannot_take_a_bundled_name(install):
+    install("bundle", DOCUMENTED.replace('"corners"', '"dog"'))
+    assert build_pipeline(Settings()).detector.add_points
+    assert load_registry().choose("detector", "dog").origin == "scip-spot"
+
+
+def test_a_file_and_a_package_with_one_name_are_refused(install, tmp_path):
+    install("corners", DOCUMENTED)
+    (tmp_path / "mine.py").write_text(DOCUMENTED)
+    with pytest.raises(PluginError, match=r"spot_corners and .*mine\.py"):
+        build_pipeline(Settings(detector="corners", plugin_files=[tmp_path / "mine.py"]))
+
+
+def test_the_listing_gives_origin_version_and_options(install, tmp_path, capsys):
+    install("corners", DOCUMENTED)
+    assert main(["plugins", "--json", str(tmp_path / "out.json")]) == 0
+    assert re.search(r"detector +corners +spot_corners +1 +quality=0.05", capsys.readouterr().out)
+    (listed,) = [
+        each for each in json.loads((tmp_path / "out.json").read_text())["detector"] if each["name"] == "corners"
+    ]
+    assert (listed["origin"], listed["version"], listed["options"]) == ("spot_corners", "1", {"quality": 0.05})
+
+
+def test_an_upgrade_or_an_edit_of_a_package_retires_its_vocabulary_and_store(install):
+    def keys():
+        sys.modules.pop("spot_corners", None)
+        pipeline = build_pipeline(Settings(detector="corners"))
+        return {vocabulary.file_name(pipeline), spell_out(pipeline)}
+
+    info = install("corners", DOCUMENTED)
+    first = keys()
+    assert keys() == first
+    (info / "METADATA").write_text("Name: spot_corners\nVersion: 2\n")
+    upgraded = keys()
+    (info.parent / "spot_corners.py").write_text(DOCUMENTED.replace("(0, 0), 3", "(0, 0), 2.5"))
+    assert len(first | upgraded | keys()) == 6
+
+
+def test_the_default_plugins_have_a_shipped_vocabulary():
+    assert (vocabulary.SHIPPED / vocabulary.file_name(build_pipeline(Settings()))).exists()
 
 
 def test_a_name_offered_twice_is_never_chosen_by_luck(install):

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from scip_spot.api.worker import Worker
 from scip_spot.errors import PluginError, UsageError, WorkerError
+from scip_spot.host.agreement import demanding, last_built
 
 PATIENCE_S = 60  # how long a cluster may have no worker
 POLL_S = 2
@@ -42,11 +43,13 @@ class Cluster:
             ) from error
         self._pickled = pickle.dumps(worker)
         self._worker: Any = None
+        self._revisions = last_built()
 
     def start(self, task: object) -> Callable[[], Any]:
         """Start a task, and return what waits for its outcome."""
         # As bytes, because Dask would take a task's tuples and dataclasses apart.
-        return partial(self._wait, self._client.submit(_do, self._worker, pickle.dumps(task), pure=False))
+        pickled = pickle.dumps((task, self._revisions))
+        return partial(self._wait, self._client.submit(_do, self._worker, pickled, pure=False))
 
     def __enter__(self) -> Self:
         try:
@@ -102,9 +105,11 @@ def _is_tls(address: str) -> bool:
     return address.startswith("tls://")
 
 
-def _do(worker: Worker, task: bytes) -> Any:
+def _do(worker: Worker, pickled: bytes) -> Any:
+    task, revisions = pickle.loads(pickled)
     try:
-        return worker.do(pickle.loads(task))
+        with demanding(revisions):
+            return worker.do(task)
     except PluginError as error:
         message = str(error)
     # Without its cause: Dask would pickle that too, and a plugin's own exception may not survive it.

@@ -8,6 +8,7 @@ from os import PathLike
 from typing import Any
 
 from scip_spot.errors import PluginError, UsageError
+from scip_spot.host.agreement import agree
 from scip_spot.host.blame import FAILURES, blame
 from scip_spot.host.guards import GUARDS
 from scip_spot.host.hooks import PROJECT
@@ -73,6 +74,7 @@ def build_pipeline(settings: Settings) -> Pipeline:
             raise UsageError(f"the chosen plugins have no option {key!r}; choose from: {', '.join(known)}")
     values = {**(PRESETS[settings.preset] if settings.preset else {}), **settings.options}
     pipeline = Pipeline(**{plugin.kind: _build(plugin, values) for plugin in chosen})
+    agree(pipeline)
     check_pairing(pipeline)
     return pipeline
 
