@@ -64,7 +64,7 @@ def check_calls(twins: tuple[Any, Any], call: Callable[..., Any], cases: Sequenc
 
     def agrees(thread: int) -> bool:
         start.wait()
-        order = np.roll(np.arange(len(cases)), thread)
+        order = [(thread + k) % len(cases) for k in range(len(cases))]
         return all(same(call(twin, *cases[k]), answers[k]) for k in order)
 
     complaint = "it is not thread-safe: calls made side by side"

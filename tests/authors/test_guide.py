@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -23,12 +24,13 @@ def test_the_guide_from_one_file_to_an_installed_package(tmp_path):
         (work / name).write_text(content)
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        # pip builds with the hatchling that is here, and installs beside this environment instead of into it.
+        # pip installs beside this environment instead of into it.
         "PYTHONPATH": str(site),
         "PIP_TARGET": str(site),
         "PIP_NO_DEPS": "1",
-        "PIP_NO_BUILD_ISOLATION": "0",  # pip reads this as the value of "build isolation"
     }
+    if find_spec("hatchling"):
+        environment["PIP_NO_BUILD_ISOLATION"] = "0"  # which pip reads as isolation off: it then needs no network
     for commands in re.findall(r"```sh\n(.*?)```", GUIDE, re.DOTALL):
         done = subprocess.run(["sh", "-ec", commands], cwd=work, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
