@@ -5,6 +5,7 @@ Only a store may have one trained on its own drawings.
 """
 
 import hashlib
+import logging
 import tempfile
 from collections.abc import Iterable
 from functools import cache
@@ -15,10 +16,12 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from scip_spot.errors import UsageError
+from scip_spot.host.guards import revision_note
 from scip_spot.host.protocols import Floats, Model, Pipeline, View
 from scip_spot.spotting.contours import Ink, trace
 from scip_spot.spotting.levels import RADIUS_PX
 from scip_spot.spotting.pyramid import Pyramid
+from scip_spot.spotting.windows import page_windows
 
 SHIPPED = Path(__file__).with_name("models")
 REVISION = 1  # raise it when contours, levels or synthetic sheets change, to retire cached models and stores
@@ -30,14 +33,18 @@ LEAST_WINDOWS = 20
 
 
 def file_name(pipeline: Pipeline) -> str:
-    return f"vocabulary-{hashlib.sha256(f'{REVISION} {pipeline!r}'.encode()).hexdigest()[:12]}.npz"
+    revisions = "".join(map(revision_note, (pipeline.detector, pipeline.descriptor, pipeline.index)))
+    return f"vocabulary-{hashlib.sha256(f'{REVISION} {pipeline!r}{revisions}'.encode()).hexdigest()[:12]}.npz"
 
 
 def load(pipeline: Pipeline) -> Model:
+    if not pipeline.learns:
+        return {}
     name, folder = file_name(pipeline), user_cache_path("scip-spot")
     for file in (SHIPPED / name, folder / name):
         if file.exists():
             return _read(file)
+    logging.getLogger(__name__).info("Fitting a vocabulary for these plugins and options; later runs reuse it")
     model = fit(pipeline, sheets=6)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -86,7 +93,7 @@ def train(pipeline: Pipeline, pages: Iterable[Ink], page_count: int) -> Model:
 def _windows(pipeline: Pipeline, ink: Ink) -> list[Floats]:
     """The (n, length) vectors of each window that has any."""
     view = View(ink, trace(ink), RADIUS_PX)
-    frames = pipeline.detector.detect(view)
+    frames = page_windows(ink) if pipeline.by_windows else pipeline.detector.detect(view)
     vectors = pipeline.descriptor.describe(view, frames)
     cells = frames[:, 0] // WINDOW_PX + 100 * (frames[:, 1] // WINDOW_PX)
     return [vectors[cells == cell] for cell in np.unique(cells)]
