@@ -13,6 +13,7 @@ from scip_spot.plugin import Floats, Model, Pairs, hookimpl
 
 Codes = NDArray[np.float16]
 THOROUGH = 2
+TIE = 0.01  # between cosines; the frames round a circle all look alike, and only one of them gives the pose
 CELL_PX = 16
 WINDOW_FRAMES = 16  # of a query, by which windows are scored
 COSINES_AT_ONCE = 2**17
@@ -23,8 +24,8 @@ class Nearest:
     """Exact nearest neighbours under cosine distance; nothing is learnt.
 
     On a sheet the `share` of the frames that lie nearest to a query are each paired with their `neighbours` nearest
-    frames of it. A thorough search doubles both. Neighbours are sought from the page's side, so that no number of
-    copies of a symbol can crowd one out.
+    frames of it, and with any that tie for nearest. A thorough search doubles both. Neighbours are sought from the
+    page's side, so that no number of copies of a symbol can crowd one out.
     """
 
     name: ClassVar[str] = "nearest"
@@ -80,7 +81,7 @@ class Neighbours:
         if not len(self.vectors) or not len(query):
             return np.zeros(len(self.vectors), np.float32)
         if not window_px:
-            return _likeness(_nearest(self.vectors, _unit(query), 1)[1])
+            return _likeness(_nearest(self.vectors, _unit(query)))
         sample = _unit(query[:: math.ceil(len(query) / WINDOW_FRAMES)])
         width, height = self.cells.max(axis=0) + 1
         places = self.cells[:, 1] * width + self.cells[:, 0]
@@ -97,11 +98,13 @@ class Neighbours:
         if not len(rows) or not len(query):
             return Pairs(rows[:0], rows[:0])
         asked = _unit(query)
-        _, cosines = _nearest(self.vectors[rows], asked, 1)
+        cosines = _nearest(self.vectors[rows], asked)
         place = len(rows) - math.ceil(min(1, effort * self.share) * len(rows))
         rows = rows[cosines >= np.partition(cosines, place)[place]]
-        nearest, _ = _nearest(self.vectors[rows], asked, effort * self.neighbours)
-        return Pairs(nearest.ravel(), np.repeat(rows, nearest.shape[1]))
+        parts = _cosines(self.vectors[rows], asked)
+        chosen = np.concatenate([_neighbours(part, effort * self.neighbours, effort * TIE) for part in parts])
+        of_rows, of_query = np.divmod(np.flatnonzero(chosen), len(asked))
+        return Pairs(of_query.astype(np.int32), rows[of_rows])
 
 
 def _unit(vectors: Floats) -> Floats:
@@ -120,18 +123,18 @@ def _cosines(vectors: Floats, others: Floats) -> Iterator[Floats]:
     return (vectors[start : start + step] @ others.T for start in range(0, len(vectors), step))
 
 
-def _nearest(vectors: Floats, others: Floats, count: int) -> tuple[NDArray[np.int32], Floats]:
-    """Return (n, count) rows of `others`, nearest first, and the (n,) cosines to the last of them."""
-    rows, last = np.empty((len(vectors), min(count, len(others))), np.int32), np.empty(len(vectors), np.float32)
-    start = 0
-    for cosines in _cosines(vectors, others):
-        part, each = slice(start, start + len(cosines)), np.arange(len(cosines))
-        for k in range(rows.shape[1]):
-            best = rows[part, k] = cosines.argmax(axis=1)
-            last[part] = cosines[each, best]
-            cosines[each, best] = -np.inf
-        start = part.stop
-    return rows, last
+def _nearest(vectors: Floats, others: Floats) -> Floats:
+    """Return the (n,) cosines to the nearest of `others`."""
+    return np.concatenate([cosines.max(axis=1) for cosines in _cosines(vectors, others)])
+
+
+def _neighbours(cosines: Floats, count: int, tie: float) -> NDArray[np.bool_]:
+    """Mark in each row the `count` greatest, and all within `tie` of the greatest. The cosines are spoilt."""
+    chosen, each = cosines >= cosines.max(axis=1, keepdims=True) - np.float32(tie), np.arange(len(cosines))
+    for _ in range(min(count, cosines.shape[1])):
+        best = cosines.argmax(axis=1)
+        chosen[each, best], cosines[each, best] = True, -np.inf
+    return chosen
 
 
 @hookimpl

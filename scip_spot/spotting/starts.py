@@ -51,12 +51,11 @@ class InWindows:
 
     def pairs(self, query: Query, least_score: float, thorough: bool) -> Starts:
         """Every angle at every place in the windows that look like the query."""
-        radius = float(query.frames[0, 2])
         windows, scores = self.scores([query])
         if len(windows):
-            pairs = self._by_radius[radius][1].pairs(query.codes, scores >= least_score, thorough)
-            windows = windows[np.unique(pairs.page)]
-        angles, centres = sweep(windows, radius, query.reach_px)
+            _, lookup = self._by_radius[float(query.frames[0, 2])]
+            windows = windows[np.unique(lookup.pairs(query.codes, scores >= least_score, thorough).page)]
+        angles, centres = sweep(query.frames[0], query.reach_px, windows)
         of_page, of_query = np.indices((len(centres), len(angles)), np.int32).reshape(2, -1)
         return of_query, of_page, anchors_of(angles), anchors_of(centres)
 

@@ -1,6 +1,7 @@
 """Frames for a descriptor of whole windows, which take the place of a detector's interest points.
 
 A page has discs of a few fixed radii on a grid, whatever the symbol. An example has one of those radii, at every angle.
+Stores keep a page's windows, so raise `vocabulary.REVISION` after changing them.
 """
 
 import math
@@ -17,6 +18,8 @@ HELD = 0.9  # the share of an example's contour that its window should hold; a w
 SHEET_TURNS = 48
 ISOLATED_TURNS = 360
 SWEEP_PX = 3  # between the places tried in a window; a first glance at a pose forgives half of that
+SWEEP_ARC_PX = 4.5  # between the angles tried, at the corner of the symbol's box
+INKED_REACH = 0.9  # of a radius: a window with no ink nearer than this is blank
 
 
 def page_windows(ink: Ink) -> Floats:
@@ -25,7 +28,7 @@ def page_windows(ink: Ink) -> Floats:
     to_ink = to_ink[WINDOW_APRON_PX:-WINDOW_APRON_PX, WINDOW_APRON_PX:-WINDOW_APRON_PX]
     frames = []
     for radius, stride in STRIDES_PX.items():
-        rows, columns = np.nonzero(to_ink[::stride, ::stride] < 0.9 * radius)
+        rows, columns = np.nonzero(to_ink[::stride, ::stride] < INKED_REACH * radius)
         x, y = columns * stride + WINDOW_APRON_PX, rows * stride + WINDOW_APRON_PX
         frames.append(np.column_stack([x, y, np.full(len(x), radius), np.zeros(len(x))]))
     return np.concatenate(frames).astype(np.float32)
@@ -33,9 +36,12 @@ def page_windows(ink: Ink) -> Floats:
 
 def example_windows(contour: Floats) -> Floats:
     """Return (n, 4) frames for a contour round 0, 0: one window, also where a page's grid might put it instead."""
-    reach = np.quantile(np.hypot(contour[:, 0], contour[:, 1]), HELD)
+    apart = np.hypot(contour[:, 0], contour[:, 1])
+    reach = np.quantile(apart, HELD)
     radius = next((radius for radius in STRIDES_PX if radius >= reach), max(STRIDES_PX))
-    places = np.array([(0, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)]) * STRIDES_PX[radius] / 3
+    # A long symbol may have nothing in its middle.
+    centre = contour[apart.argmin(), :2] if apart.min() > INKED_REACH * radius - 1 else np.zeros(2)
+    places = centre + np.array([(0, 0), (-1, -1), (-1, 1), (1, -1), (1, 1)]) * STRIDES_PX[radius] / 3
     return np.concatenate([_turned(x, y, radius, SHEET_TURNS) for x, y in places])
 
 
@@ -48,18 +54,19 @@ def isolated_window(ink: Ink, is_query: bool) -> Floats:
     return _turned(x, y, radius + 1, ISOLATED_TURNS if is_query else 1)
 
 
-def sweep(windows: Floats, radius_px: float, reach_px: float) -> tuple[Floats, Floats]:
-    """The poses to try in some (n, 4) windows of one radius, for a symbol that reaches so far from its centre.
+def sweep(example: Floats, reach_px: float, windows: Floats) -> tuple[Floats, Floats]:
+    """The poses that lay an example's (4,) window on a page's (n, 4), for a symbol that reaches so far from its centre.
 
-    Return frames at 0, 0 for the angles, and frames for the centres; each of one with each of the other is a pose.
+    Return the example's frame at each angle, and frames all over the page's windows; any one of each make a pose.
     """
-    stride = STRIDES_PX[int(radius_px)]
+    x, y, radius, _ = example.tolist()
+    stride = STRIDES_PX[round(radius)]
     count = math.ceil(stride / SWEEP_PX)
     steps = (np.arange(count) - (count - 1) / 2) * stride / count
-    offsets = np.array([(x, y, 0, 0) for y in steps for x in steps], np.float32)
+    offsets = np.array([(across, down, 0, 0) for down in steps for across in steps], np.float32)
     # A multiple of eight, so that the angles at which most symbols are drawn are among those tried.
-    turns = 8 * min(6, max(4, math.ceil(math.tau * reach_px / SWEEP_PX / 8)))
-    return _turned(0, 0, 0, turns), (windows[:, None] + offsets).reshape(-1, 4)
+    turns = 8 * max(4, math.ceil(math.tau * (reach_px + math.hypot(x, y)) / SWEEP_ARC_PX / 8))
+    return _turned(x, y, radius, turns), (windows[:, None] + offsets).reshape(-1, 4)
 
 
 def _turned(x: float, y: float, radius: float, turns: int) -> Floats:
