@@ -90,12 +90,14 @@ def _sheet_tables(evaluations: Sequence[Evaluation]) -> Iterator[Table]:
     rows = [(*names, str(one.wanted), _share(one.recall)) for *names, one in _side_by_side(sheets, "Condition")]
     if rows:
         yield _breakdown(["Condition"], ("Wanted", "Recall"), rows, len(sheets))
-    overall = _table(["Configuration"], (*TALLY, "Doubtful", "Recall with them", "Best F1", "Seconds"))
+    further = _table(["Configuration"], ("Doubtful", "Recall with them", "Best F1", "Seconds"))
+    overall = _table(["Configuration"], TALLY)
     for evaluation, figures in zip(evaluations, sheets.values(), strict=True):
         doubtful = str(figures.overall.doubtful), _share(figures.overall.recall_with_doubtful)
         best = _share(figures.best.f1 if figures.best else None)
-        overall.add_row(evaluation.name, *_tally(figures.overall), *doubtful, best, f"{evaluation.seconds:.1f}")
-    yield overall
+        further.add_row(evaluation.name, *doubtful, best, f"{evaluation.seconds:.1f}")
+        overall.add_row(evaluation.name, *_tally(figures.overall))
+    yield from (further, overall)
 
 
 def _side_by_side(sheets: Mapping[str, SheetFigures], subject: str) -> Iterator[tuple[str, str, Tally]]:
@@ -108,9 +110,9 @@ def _side_by_side(sheets: Mapping[str, SheetFigures], subject: str) -> Iterator[
 def _rank_tables(evaluations: Sequence[Evaluation]) -> Iterator[Table]:
     """The details, then the overall table."""
     folders = evaluations[0].rankings
-    at_last = [f"{share} at {len(next(iter(folders.values())).curve)}" for share in SHARES]
+    at_last = [f"{share}\nat {len(next(iter(folders.values())).curve)}" for share in SHARES]
     rows = []
-    overall = _table(["Queries", "Configuration"], ("First right", "Precision at 70% recall", *at_last))
+    overall = _table(["Queries", "Configuration"], ("First\nright", "Precision at\n70% recall", *at_last))
     for folder in folders:
         rankings = {evaluation.name: evaluation.rankings[folder] for evaluation in evaluations}
         for symbol in folders[folder].by_symbol:
@@ -120,7 +122,7 @@ def _rank_tables(evaluations: Sequence[Evaluation]) -> Iterator[Table]:
         for name, figures in rankings.items():
             early = _share(figures.first_right), _share(figures.precision_at())
             overall.add_row(folder, name, *early, *_shares(figures.curve[-1]))
-    yield _breakdown(["Queries", "Symbol"], ("First right", *at_last), rows, len(evaluations))
+    yield _breakdown(["Queries", "Symbol"], ("First\nright", *at_last), rows, len(evaluations))
     yield overall
 
 
@@ -133,7 +135,8 @@ def _breakdown(subjects: list[str], figures: Sequence[str], rows: Sequence[Seque
 
 
 def _table(names: Sequence[str], figures: Sequence[str]) -> Table:
-    return terminal.table(*names, *(Column(figure, justify="right") for figure in figures))
+    """In a narrow terminal the names wrap, never the figures."""
+    return terminal.table(*names, *(Column(figure, justify="right", no_wrap=True) for figure in figures))
 
 
 def _tally(tally: Tally) -> list[str]:

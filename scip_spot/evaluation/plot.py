@@ -49,9 +49,12 @@ def draw_plot(evaluations: Sequence[Evaluation], title: str, suffix: str) -> byt
             for panel, ranking in zip(panels, evaluation.rankings.values(), strict=False):
                 _draw_curve(panel, ranking.curve, number, marker=".")
         for panel, subject in zip(panels, folders or ["dots are the counted matches"], strict=True):
-            panel.set(title=writable(f"{title}: {subject}"), xlabel="Recall", xlim=(0, 1.02), ylim=(0, 1.02))
+            panel.set(title=writable(f"{title}: {subject}"), xlabel="Recall", xlim=(0, 1.02))
             panel.grid(alpha=0.3)
-        panels[0].set_ylabel("Precision")
+        # On sheets the curves may all lie near the top, and would look like one.
+        least = min((cut.precision for one in scored if one.sheets for cut in one.sheets.curve), default=1)
+        bottom = 0 if folders else max(0, min(0.9, least - 0.02))
+        panels[0].set(ylabel="Precision", ylim=(bottom, 1 + 0.02 * (1 - bottom)))
         names = [writable(evaluation.name) for evaluation in scored]
         columns = len(panels) * (2 if max(map(len, names)) < 30 else 1)
         figure.legend(panels[0].lines, names, loc="outside lower center", ncols=columns, frameon=False)
