@@ -13,6 +13,7 @@ from scip_spot.host.protocols import Floats, Model, Pairs, View
 
 KINDS = {"f": "floats", "iu": "integers", "biuf": "plain numbers"}
 ROUNDING = 1e-3  # by which a score may pass 0 or 1
+ONE_BITS = int(np.float32(1).view(np.uint32))
 
 
 class Breach(Exception):
@@ -53,7 +54,9 @@ def codes(value: object, count: int) -> NDArray[Any]:
     return found
 
 
-def scores(value: object, shape: tuple[int, ...]) -> Floats:
+def scores(value: Any, shape: tuple[int, ...]) -> Floats:
+    if _is_plainly_good(value, np.float32, ONE_BITS + 1) and value.shape == shape:
+        return value
     found = _array(value, "scores", "f", shape)
     if found.size and not (found.min() >= -ROUNDING and found.max() <= 1 + ROUNDING):
         raise Breach(f"scores from {found.min():g} to {found.max():g}, not from 0 to 1")
@@ -63,8 +66,22 @@ def scores(value: object, shape: tuple[int, ...]) -> Floats:
 def pairs(value: object, query_count: int, page_count: int) -> Pairs:
     if not isinstance(value, Pairs):
         raise Breach(f"{type(value).__name__}, not Pairs")
+    if (
+        _is_plainly_good(value.query, np.int32, query_count)
+        and _is_plainly_good(value.page, np.int32, page_count)
+        and len(value.query) == len(value.page)
+    ):
+        return value
     query = _rows(value.query, "query rows", None, query_count)
     return Pairs(query, _rows(value.page, "page rows", len(query), page_count))
+
+
+def _is_plainly_good(value: object, dtype: type, limit: int) -> bool:
+    """One pass, for the results that come thousands of times a page. Read as unsigned, negatives and NaN are huge."""
+    if not (type(value) is np.ndarray and value.dtype == dtype and value.ndim == 1 and value.flags.carray):
+        return False
+    bits = value.view(np.uint32)
+    return not len(bits) or bits.item(bits.argmax()) < limit
 
 
 def _rows(value: object, what: str, count: int | None, limit: int) -> NDArray[np.int32]:

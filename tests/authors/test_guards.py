@@ -16,7 +16,7 @@ from scip_spot.plugin import Pairs, View
 
 VIEW = View(np.zeros((10, 20), np.uint8), np.empty((0, 4), np.float32), 11.0)
 THREE = np.ones((3, 4), np.float32)
-ROWS = np.arange(2)
+ROWS = np.arange(2, dtype=np.int32)
 
 
 def call(method, answer):
@@ -53,14 +53,14 @@ def call(method, answer):
         ("encode", THREE[:2], "for 3 vectors"),
         ("encode", np.array(["a", "b", "c"]), "not plain numbers"),
         ("similarity", np.ones((2, 1)), r"not \(1, 2\)"),
-        ("windows", np.ones(1), r"not \(3,\)"),
-        ("windows", np.full(3, np.nan), "not from 0 to 1"),
+        ("windows", np.ones(1, np.float32), r"not \(3,\)"),
+        *[("windows", np.float32([0, bad, 1]), "not from 0 to 1") for bad in (np.nan, -0.1, 1.1)],
         ("pairs", (ROWS, ROWS), "not Pairs"),
         ("pairs", Pairs(ROWS, ROWS[:1]), "page rows of shape"),
         ("pairs", Pairs(ROWS + 1, ROWS), "query rows from 1 to 2"),
         ("pairs", Pairs(ROWS, ROWS + 2), "page rows from 2 to 3"),
         ("pairs", Pairs(ROWS, ROWS - 1), "page rows from -1"),
-        ("pairs", Pairs(ROWS, ROWS + 2**32), "page rows from 4294967296"),
+        ("pairs", Pairs(ROWS, np.arange(2) + 2**32), "page rows from 4294967296"),
         ("pairs", Pairs(ROWS / 2, ROWS), "not integers"),
     ],
 )
@@ -72,7 +72,7 @@ def test_a_bad_result_names_the_plugin(method, answer, fault):
 def test_good_results_are_laid_out_as_kernels_take_them():
     frames = call("detect", lambda: np.asfortranarray(THREE * [19, 9, 1, 1]))
     assert (frames.dtype, frames.flags.c_contiguous, frames[0].tolist()) == (np.float32, True, [19, 9, 1, 1])
-    pairs = call("pairs", lambda: Pairs(ROWS, ROWS + 1))
+    pairs = call("pairs", lambda: Pairs(ROWS, np.arange(1, 3)))
     assert (pairs.query.dtype, pairs.page.dtype, pairs.page.tolist()) == (np.int32, np.int32, [1, 2])
 
 
