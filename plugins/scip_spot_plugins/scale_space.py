@@ -72,9 +72,9 @@ def laplace_frames(view: View, measure: Measure, least: float, add_points: bool)
         for octave in octaves(view):
             for sigma, places in _points(octave, ISOLATED_LAYERS, measure, least, False):
                 zoom = SIGMA_PX / sigma  # so that directions are gathered over a reach that grows with the scale
-                found.append(
-                    orient(view, cells_of(view, zoom), places * zoom) / np.array([zoom, zoom, zoom, 1], np.float32)
-                )
+                frames = orient(view, cells_of(view, zoom), places * zoom)
+                frames[:, :3] /= zoom
+                found.append(frames)
         return with_enough_points(view, np.vstack(found)) if add_points else np.vstack(found)
     cells = cells_of(view)
     for sigma, places in _points(next(octaves(view)), SHEET_LAYERS, measure, least, view.is_example):
@@ -88,7 +88,7 @@ def _points(
 ) -> Iterator[tuple[float, Floats]]:
     """For each layer, its scale and its (n, 2) places, both in the view's pixels."""
     sigmas = [scale_of(layer) for layer in range(layers.start - 1, layers.stop + 1)]
-    laplacians = [cv2.Laplacian(octave.blurred(sigma), cv2.CV_32F, scale=sigma**2) for sigma in sigmas]
+    laplacians = [np.asarray(cv2.Laplacian(octave.blurred(s), cv2.CV_32F, scale=s**2), np.float32) for s in sigmas]
     # A copy on the page may peak where the example only comes close.
     slack = 0.9 if is_example else 1.0
     for k, sigma in enumerate(sigmas[1:-1]):
