@@ -5,10 +5,10 @@ import math
 import cv2
 import numpy as np
 import pytest
-
-from scip_spot.plugin import View
 from scip_spot_plugins.nearest import TIE, Nearest
 from scip_spot_plugins.r_signature import RSignature
+
+from scip_spot.plugin import View
 
 FLAG = np.array([-30 + 40j, -30 - 40j, 40 - 20j, -30, -30 + 40j, 10 + 40j])
 
