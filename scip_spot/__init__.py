@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from scip_spot.api import Output, Progress, Update, evaluate, find, index, plugins, rank
+    from scip_spot.api import Output, Pictures, Progress, Update, evaluate, find, index, plugins, rank
     from scip_spot.errors import DrawingError, OutputError, PluginError, SpotError, UsageError, WorkerError
     from scip_spot.evaluation.figures import Evaluation
     from scip_spot.host.registry import Registry
@@ -21,6 +21,7 @@ __all__ = [
     "Output",
     "OutputError",
     "PageResult",
+    "Pictures",
     "PluginError",
     "Progress",
     "Ranked",

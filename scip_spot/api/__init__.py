@@ -5,7 +5,8 @@ from scip_spot.api.finding import find
 from scip_spot.api.indexing import Update, index
 from scip_spot.api.listing import plugins
 from scip_spot.api.output import Output
+from scip_spot.api.pictures import Pictures
 from scip_spot.api.progress import Progress
 from scip_spot.api.ranking import rank
 
-__all__ = ["Output", "Progress", "Update", "evaluate", "find", "index", "plugins", "rank"]
+__all__ = ["Output", "Pictures", "Progress", "Update", "evaluate", "find", "index", "plugins", "rank"]

@@ -38,14 +38,14 @@ class PdfDrawing(Drawing):
 
     def page_size(self, number: int) -> tuple[float, float]:
         self._check_number(number)
-        with _reading(self.file):
+        with reading(self.file):
             rect = self.document[number - 1].rect
         return rect.width, rect.height
 
     def read(self, number: int, dpi: float = RENDER_DPI) -> Page:
         self._check_number(number)
         zoom = dpi / 72
-        with _reading(self.file):
+        with reading(self.file):
             page = self.document[number - 1]
             area = (page.rect * zoom).irect
             self._check_pixels(number, area.width, area.height)
@@ -60,7 +60,7 @@ class PdfDrawing(Drawing):
         return Page(self.file, number, ink, (zoom, zoom), float(dpi))
 
     def layers(self) -> tuple[str, ...]:
-        with _reading(self.file):
+        with reading(self.file):
             pdf = pymupdf.mupdf.pdf_specifics(self.document.this)
             return tuple(pymupdf.mupdf.pdf_layer_name(pdf, k) for k in range(pymupdf.mupdf.pdf_count_layers(pdf)))
 
@@ -79,7 +79,7 @@ class PdfDrawing(Drawing):
 
 def open_pdf(file: str, password: str | None = None) -> pymupdf.Document:
     """Open a whole PDF and unlock it. A password that is not needed is ignored."""
-    with _reading(file):
+    with reading(file):
         document = _open(file)
         try:
             # Reading `needs_pass` after authenticating, or a wrong password where none is needed, blanks the pages.
@@ -100,20 +100,20 @@ def open_pdf(file: str, password: str | None = None) -> pymupdf.Document:
 
 def open_svg(file: str) -> pymupdf.Document:
     """An SVG file as a PDF of one page."""
-    with _reading(file), pymupdf.open(stream=inline_styles(Path(file).read_bytes()), filetype="svg") as picture:
+    with reading(file), pymupdf.open(stream=inline_styles(Path(file).read_bytes()), filetype="svg") as picture:
         return pymupdf.open("pdf", picture.convert_to_pdf())
 
 
 def has_catalog_key(file: str) -> bool:
     """Whether we annotated this PDF, even if another program has saved it since."""
-    with _reading(file), _open(file) as document:
+    with reading(file), _open(file) as document:
         return not document.needs_pass and document.xref_get_key(document.pdf_catalog(), CATALOG_KEY)[0] != "null"
 
 
 def is_owner_password(file: str, password: str | None) -> bool:
     """Whether the password lifts the PDF's restrictions."""
     # On its own handle, since a wrong password blanks the pages of a file that needs none.
-    with _reading(file), _open(file) as document:
+    with reading(file), _open(file) as document:
         return bool(password and document.authenticate(password) & _OWNER)
 
 
@@ -130,7 +130,19 @@ def quiet() -> Iterator[None]:
 
 
 @contextmanager
-def _reading(file: str) -> Iterator[None]:
+def lines_at_least(width_px: float) -> Iterator[None]:
+    """Render no line thinner than this within the block."""
+    before = pymupdf.TOOLS.show_aa_level()["graphics_min_line_width"]
+    pymupdf.TOOLS.set_graphics_min_line_width(width_px)
+    try:
+        yield
+    finally:
+        pymupdf.TOOLS.set_graphics_min_line_width(before)
+
+
+@contextmanager
+def reading(file: str) -> Iterator[None]:
+    """Turn MuPDF's failures within the block into ours."""
     try:
         with quiet():
             yield
@@ -160,9 +172,7 @@ def _render(content: pymupdf.DisplayList, zoom: float, width_px: int, height_px:
     """One channel of the page, (height, width). RGB is rendered because grey fades yellow and cyan to nothing."""
     grey = np.empty((height_px, width_px), np.uint8)
     rows = max(1, _STRIP_PIXELS // width_px)
-    min_line_px = pymupdf.TOOLS.show_aa_level()["graphics_min_line_width"]
-    pymupdf.TOOLS.set_graphics_min_line_width(_MIN_LINE_PX)
-    try:
+    with lines_at_least(_MIN_LINE_PX):
         for top in range(0, height_px, rows):
             strip = grey[top : top + rows]
             # The margin keeps rounding, and lines widened to the minimum, from leaving a seam.
@@ -171,6 +181,4 @@ def _render(content: pymupdf.DisplayList, zoom: float, width_px: int, height_px:
             rgb = np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, 3)
             merge_channels(rgb[top - pixmap.y :][: len(strip), :width_px], pick, strip)
             del rgb, pixmap
-    finally:
-        pymupdf.TOOLS.set_graphics_min_line_width(min_line_px)
     return grey
