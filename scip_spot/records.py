@@ -3,6 +3,7 @@
 Coordinates are those of the page as displayed: origin top left, y down; points for a PDF, pixels for an image.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any, Literal
@@ -14,6 +15,7 @@ Box = tuple[float, float, float, float]
 Source = str | PathLike[str] | NDArray[Any]
 Status = Literal["match", "doubtful"]
 Sizes = tuple[float, float]
+Stroke = tuple[float, Sequence[Point]]  # of a round rubber: its radius and its path
 
 NAMELESS = ""  # the name of a look-alike, which competes for ink and is never reported
 
@@ -23,6 +25,7 @@ class Example:
     """One picture of a symbol: a box on a page, or with no box the whole page. Equal names are one symbol.
 
     `size_mm` is the true size: the longer side of the example's ink as the drawings would print it.
+    `erased` are strokes that rub stray ink out of the example.
     """
 
     name: str
@@ -30,6 +33,7 @@ class Example:
     page: int = 1
     box: Box | None = None
     size_mm: float | None = None
+    erased: Sequence[Stroke] = ()
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,9 @@ class Match:
     The symbol's `example`, counted from 1, is mirrored left to right (if `mirrored`), scaled, then turned `rotation`
     degrees clockwise. `polygon` is its outline in that pose and `box` bounds the polygon. `scale` is the size as a
     multiple of the symbol's, whichever example fitted, and `visible` is the share of the symbol seen.
+
+    `decision` is a person's, from a project. Nothing was measured of an added match: its `score`, `rotation`,
+    `scale` and `visible` are NaN.
     """
 
     file: str
@@ -53,6 +60,7 @@ class Match:
     mirrored: bool
     visible: float
     example: int = 1
+    decision: Literal["accepted", "added"] | None = None
 
 
 @dataclass(frozen=True)
@@ -79,7 +87,8 @@ class Attempt:
 class PageResult:
     """What became of one page. `reason` says why it was not `searched`.
 
-    A file that cannot be opened has no known pages, and is given as its page 1.
+    A file that cannot be opened has no known pages, and is given as its page 1. A project's page is not `searched`
+    until it has been for every symbol; `searched_for` then names those that it has been, and it may have matches.
     """
 
     file: str
@@ -89,6 +98,7 @@ class PageResult:
     blank: bool = False
     attempts: tuple[Attempt, ...] = field(default=(), repr=False)
     reason: str | None = None
+    searched_for: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

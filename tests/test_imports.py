@@ -11,8 +11,8 @@ import pytest
 ROOT = Path(__file__).parent.parent
 # A part may import only itself and the parts after it.
 ORDER = [
-    *["cli", "__init__", "testing", "api", "evaluation", "reports", "store", "spotting", "synthetic", "drawings"],
-    *["plugin", "host", "settings", "geometry", "records", "errors"],
+    *["cli", "review", "__init__", "testing", "api", "evaluation", "project", "symbols", "reports", "store"],
+    *["spotting", "synthetic", "drawings", "plugin", "host", "settings", "geometry", "records", "errors"],
 ]
 HOST = sorted(path.relative_to(ROOT) for path in (ROOT / "scip_spot").rglob("*.py"))
 PLUGINS = sorted(path.relative_to(ROOT) for path in (ROOT / "plugins/scip_spot_plugins").rglob("*.py"))

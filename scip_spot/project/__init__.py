@@ -1,0 +1,1 @@
+"""The project file: drawings, symbols, matches and a person's decisions about them."""

@@ -1,0 +1,81 @@
+"""What a project shows. Coordinates are in page units, as in `scip_spot.records`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from scip_spot.records import Box, Point, Stroke
+
+Decision = Literal["accepted", "rejected", "added"]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One page of a drawing. `file` is its name in results, and opens it from the current folder.
+
+    `unsearched` are the symbols never searched for here, and `outdated` says that examples have changed since the
+    search. A sheet with a `problem` cannot be read as it was, and has no items.
+    """
+
+    id: int
+    file: str
+    page: int
+    width: float
+    height: float
+    unsearched: tuple[int, ...]
+    outdated: bool
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class ReviewExample:
+    """An example or a look-alike. `sheet` is None where it lies on none of the project's sheets."""
+
+    id: int
+    sheet: int | None
+    box: Box | None
+    erased: tuple[Stroke, ...]
+
+
+@dataclass(frozen=True)
+class ReviewSymbol:
+    """`colour` is "#rrggbb", as in the annotated PDF."""
+
+    id: int
+    name: str
+    colour: str
+    examples: tuple[ReviewExample, ...]
+
+
+@dataclass(frozen=True)
+class Item:
+    """A match that was found, or added by a person. An added one has no `scale`, `score` or `visible`.
+
+    `polygon` holds the corners that are the example's top left, top right, bottom right and bottom left.
+    """
+
+    id: str
+    sheet: int
+    symbol: int
+    polygon: tuple[Point, ...]
+    box: Box
+    rotation: float
+    mirrored: bool
+    scale: float | None
+    score: float | None
+    visible: float | None
+    decision: Decision | None
+    status: Literal["match", "doubtful", "rejected"]
+
+
+@dataclass(frozen=True)
+class Review:
+    """A project at one `revision`. `undo` and `redo` say what each would undo or redo, if anything."""
+
+    revision: int
+    threshold: float
+    sheets: tuple[Sheet, ...]
+    symbols: tuple[ReviewSymbol, ...]
+    look_alikes: tuple[ReviewExample, ...]
+    items: tuple[Item, ...]
+    undo: str | None
+    redo: str | None
