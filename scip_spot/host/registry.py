@@ -75,7 +75,7 @@ def build_pipeline(settings: Settings) -> Pipeline:
     values = {**(PRESETS[settings.preset] if settings.preset else {}), **settings.options}
     pipeline = Pipeline(**{plugin.kind: _build(plugin, values) for plugin in chosen})
     agree(pipeline)
-    check_pairing(pipeline)
+    check_pairing(pipeline, lambda: load_registry(settings.plugin_files).of_kind("index"))
     return pipeline
 
 

@@ -16,7 +16,7 @@ from scip_spot import Example, Output, Settings
 from scip_spot.api.indexing import index
 from scip_spot.errors import UsageError
 from scip_spot.host.pairing import check_pairing
-from scip_spot.host.registry import build_pipeline
+from scip_spot.host.registry import build_pipeline, load_registry
 from scip_spot.spotting import vocabulary
 
 SCHEMATICS = Path(__file__).parents[3] / "shared/drawings/schematics"
@@ -144,5 +144,5 @@ def test_a_strangers_plugins_are_judged_by_what_they_declare():
 
     pipeline = replace(build_pipeline(Settings()), descriptor=Moments())
     with pytest.raises(UsageError, match=r"'moments' describes whole windows.*--index nearest"):
-        check_pairing(pipeline)
-    check_pairing(replace(pipeline, index=Tree()))
+        check_pairing(pipeline, lambda: load_registry().of_kind("index"))
+    check_pairing(replace(pipeline, index=Tree()), tuple)
