@@ -66,4 +66,4 @@ def _halve(pixels: Pixels, on_dark: bool) -> Pixels:
     mean = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     spread = (cv2.dilate if on_dark else cv2.erode)(even, np.ones((2, 2), np.uint8), anchor=(0, 0))
     strongest = cv2.resize(spread, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)
-    return np.asarray(cv2.addWeighted(mean, 0.6, strongest, 0.4, 0), np.uint8)
+    return np.asarray(cv2.addWeighted(mean, 0.5, strongest, 0.5, 0), np.uint8)

@@ -1,6 +1,7 @@
 """Painting a PDF page afresh at each scale, so that it is sharp at any."""
 
 import math
+from typing import Any
 
 import numpy as np
 import psutil
@@ -13,7 +14,10 @@ from scip_spot.drawings.pdf import PdfDrawing, lines_at_least, reading
 
 # A whole page takes about as long to render small as at this size, so smaller views are halved from one rendering.
 _OVERVIEW_PX = 2048
+_MAX_OVERVIEW_PX = 7200
 _MIN_LINE_PX = 1.0
+_SCAN_PIXELS = 4_000_000
+_CACHE_BYTES = 240_000_000  # a little under what MuPDF keeps
 
 
 class PdfPainter(Painter):
@@ -25,13 +29,21 @@ class PdfPainter(Painter):
         process = psutil.Process()
         before = process.memory_info().rss
         with reading(self._file):
-            self._content = drawing.document[number - 1].get_displaylist(annots=False)
+            page = drawing.document[number - 1]
+            self._content = page.get_displaylist(annots=False)
+            self._scans = _scans(page)
         self.weight = max(0, process.memory_info().rss - before)  # MuPDF does not tell the size of a display list.
-        self._overview_scale = 2.0 ** math.floor(math.log2(_OVERVIEW_PX / max(self.size)))
+        # MuPDF is slow to reduce a scan by more than half.
+        overview_px = max([_OVERVIEW_PX, *(min(max(scan.w(), scan.h()) / 2, _MAX_OVERVIEW_PX) for scan in self._scans)])
+        self._overview_scale = 2.0 ** math.floor(math.log2(overview_px / max(self.size)))
         self._overview: Halvings | None = None
 
     def pixels(self, scale: float, window: Window) -> Pixels:
         if scale > self._overview_scale:
+            # For each tile MuPDF would decode a scan again from its top, unless it has the whole of it in its cache.
+            with reading(self._file):
+                for scan in self._scans:
+                    scan.fz_get_unscaled_pixmap_from_image()
             return self._render(scale, window)
         if self._overview is None:
             width, height = (math.ceil(side * self._overview_scale) for side in self.size)
@@ -49,3 +61,11 @@ class PdfPainter(Painter):
         rgb = np.full((y1 - y0, x1 - x0, 3), 255, np.uint8)
         rgb[: pixmap.height, : pixmap.width] = drawn[: y1 - y0, : x1 - x0]
         return rgb
+
+
+def _scans(page: pymupdf.Page) -> list[Any]:
+    """MuPDF's handles on the page's large images, or none if they would not all fit in its cache."""
+    pdf = pymupdf.mupdf.pdf_specifics(page.parent.this)
+    large = {xref for xref, _, width, height, *_ in page.get_images() if width * height >= _SCAN_PIXELS}
+    scans = [pdf.pdf_load_image(pdf.pdf_new_indirect(xref, 0)) for xref in large]
+    return scans if sum(scan.w() * scan.h() * scan.n() for scan in scans) <= _CACHE_BYTES else []

@@ -78,7 +78,7 @@ def test_ink_lies_where_the_search_reads_it(kind, tmp_path, pictures):
         ((0, 0, *size), 0.25),
         ((0, 0, *size), 1),
         ((0, 0, *size), 0.7),
-        (tuple(ink + [-7, -5, 9, 9]), 8),
+        (tuple(np.add(ink, [-7, -5, 9, 9])), 8),
     ]:
         picture = pictures.crop(file, number, box, scale)
         shown = bounds(picture.min(axis=2) < 140) / scale + np.tile(box[:2], 2)
