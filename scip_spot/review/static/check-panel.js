@@ -1,0 +1,163 @@
+// The panel in which matches are checked: which to list, their grid, and the decisions.
+
+import { decide, useAsExample } from "./decisions.js";
+import { button, el, keycap, number, plural, redraw, setText, swatch } from "./dom.js";
+import { itemOf, leftOut, sheetName, symbolOf } from "./facts.js";
+import { createGrid, verdict } from "./grid.js";
+import { icon } from "./icons.js";
+import { onKey } from "./keys.js";
+import { openMenu } from "./menu.js";
+import { model } from "./model.js";
+import { listed, lists, look, selectedItems, view } from "./view.js";
+import { showPlace } from "./viewer.js";
+
+/** The viewer waits this long before it follows the cursor, so that a run of keys draws no sheets in between. */
+const FOLLOW_MS = 120;
+const ADVICE = {
+  found: "Counted unless you reject them. Least certain first.",
+  doubtful: "Not counted unless you accept them. Nearest misses first.",
+};
+
+function goToCursor() {
+  const item = itemOf(view.cursor);
+  if (!item) return;
+  look({ sheet: item.sheet });
+  showPlace(item.box);
+}
+
+function firstSteps() {
+  const step = (title, text) => el("li", {}, el("strong", {}, title), text);
+  return [
+    el("h2", {}, "Count a symbol in three steps"),
+    el(
+      "ol",
+      {},
+      step("Box one example", "Zoom in on the drawing and drag a box round a clean one."),
+      step("Name it and search", "Turned, mirrored and resized ones are found too."),
+      step("Check and export", "Reject what is wrong, add what was missed. Your work is saved as you go."),
+    ),
+  ];
+}
+
+function whyEmpty() {
+  if (model.search.running) return "Searching. Matches appear here as each sheet is done.";
+  const missing = leftOut(view.symbol ?? undefined);
+  if (view.thisSheetOnly ? missing.some((sheet) => sheet.id === view.sheet) : missing.length) {
+    return "Nothing here yet: some of this has not been searched. The search buttons are on the left.";
+  }
+  if (view.list === "doubtful") return "Nothing is doubtful.";
+  if (lists().doubtful.length) return "Nothing was found for certain. Look under Doubtful, or raise the sensitivity.";
+  return "Nothing was found. Try a cleaner example, or rub out the ink that is not part of the symbol.";
+}
+
+function createFilters() {
+  const symbol = el("select", { "aria-label": "Symbol to check" });
+  symbol.onchange = () => look({ symbol: model.review.symbols[symbol.selectedIndex - 1]?.id ?? null });
+  const scope = el("input", { type: "checkbox", onchange: () => look({ thisSheetOnly: scope.checked }) });
+  const scopeLabel = el("label", { class: "row" }, scope, "This sheet only");
+  const tabs = Object.entries({ found: "Found", doubtful: "Doubtful" }).map(([list, label]) => {
+    const size = el("b");
+    return { list, size, node: button({ class: list, onclick: () => look({ list }) }, `${label} `, size) };
+  });
+  const advice = el("small");
+  const node = el(
+    "div",
+    { class: "filters" },
+    el("div", { class: "row" }, symbol, scopeLabel),
+    el(
+      "div",
+      { class: "segments" },
+      tabs.map((tab) => tab.node),
+    ),
+    advice,
+  );
+  function update() {
+    const { symbols, sheets } = model.review;
+    const names = ["All symbols", ...symbols.map(({ name }) => name)];
+    redraw(symbol, names, () => names.map((name) => el("option", {}, name)));
+    const position = symbols.findIndex(({ id }) => id === view.symbol) + 1;
+    if (symbol.selectedIndex !== position) symbol.selectedIndex = position;
+    scopeLabel.hidden = sheets.length < 2;
+    for (const tab of tabs) {
+      setText(tab.size, number(lists()[tab.list].length));
+      tab.node.setAttribute("aria-pressed", view.list === tab.list);
+      tab.node.classList.toggle(
+        "open",
+        lists()[tab.list].some((item) => item.status === "doubtful"),
+      );
+    }
+    setText(advice, ADVICE[view.list]);
+  }
+  return { node, update };
+}
+
+function createActions() {
+  function action(key, label, title, run, picture) {
+    onKey(key, run);
+    // The second click of a double click would decide the next match, unseen.
+    const onclick = (event) => event.detail !== 2 && run();
+    return button({ title, onclick }, picture && icon(picture), label, keycap(key.toUpperCase()));
+  }
+  function reassign() {
+    if (other.disabled) return;
+    const choices = model.review.symbols.map(({ id, name, colour }, i) => ({
+      label: name,
+      before: swatch(colour),
+      key: i < 9 ? String(i + 1) : undefined,
+      run: () => decide("accepted", id),
+    }));
+    openMenu(other, choices);
+  }
+  const accept = action("a", "Accept", "Count it", () => decide("accepted"), "accept");
+  const reject = action("r", "Reject", "Do not count it", () => decide("rejected"), "reject");
+  const other = action("c", "Change symbol", "Count it as another symbol", reassign);
+  const clear = action("u", "Reset", "Take back your decision", () => decide(null));
+  const example = action("e", "As example", "Teach the next search with a match that you decided", useAsExample);
+  const status = el("p", { id: "selection", "aria-live": "polite" });
+  const node = el(
+    "div",
+    { class: "actions" },
+    status,
+    el("div", { class: "row main" }, accept, reject),
+    el("div", { class: "row minor" }, other, example, clear),
+  );
+  function update() {
+    const items = selectedItems();
+    const [first] = items;
+    accept.disabled = reject.disabled = !first;
+    other.disabled = !first || model.review.symbols.length < 2;
+    clear.disabled = !items.some((item) => item.decision && item.score !== null);
+    example.disabled = items.length !== 1 || !first.decision;
+    let text = "Click a picture, or use the arrow keys. Shift selects a range.";
+    if (items.length > 1) text = `${plural(items.length, "match", "matches")} selected`;
+    else if (first) text = `${symbolOf(first.symbol).name} · ${verdict(first)} · ${sheetName(first.sheet)}`;
+    setText(status, text);
+  }
+  return { node, update };
+}
+
+/** @type {import("./panels.js").Panel} */
+export const checkPanel = {
+  id: "check",
+  label: "Check",
+  mount(node) {
+    const [filters, actions, { grid, draw }] = [createFilters(), createActions(), createGrid(goToCursor)];
+    const [welcome, empty] = [el("div", { class: "welcome" }, firstSteps()), el("p", { class: "empty" })];
+    node.append(welcome, filters.node, empty, grid, actions.node);
+    let followed, timer;
+    return () => {
+      const begun = model.review.symbols.length > 0;
+      welcome.hidden = begun;
+      filters.node.hidden = actions.node.hidden = grid.hidden = !begun;
+      empty.hidden = !begun || listed().length > 0;
+      if (!empty.hidden) setText(empty, whyEmpty());
+      filters.update();
+      actions.update();
+      draw();
+      if (view.cursor === followed) return;
+      followed = view.cursor;
+      clearTimeout(timer);
+      if (view.follow) timer = setTimeout(goToCursor, FOLLOW_MS);
+    };
+  },
+};

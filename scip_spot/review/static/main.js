@@ -1,0 +1,32 @@
+// Puts the page together. A new drawing tool or side panel is one more entry in its list here.
+
+import { checkPanel } from "./check-panel.js";
+import { byId } from "./dom.js";
+import { mountHeader } from "./header.js";
+import { paintMarks } from "./marks.js";
+import { follow, model, reload } from "./model.js";
+import { mountPanels } from "./panels.js";
+import { mountSearch } from "./search.js";
+import { mountStage } from "./stage.js";
+import { mountSymbolList } from "./symbol-list.js";
+import { missedTool, selectTool, symbolTool } from "./tools.js";
+import { totalsPanel } from "./totals-panel.js";
+import { look } from "./view.js";
+import { addLayer, mountViewer } from "./viewer.js";
+
+mountHeader();
+mountSymbolList();
+mountSearch();
+mountViewer();
+addLayer(paintMarks);
+mountStage([selectTool, symbolTool, missedTool]);
+mountPanels([checkPanel, totalsPanel]);
+
+try {
+  await reload();
+  if (!model.review.symbols.length) look({ tool: symbolTool.id });
+  document.body.classList.remove("loading");
+  follow();
+} catch (error) {
+  byId("lost").textContent = `The project could not be shown. ${error.message} Reload the page to try again.`;
+}

@@ -1,0 +1,38 @@
+// The tabs on the right.
+
+import { button, byId, el } from "./dom.js";
+import { onChange } from "./model.js";
+import { look, view } from "./view.js";
+
+/**
+ * @typedef {object} Panel
+ * @property {string} id
+ * @property {string} label
+ * @property {(node: HTMLElement) => () => void} mount Fills the node, and returns what keeps it up to date while shown.
+ */
+
+/** @param {Panel[]} panels */
+export function mountPanels(panels) {
+  panels.forEach(({ id, label, mount }, position) => {
+    function onkeydown({ key }) {
+      const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
+      if (!step) return;
+      const next = panels.at((position + step) % panels.length).id;
+      look({ panel: next });
+      byId(`tab-${next}`).focus();
+    }
+    const tab = button(
+      { id: `tab-${id}`, role: "tab", "aria-controls": id, onclick: () => look({ panel: id }), onkeydown },
+      label,
+    );
+    const node = el("section", { id, role: "tabpanel", "aria-labelledby": tab.id });
+    byId("tabs").append(tab);
+    byId("panels").append(node);
+    const update = mount(node);
+    onChange(() => {
+      node.hidden = view.panel !== id;
+      tab.setAttribute("aria-selected", !node.hidden);
+      if (!node.hidden) update();
+    });
+  });
+}

@@ -1,0 +1,98 @@
+// What this tab is looking at. None of it is saved in the project.
+
+import { itemOf, remember, sheetOf, symbolOf } from "./facts.js";
+import { changed, model, onChange } from "./model.js";
+
+export const view = {
+  sheet: null,
+  tool: "select",
+  panel: "check",
+  /** Ids of the symbols whose marks are hidden. Replaced, never altered. */
+  hidden: new Set(),
+  faded: false,
+  /** Which matches the grid holds: "found" or "doubtful", of one symbol or (null) all, on this sheet or all. */
+  list: "found",
+  symbol: null,
+  thisSheetOnly: false,
+  /** Ids of the highlighted items. Decisions act on these alone, never on a position in the grid. */
+  selected: new Set(),
+  /** The selected item that the arrow keys move from, and the one at which a range began. */
+  cursor: null,
+  anchor: null,
+  /** Whether the drawing moves to the cursor. It stays still for what was picked on the drawing itself. */
+  follow: true,
+};
+
+export function look(changes) {
+  Object.assign(view, changes);
+  changed();
+}
+
+/** An item's list goes by its score, not its decision, so that nothing moves in the grid while the user decides. */
+const listOf = (item, threshold) => (item.score === null || item.score >= threshold ? "found" : "doubtful");
+
+const sorted = remember((items, threshold, symbol, sheet) => {
+  const lists = { found: [], doubtful: [] };
+  for (const item of items) {
+    if ((symbol ?? item.symbol) === item.symbol && (sheet ?? item.sheet) === item.sheet) {
+      lists[listOf(item, threshold)].push(item);
+    }
+  }
+  const certainty = (item) => (item.score === null ? 2 : Math.abs(item.score - threshold));
+  for (const list of Object.values(lists)) list.sort((a, b) => certainty(a) - certainty(b) || (a.id < b.id ? -1 : 1));
+  return lists;
+});
+
+/** Both lists, each with its least certain item first: the one whose score is nearest the threshold. */
+export const lists = () =>
+  sorted(model.review.items, model.review.threshold, view.symbol, view.thisSheetOnly ? view.sheet : null);
+
+export const listed = () => lists()[view.list];
+
+const positions = remember((items) => new Map(items.map((item, position) => [item.id, position])));
+export const positionOf = (id) => positions(listed()).get(id);
+
+export const selectedItems = () => [...view.selected].map(itemOf);
+
+/** The changes to `view` that select these ids, with the cursor on the first. */
+export function selection(ids, follow = true) {
+  const cursor = ids[0] ?? null;
+  return { selected: new Set(ids), cursor, anchor: cursor, follow };
+}
+
+/** Select an item, or with `range` all from the anchor to it, or with `toggle` add it or take it out. */
+export function select(id, { range = false, toggle = false } = {}) {
+  if (range && view.anchor !== null) {
+    const [from, to] = [positionOf(view.anchor), positionOf(id)].sort((a, b) => a - b);
+    const ids = listed().slice(from, to + 1);
+    look({ selected: new Set(ids.map((item) => item.id)), cursor: id, follow: true });
+  } else if (toggle) {
+    const others = [...view.selected].filter((other) => other !== id);
+    look(selection(view.selected.has(id) ? others : [id, ...others], false));
+  } else {
+    look(selection([id]));
+  }
+}
+
+/** Select items wherever they are, turning the grid to the first of them. */
+export function reveal(items, follow = false) {
+  const [first] = items;
+  look({
+    panel: "check",
+    list: listOf(first, model.review.threshold),
+    symbol: view.symbol === first.symbol ? view.symbol : null,
+    sheet: first.sheet,
+    ...selection(
+      items.map((item) => item.id),
+      follow,
+    ),
+  });
+}
+
+// Whatever has left the project or the grid is let go, and nothing is selected in its place.
+onChange(() => {
+  if (!sheetOf(view.sheet)) view.sheet = model.review.sheets[0]?.id ?? null;
+  if (!symbolOf(view.symbol)) view.symbol = null;
+  const kept = view.panel === "check" ? [...view.selected].filter((id) => positionOf(id) !== undefined) : [];
+  if (kept.length < view.selected.size) Object.assign(view, selection(kept, false));
+});
