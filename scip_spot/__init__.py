@@ -4,10 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from scip_spot.api import Output, Pictures, Progress, Update, evaluate, find, index, plugins, rank
+    from scip_spot.api import (
+        Output,
+        Pictures,
+        Progress,
+        Project,
+        Update,
+        evaluate,
+        find,
+        index,
+        plugins,
+        rank,
+        read_symbols,
+        write_symbols,
+    )
     from scip_spot.errors import DrawingError, OutputError, PluginError, SpotError, UsageError, WorkerError
     from scip_spot.evaluation.figures import Evaluation
     from scip_spot.host.registry import Registry
+    from scip_spot.project.records import Item, Review, ReviewExample, ReviewSymbol, Sheet
     from scip_spot.records import Advice, Attempt, Example, Match, PageResult, Ranked, Ranking, Result, SymbolResult
     from scip_spot.settings import Settings
 
@@ -17,6 +31,7 @@ __all__ = [
     "DrawingError",
     "Evaluation",
     "Example",
+    "Item",
     "Match",
     "Output",
     "OutputError",
@@ -24,11 +39,16 @@ __all__ = [
     "Pictures",
     "PluginError",
     "Progress",
+    "Project",
     "Ranked",
     "Ranking",
     "Registry",
     "Result",
+    "Review",
+    "ReviewExample",
+    "ReviewSymbol",
     "Settings",
+    "Sheet",
     "SpotError",
     "SymbolResult",
     "Update",
@@ -39,6 +59,8 @@ __all__ = [
     "index",
     "plugins",
     "rank",
+    "read_symbols",
+    "write_symbols",
 ]
 
 
@@ -46,7 +68,7 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that the command line can set up numpy's threads before numpy loads."""
     if name not in __all__:
         raise AttributeError(f"module 'scip_spot' has no attribute {name!r}")
-    homes = ("errors", "settings", "records", "evaluation.figures", "host.registry", "api")
+    homes = ("errors", "settings", "records", "project.records", "evaluation.figures", "host.registry", "api")
     modules = (import_module(f"scip_spot.{home}") for home in homes)
     return next(getattr(module, name) for module in modules if hasattr(module, name))
 

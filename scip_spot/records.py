@@ -143,6 +143,12 @@ class Result:
             counts[match.symbol] += match.status == status
         return counts
 
+    def sizes_found(self, symbol: str) -> Sizes | None:
+        """The least and greatest `scale` of the symbol's counted matches, where any was measured."""
+        own = (match for match in self.matches if match.symbol == symbol and match.decision != "added")
+        scales = [match.scale for match in own if match.status == "match"]
+        return (min(scales), max(scales)) if scales else None
+
 
 @dataclass(frozen=True)
 class Ranked:

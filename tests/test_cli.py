@@ -13,8 +13,9 @@ import pytest
 
 from scip_spot.cli.flags import parse_pages, parse_sizes
 from scip_spot.cli.main import main
-from scip_spot.cli.symbols import parse_symbol, read_folder
+from scip_spot.cli.symbols import parse_symbol
 from scip_spot.errors import UsageError
+from scip_spot.symbols.folder import read_folder
 
 SYMBOLS = Path(__file__).parent.parent / "examples/symbols"
 BOX = "plan.pdf@1:37,37,67,73"

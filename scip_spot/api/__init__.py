@@ -7,6 +7,21 @@ from scip_spot.api.listing import plugins
 from scip_spot.api.output import Output
 from scip_spot.api.pictures import Pictures
 from scip_spot.api.progress import Progress
+from scip_spot.api.project import Project
 from scip_spot.api.ranking import rank
+from scip_spot.api.symbols import read_symbols, write_symbols
 
-__all__ = ["Output", "Pictures", "Progress", "Update", "evaluate", "find", "index", "plugins", "rank"]
+__all__ = [
+    "Output",
+    "Pictures",
+    "Progress",
+    "Project",
+    "Update",
+    "evaluate",
+    "find",
+    "index",
+    "plugins",
+    "rank",
+    "read_symbols",
+    "write_symbols",
+]

@@ -14,7 +14,7 @@ from scip_spot.drawings.memory import within_memory
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.reader import Drawing, open_drawing
 from scip_spot.errors import DrawingError, UsageError
-from scip_spot.records import Box, Example, PageResult, Source
+from scip_spot.records import NAMELESS, Box, Example, PageResult, Source
 from scip_spot.settings import Settings
 
 
@@ -43,11 +43,22 @@ class Opener:
     """Opens a run's files. A set often shares a password, so each one known is tried before another is asked for."""
 
     def __init__(
-        self, password: str | None, ask: Callable[[str], str] | None = None, skip_layers: Iterable[str] = ()
+        self,
+        password: str | Sequence[str] | None,
+        ask: Callable[[str], str] | None = None,
+        skip_layers: Iterable[str] = (),
     ) -> None:
-        self._passwords = [password]
+        self._passwords: list[str | None] = [password] if isinstance(password, str) else [*(password or [None])]
         self._ask = ask
         self._skip_layers = (skip_layers,) if isinstance(skip_layers, str) else tuple(skip_layers)
+
+    @property
+    def passwords(self) -> tuple[str, ...]:
+        """Those given or answered so far."""
+        return tuple(filter(None, self._passwords))
+
+    def stop_asking(self) -> None:
+        self._ask = None
 
     def probe(self, source: Source, name: str) -> Input:
         """Open a file, or an array that is then called `name`, to learn that it can be."""
@@ -145,11 +156,23 @@ def check_examples(examples: Sequence[Example], look_alikes: Sequence[Example]) 
     if not all(example.name.strip() for example in examples):
         raise UsageError("an example has an empty name; give every symbol a name")
     for example in (*examples, *look_alikes):
-        name, box = example.name or "a look-alike", example.box
-        if box is not None:
-            check_box(box, name)
-        if example.size_mm is not None and not 0 < example.size_mm < math.inf:
-            raise UsageError(f"{name}: {example.size_mm} is not a size; give its longer side in millimetres, above 0")
+        check_example(example)
+
+
+def check_example(example: Example) -> None:
+    """Refuse a box, size or stroke that cannot be."""
+    name = example.name or "a look-alike"
+    if example.box is not None:
+        check_box(example.box, name)
+    if example.size_mm is not None and not 0 < example.size_mm < math.inf:
+        raise UsageError(f"{name}: {example.size_mm} is not a size; give its longer side in millimetres, above 0")
+    for radius, path in example.erased:
+        if not (0 < radius < math.inf and len(path) and all(len(at) == 2 and np.isfinite(at).all() for at in path)):
+            raise UsageError(f"{name}: a stroke cannot be rubbed out; give each a radius above 0 and some x, y points")
+
+
+def nameless(look_alikes: Iterable[Example]) -> list[Example]:
+    return [replace(example, name=NAMELESS) for example in look_alikes]
 
 
 def check_box(box: Box, whose: str) -> None:

@@ -7,7 +7,7 @@ with outputs.staging() as staging:
 """
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
@@ -58,8 +58,9 @@ class Outputs:
         write_explanation(page, stages, self.explanations[page.file, page.number], staging)
 
     def write(self, result: Result, staging: Staging) -> list[Path]:
-        """Write all but the explanations, and return the paths. A drawing with no page searched gets no file."""
-        output, searched = self.output, {page.file for page in result.pages if page.searched}
+        """Write all but the explanations, and return the paths. A drawing with nothing to show gets no file."""
+        output = self.output
+        searched = {page.file for page in result.pages if page.searched or page.searched_for or page.matches}
         for drawing, path in self.pdfs.items():
             if drawing.file in searched:
                 self._write_pdf(drawing, _part(result, drawing), staging.stage(path))
@@ -76,6 +77,13 @@ class Outputs:
             staging.write(output.xlsx, to_xlsx(result))
         left_out = [path for each, path in (*self.pdfs.items(), *self.xfdfs.items()) if each.file not in searched]
         return [path for path in self.paths if path not in left_out]
+
+    def announce(self, written: Iterable[Path], notice: Callable[[str], None]) -> None:
+        """Say what was written, once it has appeared."""
+        for path in written:
+            notice(f"Wrote {path}")
+        if self.output.explain is not None:
+            notice(f"Wrote pictures of the search in {self.output.explain}")
 
     def _write_pdf(self, drawing: Input, result: Result, out: Path) -> None:
         write_pdf(

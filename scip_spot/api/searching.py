@@ -5,6 +5,8 @@ from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +14,7 @@ import numpy as np
 from scip_spot.api.inputs import Input
 from scip_spot.api.jobs import share_jobs
 from scip_spot.api.pages import Pages, Place
+from scip_spot.api.progress import Progress
 from scip_spot.api.workers import run_tasks
 from scip_spot.drawings.memory import within_memory
 from scip_spot.drawings.page import Page
@@ -56,8 +59,11 @@ class Search:
         self._kept: dict[Place, Reading] = {}
         self._symbols: Sequence[Symbol] = ()
 
-    def prepare(self, examples: Sequence[Example], holders: Sequence[Input]) -> None:
+    def prepare(
+        self, examples: Sequence[Example], holders: Sequence[Input], progress: Callable[[Progress], None]
+    ) -> None:
         """Make the symbols. A failure here ends the run."""
+        progress(Progress("Preparing symbols", 0, len(self._places)))
         places = [Place(holder, example.page) for example, holder in zip(examples, holders, strict=True)]
         read = {place: self._read_example(place) for place in dict.fromkeys(places)}
         self._kept = {place: reading for place, reading in read.items() if place in self._places}
@@ -67,12 +73,15 @@ class Search:
             self._symbols = self._spotter.prepare(pairs, {page: levels for page, levels in read.values() if levels})
 
     def run(
-        self, before: Callable[[str, int], None], scheduler: str | None, explain: Explain | None
+        self, progress: Callable[[Progress], None], scheduler: str | None = None, explain: Explain | None = None
     ) -> Generator[PageResult, None, None]:
-        """Search every page. One that cannot be read gives its reason, and the rest go on.
+        """Search every page. One that cannot be read gives its reason, and the rest go on."""
+        done = count()
 
-        `before` hears the file and number of the page that is awaited next.
-        """
+        def announce(place: Place) -> None:
+            doing = f"Searching {Path(place.holder.file).name} page {place.number}"
+            progress(Progress(doing, next(done), len(self._places)))
+
         others = [place for place in self._places if place not in self._kept]
         processes, threads = 1, 1
         if scheduler is None and explain is None:
@@ -87,7 +96,7 @@ class Search:
 
         with closing(self._pages):
             for place in here:
-                before(place.holder.file, place.number)
+                announce(place)
                 yield _search(self._spotter, self._symbols, self._read, explain, place)
         recipe = Recipe(self._settings, self._symbols, self._store, threads)
         has_password = any(place.holder.password for place in away)
@@ -95,7 +104,7 @@ class Search:
         ready = partial(_search, self._spotter.with_jobs(threads), self._symbols, Pages(self._store).read, None)
         with closing(run_tasks(make_worker, recipe, tasks, processes, scheduler, has_password, ready)) as results:
             for place in away:
-                before(place.holder.file, place.number)
+                announce(place)
                 yield next(results)
 
     def conclude(self, pages: Sequence[PageResult]) -> Result:

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from scip_spot import api
 from scip_spot.cli import flags, terminal
 from scip_spot.cli.logs import saying_logs
-from scip_spot.cli.symbols import parse_look_alike, parse_symbol, read_folder
+from scip_spot.cli.symbols import parse_look_alike, parse_symbol
 from scip_spot.errors import SpotError, UsageError
 from scip_spot.records import Result
 from scip_spot.settings import Settings
@@ -21,6 +21,9 @@ def find(
     ] = None,
     store: Annotated[
         Path | None, Option("--store", metavar="DIR", help="Search this indexed set instead of drawings.")
+    ] = None,
+    project: Annotated[
+        Path | None, Option("--project", metavar="FILE", help="Give the counts as reviewed in this project.")
     ] = None,
     symbol: Annotated[
         list[str] | None,
@@ -97,10 +100,10 @@ def find(
     )
     examples = [parse_symbol(text) for text in symbol or ()]
     look_alikes = [parse_look_alike(text) for text in unwanted or ()]
-    for folder in map(read_folder, symbols or ()):
+    for folder in map(api.read_symbols, symbols or ()):
         examples += folder.examples
         look_alikes += folder.look_alikes
-    if not examples:
+    if not examples and project is None:
         raise UsageError("there is no symbol to find; give --symbol NAME=FILE or --symbols DIR")
     if all(path is None for path in (output, json, csv, xlsx, xfdf)):
         output = "."
@@ -112,6 +115,7 @@ def find(
             drawings or (),
             examples,
             store=store,
+            project=project,
             look_alikes=look_alikes,
             output=files,
             pages=None if pages is None else flags.parse_pages(pages),
@@ -138,8 +142,8 @@ def find(
 
 def _say_sizes(result: Result) -> None:
     for symbol in result.symbols:
-        scales = [match.scale for match in result.matches if match.symbol == symbol.name and match.status == "match"]
-        found = _span(min(scales), max(scales)) if scales else "none"
+        sizes = result.sizes_found(symbol.name)
+        found = _span(*sizes) if sizes else "none"
         searched = _span(*symbol.sizes) if symbol.sizes else "none"
         terminal.say(f"{symbol.name}: searched sizes {searched}, found {found}")
 

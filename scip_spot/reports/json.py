@@ -9,6 +9,7 @@ from typing import Any
 from scip_spot.records import Match, Ranking, Result
 from scip_spot.reports.atomic import Staging, writing
 from scip_spot.reports.file_seal import sealed
+from scip_spot.reports.rows import unmeasured
 
 FORMAT = 1
 
@@ -18,19 +19,20 @@ def write_result(result: Result, out: Path) -> None:
     counts, doubtful, matches = result.counts(), result.counts("doubtful"), result.matches
     symbols = []
     for symbol in result.symbols:
-        scales = [match.scale for match in matches if match.symbol == symbol.name and match.status == "match"]
+        found = result.sizes_found(symbol.name)
         symbols.append(
             {
                 "name": symbol.name,
                 "count": counts[symbol.name],
                 "doubtful": doubtful[symbol.name],
                 "sizes_searched": symbol.sizes and _rounded(symbol.sizes, 3),
-                "sizes_found": _rounded((min(scales), max(scales)), 3) if scales else None,
+                "sizes_found": found and _rounded(found, 3),
             }
         )
     pages = [
         {"file": page.file, "page": page.page, "searched": page.searched, "blank": page.blank}
         | ({"reason": page.reason} if page.reason else {})
+        | ({"searched_for": page.searched_for} if page.searched_for else {})
         for page in result.pages
     ]
     summary = {"format": FORMAT, "symbols": symbols, "advice": list(map(asdict, result.advice)), "pages": pages}
@@ -52,7 +54,7 @@ def write_json(document: dict[str, Any], out: Path) -> None:
 
 
 def _match(match: Match) -> dict[str, Any]:
-    return vars(match) | {
+    fields = vars(match) | {
         "score": round(float(match.score), 4),
         "box": _rounded(match.box, 2),
         "polygon": [_rounded(point, 2) for point in match.polygon],
@@ -60,6 +62,7 @@ def _match(match: Match) -> dict[str, Any]:
         "scale": round(float(match.scale), 3),
         "visible": round(float(match.visible), 3),
     }
+    return fields | dict.fromkeys(unmeasured(match))
 
 
 def _rounded(values: Iterable[float], digits: int) -> list[float]:

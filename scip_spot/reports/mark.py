@@ -73,12 +73,19 @@ def lay_out(
         red, green, blue = (round(value, 2) for value in colours[match.symbol])
         # A doubtful match has its own subject, so that totals by subject are counts.
         subject = writable(match.symbol if match.status == "match" else f"{match.symbol} (doubtful)")
-        comment = f"{subject}: score {match.score:.2f}, {match.visible:.0%} visible"
+        comment = f"{subject}: {_grounds(match)}"
         mark = Mark(match, "", subject, comment, date, (red, green, blue), vertices, rect, width)
         written = fingerprint(
             [AUTHOR, subject, mark.label, comment, date], [*vertices, *rect, *mark.colour, width, PRINT_FLAG, _OPACITY]
         )
         yield replace(mark, id=f"{id_prefix(match.symbol)}-{uuid.uuid4().hex[:16]}-{written}")
+
+
+def _grounds(match: Match) -> str:
+    if match.decision == "added":
+        return "added by a reviewer"
+    measures = f"score {match.score:.2f}, {match.visible:.0%} visible"
+    return f"{measures}, accepted by a reviewer" if match.decision else measures
 
 
 def in_pdf_space(page: pymupdf.Page, size: tuple[float, float], box: Box) -> Box:

@@ -7,13 +7,13 @@ Cell = str | float
 
 COLUMNS = (
     *("file", "page", "symbol", "status", "score"),
-    *("x0", "y0", "x1", "y1", "rotation", "scale", "mirrored", "visible"),
+    *("x0", "y0", "x1", "y1", "rotation", "scale", "mirrored", "visible", "decision"),
 )
 
 
 def row(match: Match) -> list[Cell]:
     """One cell for each of `COLUMNS`."""
-    return [
+    cells: list[Cell] = [
         writable(match.file),
         int(match.page),
         writable(match.symbol),
@@ -24,4 +24,12 @@ def row(match: Match) -> list[Cell]:
         round(float(match.scale), 3),
         "yes" if match.mirrored else "no",
         round(float(match.visible), 3),
+        match.decision or "",
     ]
+    empty = unmeasured(match)
+    return ["" if column in empty else cell for column, cell in zip(COLUMNS, cells, strict=True)]
+
+
+def unmeasured(match: Match) -> tuple[str, ...]:
+    """The fields that are left empty, since a person added the match."""
+    return ("score", "rotation", "scale", "mirrored", "visible") if match.decision == "added" else ()

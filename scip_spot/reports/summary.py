@@ -59,7 +59,7 @@ def _table(page: pymupdf.Page, result: Result, symbols: Sequence[SymbolResult], 
     searched = sum(each.searched for each in result.pages)
     about = f"{Path(result.pages[0].file).name}. Pages searched: {searched}."
     if failed := [str(each.page) for each in result.pages if not each.searched]:
-        about += f" Could not be searched: page {', '.join(failed)}."
+        about += f" Not searched, or only in part: page {', '.join(failed)}."
     _write(page, (_LEFT, _RIGHT), 44, "Symbol counts", "font-size:20px;font-weight:bold")
     _write(page, (_LEFT, _RIGHT), 74, f"{about} Counted by {AUTHOR} on {date.today()}.", "color:#444", 38)
     for span, title, side in ((_NAME, "Symbol", "left"), (_COUNT, "Count", "right"), (_DOUBTFUL, "Doubtful", "right")):

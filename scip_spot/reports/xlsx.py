@@ -39,7 +39,7 @@ def _totals(sheet: Worksheet, result: Result, heading: Format, body: Format) -> 
     for number, symbol in enumerate(result.symbols, 1):
         name = symbol.name
         cells: list[Cell] = [writable(name), counts[name], doubtful[name]]
-        cells += [on[name] if page.searched else "not searched" for page, on in zip(result.pages, by_page, strict=True)]
+        cells += [_count(page, name, on[name]) for page, on in zip(result.pages, by_page, strict=True)]
         _write_row(sheet, number, cells, body, first=1)
         sheet.set_row_pixels(number, _PICTURE_PX + 2 * _MARGIN_PX)
         png, scale = io.BytesIO(), _PICTURE_PX / SIDE_PX
@@ -49,6 +49,12 @@ def _totals(sheet: Worksheet, result: Result, heading: Format, body: Format) -> 
     sheet.set_column(1, 1, 32)
     sheet.set_column(2, len(titles) - 1, 16)
     sheet.freeze_panes(1, 3)
+
+
+def _count(page: PageResult, symbol: str, count: int) -> Cell:
+    if page.searched or symbol in page.searched_for:
+        return count
+    return f"not searched ({count} by hand)" if count else "not searched"
 
 
 def _title(page: PageResult) -> str:
@@ -69,6 +75,8 @@ def _write_row(
     sheet: Worksheet, number: int, cells: Iterable[Cell], style: Format | None = None, first: int = 0
 ) -> None:
     for column, cell in enumerate(cells, first):
+        if cell == "":
+            continue
         if not isinstance(cell, str):
             failure = sheet.write_number(number, column, cell, style)
         elif cell.startswith("<r>"):  # `write_string` would pass this on as XML.

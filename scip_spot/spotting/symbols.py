@@ -2,14 +2,16 @@
 
 import math
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
-from scip_spot.records import Example, Sizes
+from scip_spot.records import Box, Example, Sizes, Stroke
+from scip_spot.spotting.contours import Ink
 from scip_spot.spotting.templates import Template, make_template
 from scip_spot.spotting.trials import Precedent
 from scip_spot.spotting.zones import Zones, make_zones
@@ -95,27 +97,46 @@ def _glance(page: Page) -> int:
     return zlib.crc32(page.ink[::GLANCE_STEP_PX].tobytes()) | page.ink.shape[1] << 32
 
 
-def make_pattern(example: Example, page: Page, home: int) -> Pattern:
+def box_px(example: Example, page: Page) -> Box:
+    """The part of the example's box that is on the page, which must be most of it."""
     height, width = page.ink.shape
     per_x, per_y = page.px_per_unit
     x0, y0, x1, y1 = example.box or (0, 0, width / per_x, height / per_y)
     box = (max(0, x0 * per_x), max(0, y0 * per_y), min(width, x1 * per_x), min(height, y1 * per_y))
-    where = f"page {page.number} of {page.file}"
-    whose = f"'{example.name}'" if example.name else "a look-alike"
     if not (
         box[0] < box[2]
         and box[1] < box[3]
         and (box[2] - box[0]) * (box[3] - box[1]) > 0.5 * (x1 - x0) * (y1 - y0) * per_x * per_y
     ):
         size = f"{width / per_x:.0f} × {height / per_y:.0f}"
+        whose, where = _wording(example, page)
         raise UsageError(f"The box of {whose} is off {where}, which is {size}; give x0,y0,x1,y1 from its top left.")
-    made = make_template(page.ink, box)
+    return box
+
+
+def make_pattern(example: Example, page: Page, home: int) -> Pattern:
+    made = make_template(_rubbed_out(page, example.erased), box_px(example, page))
     if made is None:
+        whose, where = _wording(example, page)
         raise UsageError(f"The example of {whose} on {where} is blank or a mere speck; box a whole symbol.")
     template, place = made
     dpi = 2 * max(template.half) / template.zoom * MM_AN_INCH / example.size_mm if example.size_mm else page.dpi
     boxed, sized = example.box is not None, example.size_mm is not None
     return Pattern(template, make_zones(template), boxed, page.file, dpi, home, place, sized)
+
+
+def _rubbed_out(page: Page, strokes: Sequence[Stroke]) -> Ink:
+    """The page's ink, or a copy of it without what the strokes cover."""
+    ink = page.ink.copy() if strokes else page.ink
+    for radius, path in strokes:
+        # The first point comes twice, so that a single click draws a dot.
+        points = np.clip(np.multiply([path[0], *path], page.px_per_unit), -(2**24), 2**24).astype(np.int32)
+        cv2.polylines(ink, [points], False, 0, round(min(max(2 * radius * max(page.px_per_unit), 1), 2**14)))
+    return ink
+
+
+def _wording(example: Example, page: Page) -> tuple[str, str]:
+    return f"'{example.name}'" if example.name else "a look-alike", f"page {page.number} of {page.file}"
 
 
 def size_steps(least: float, greatest: float) -> list[float]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from scip_spot.drawings.content import content_of
 from scip_spot.drawings.memory import within_memory
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.reader import open_drawing
@@ -11,7 +12,7 @@ from scip_spot.host.registry import build_pipeline
 from scip_spot.settings import Settings
 from scip_spot.spotting.spotter import Spotter
 from scip_spot.store.arrays import PackedPage, pack_page
-from scip_spot.store.entries import Entry, content_of
+from scip_spot.store.entries import Entry
 
 
 @dataclass(frozen=True, eq=False)

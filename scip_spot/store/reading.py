@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from scip_spot.drawings.content import content_of
 from scip_spot.drawings.memory import within_memory
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.reader import open_drawing
@@ -14,7 +15,7 @@ from scip_spot.spotting.levels import Level
 from scip_spot.store.arrays import UNPACK_ERRORS, unpack_level, unpack_page
 from scip_spot.store.database import StoreError, damaged, no_store, transaction
 from scip_spot.store.edition import REVISION, check_current, read_edition
-from scip_spot.store.entries import Entry, content_of, list_entries, missing_pages
+from scip_spot.store.entries import Entry, list_entries, missing_pages
 
 
 class Indexed(NamedTuple):

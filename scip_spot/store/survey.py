@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from scip_spot.drawings.content import content_of
 from scip_spot.drawings.drawing import LockedError
 from scip_spot.drawings.reader import open_drawing
 from scip_spot.errors import DrawingError
-from scip_spot.store.entries import Entry, content_of
+from scip_spot.store.entries import Entry
 
 
 @dataclass

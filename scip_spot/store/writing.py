@@ -4,10 +4,11 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from scip_spot.drawings.content import Content
 from scip_spot.store.arrays import PackedPage
 from scip_spot.store.database import transaction
 from scip_spot.store.edition import Edition, check_current, read_edition, save_edition
-from scip_spot.store.entries import Content, Entry, list_entries, missing_pages, save_entry
+from scip_spot.store.entries import Entry, list_entries, missing_pages, save_entry
 from scip_spot.store.survey import Survey
 
 

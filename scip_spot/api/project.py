@@ -1,0 +1,192 @@
+"""A project: symbols, matches and a person's decisions, saved as they are made."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scip_spot.api.jobs import count_jobs
+from scip_spot.api.output import Output
+from scip_spot.api.progress import Progress, ignore
+from scip_spot.errors import DrawingError, UsageError
+from scip_spot.project import edits
+from scip_spot.project.database import Database
+from scip_spot.project.history import Step, travel
+from scip_spot.project.records import Review
+from scip_spot.records import Box, Example, Result, Source, Stroke
+from scip_spot.settings import Settings
+
+
+class Project:
+    """Opens the project file at `path`, or makes it, and adds `drawings` and those of a `store` to it.
+
+    Every change is saved at once, and threads and processes may share the file. The constructor, `add_symbol`,
+    `import_symbols`, `use_as_example`, `search`, `export` and `export_symbols` read drawings, which only one thread
+    of a process may do at a time. `password` may be several. Only the constructor calls `ask_password`.
+    """
+
+    def __init__(
+        self,
+        path: str | PathLike[str],
+        drawings: Source | Iterable[Source] = (),
+        *,
+        store: str | PathLike[str] | None = None,
+        password: str | Sequence[str] | None = None,
+        ask_password: Callable[[str], str] | None = None,
+        settings: Settings | None = None,
+        notice: Callable[[str], None] = ignore,
+    ) -> None:
+        from scip_spot.api.inputs import Opener, as_list
+        from scip_spot.api.project_work import ProjectWork
+
+        self.path, self._database = Path(path), Database(path)
+        self._work = ProjectWork(self._database, store, Opener(password, ask_password), settings or Settings(), notice)
+        is_new = self._database.is_new
+        paths, unopened = self._work.probe(as_list(drawings))
+        if is_new and not paths:
+            raise UsageError(f"{path}: there is no project here; give drawings or a store to start one")
+        if is_new:
+            self._database.create()
+        for page in unopened:
+            notice(f"Left out {page.reason}")
+        self._work.files.add(paths, is_drawing=True)
+        self._work.refresh()
+        self._work.opener.stop_asking()
+
+    @property
+    def passwords(self) -> tuple[str, ...]:
+        """The passwords that were given or answered. They are never saved."""
+        return self._work.opener.passwords
+
+    def revision(self) -> int:
+        """A number that grows with every change, by anyone."""
+        with self._database.reading() as database:
+            return int(database.execute("SELECT revision FROM project").fetchone()[0])
+
+    def state(self) -> Review:
+        from scip_spot.project.views import read_review
+
+        standings = self._work.files.standings()
+        with self._database.reading() as database:
+            return read_review(database, standings)
+
+    def result(self) -> Result:
+        """The reviewed matches, without the rejected ones."""
+        return self._work.result(self._work.sheets())
+
+    def example_picture(self, example: int) -> NDArray[np.uint8]:
+        """An example or look-alike as the search sees it: (height, width), dark on white."""
+        from scip_spot.project.examples import list_examples
+
+        with self._database.reading() as database:
+            saved = next((each for each in list_examples(database) if each.id == example), None)
+        if saved is None:
+            raise UsageError("that example is not in the project; it may have been removed")
+        return self._work.require_cutout(saved).symbol
+
+    def add_symbol(self, name: str, sheet: int, box: Box, erased: Sequence[Stroke] = ()) -> int:
+        """Box a symbol, or a further example of one with that name, and return the symbol's id."""
+        from scip_spot.api.project_examples import add_boxed
+
+        symbol = add_boxed(self._work, edits.clean_name(name), sheet, box, erased)
+        assert symbol is not None
+        return symbol
+
+    def import_symbols(self, examples: Iterable[Example], look_alikes: Iterable[Example] = ()) -> None:
+        """Add examples from any file or array. Those that the project already has are passed over."""
+        from scip_spot.api.project_examples import import_examples
+
+        import_examples(self._work, list(examples), list(look_alikes))
+
+    def use_as_example(self, item_id: str) -> None:
+        """Accept an item and make it an example of its symbol, or make a rejected one a look-alike."""
+        from scip_spot.api.project_examples import add_item
+
+        add_item(self._work, item_id)
+
+    def rename_symbol(self, symbol: int, name: str) -> None:
+        with self._step() as step:
+            edits.rename_symbol(step, symbol, edits.clean_name(name))
+
+    def remove_symbol(self, symbol: int) -> None:
+        with self._step() as step:
+            edits.remove_symbol(step, symbol)
+
+    def remove_example(self, example: int) -> None:
+        """Remove a look-alike, or an example that is not its symbol's only one."""
+        with self._step() as step:
+            edits.remove_example(step, example)
+
+    def decide(
+        self, item_ids: Iterable[str], decision: Literal["accepted", "rejected"] | None, symbol: int | None = None
+    ) -> None:
+        """Accept items, under another `symbol` if one is given, or reject them. None takes a decision back."""
+        with self._step() as step:
+            edits.decide(step, [item_ids] if isinstance(item_ids, str) else item_ids, decision, symbol)
+
+    def add_match(self, sheet: int, symbol: int, box: Box) -> str:
+        """Count a missed symbol, and return its item's id. An item that is already there is accepted instead."""
+        from scip_spot.api.inputs import check_box
+
+        check_box(box, "the match")
+        row, (x0, y0, x1, y1) = self._work.files.sheet(sheet), map(float, box)
+        x0, y0, x1, y1 = max(x0, 0), max(y0, 0), min(x1, row["width"]), min(y1, row["height"])
+        if x0 >= x1 or y0 >= y1:
+            raise UsageError("the box is off the sheet; draw it round the symbol")
+        with self._step() as step:
+            return edits.add_match(step, sheet, symbol, (x0, y0, x1, y1))
+
+    def set_threshold(self, value: float) -> None:
+        """Set the least score at which an undecided match is counted."""
+        with self._step() as step:
+            edits.set_threshold(step, value)
+
+    def undo(self) -> None:
+        with self._database.writing() as database:
+            travel(database, undo=True)
+
+    def redo(self) -> None:
+        with self._database.writing() as database:
+            travel(database, undo=False)
+
+    def search(
+        self,
+        sheet_ids: Iterable[int] | None = None,
+        progress: Callable[[Progress], None] = ignore,
+        notice: Callable[[str], None] = ignore,
+        jobs: int | None = None,
+    ) -> None:
+        """Search those sheets, or all, for every symbol. Each is saved when it is done, and decisions are kept.
+
+        If a sheet cannot be read, the rest are still searched, and then a `DrawingError` is raised.
+        """
+        self._work.refresh()
+        sheets = {sheet.id: sheet for sheet in self._work.sheets()}
+        wanted = set(sheets if sheet_ids is None else sheet_ids)
+        if not wanted <= sheets.keys():
+            raise UsageError("that sheet is not in the project; its drawing may have changed")
+        chosen = [sheet for key, sheet in sheets.items() if key in wanted]
+        if reasons := self._work.search(chosen, progress, notice, count_jobs(jobs)):
+            raise DrawingError(". ".join(dict.fromkeys(reasons)))
+
+    def export(self, output: Output) -> list[Path]:
+        """Write `result()`, and return the files. Where a sheet is not fully searched, PDFs get a summary page."""
+        from scip_spot.api.project_finding import export_project
+
+        return export_project(self._work, output)
+
+    def export_symbols(self, folder: str | PathLike[str]) -> None:
+        """Write the examples and look-alikes into a new or empty folder, for `--symbols`."""
+        from scip_spot.symbols.folder import write_folder
+
+        self._work.refresh()
+        write_folder(Path(folder), [(each.name, self._work.require_cutout(each)) for each in self._work.examples()])
+
+    @contextmanager
+    def _step(self) -> Iterator[Step]:
+        with self._database.writing() as database:
+            yield Step(database)

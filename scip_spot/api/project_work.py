@@ -1,0 +1,189 @@
+"""The work on a project that reads drawings: opening it, taking examples, searching and exporting."""
+
+import sqlite3
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from os import PathLike, fspath
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scip_spot.api.batch import open_store, unreadable
+from scip_spot.api.compiling import announcing_compilation
+from scip_spot.api.inputs import Input, Opener, list_sources, refuse_preset
+from scip_spot.api.progress import Progress, ignore
+from scip_spot.api.project_files import ProjectFiles, is_protected
+from scip_spot.api.symbols import cut_examples
+from scip_spot.errors import DrawingError, UsageError
+from scip_spot.host.registry import build_pipeline
+from scip_spot.project.database import Database
+from scip_spot.project.examples import Saved, list_examples, read_cutout, save_cutout
+from scip_spot.project.files import current_sheets
+from scip_spot.project.records import Sheet
+from scip_spot.project.views import read_result, read_sheets, save_search
+from scip_spot.records import Example, PageResult, Result, Source
+from scip_spot.settings import Settings
+from scip_spot.symbols.cutouts import Cutout
+
+
+class ProjectWork:
+    def __init__(
+        self,
+        database: Database,
+        store: str | PathLike[str] | None,
+        opener: Opener,
+        settings: Settings,
+        notice: Callable[[str], None],
+    ) -> None:
+        refuse_preset(settings)
+        self.database, self.opener, self.files = database, opener, ProjectFiles(database, opener, notice)
+        self._settings, self._pipeline = settings, build_pipeline(settings)
+        self._store = open_store(store, self._pipeline)
+        self._unsaved: dict[int, Cutout] = {}  # of drawings with a password
+        self._failures: dict[int, str] = {}
+
+    def probe(self, given: Sequence[Source]) -> tuple[list[str], list[PageResult]]:
+        """The paths of the given drawings and the store's, and why any do not open. Not all may fail."""
+        if any(isinstance(source, np.ndarray) for source in given):
+            raise UsageError("a project's drawings are files; save the array as a PNG")
+        names = [name for _, name in list_sources(given, self.files.notice)]
+        if self._store is not None:
+            names += [file for file, _ in self._store.drawings(next(iter(self.opener.passwords), None), ignore)]
+        paths, unopened = self.files.probe(names)
+        if unopened and not paths:
+            raise unreadable(unopened)
+        return list(dict.fromkeys(paths)), unopened
+
+    def refresh(self, only: Collection[int] | None = None) -> None:
+        """Catch up with the files, and with examples that another process took from a drawing with a password."""
+        self.files.refresh(only)
+        with self.database.reading() as database:
+            sheets = current_sheets(database)
+            lacking = [each for each in list_examples(database) if self.cutout(database, each.id) is None]
+        for saved in lacking:
+            with suppress(DrawingError):
+                if saved.sheet is not None and (sheet := sheets.get(saved.sheet)):
+                    holder = self.files.holder(sheet)
+                    (self._unsaved[saved.id],) = cut_examples([saved.on(holder.source, sheet["page"])], [holder])
+
+    def cut(self, examples: Sequence[Example], holders: Sequence[Input]) -> list[tuple[Cutout, bool]]:
+        """Each example's cutout, and whether it may be saved."""
+        with announcing_compilation(self.files.notice):
+            cutouts = cut_examples(examples, holders)
+        return [(cutout, not is_protected(holder)) for cutout, holder in zip(cutouts, holders, strict=True)]
+
+    def keep(self, database: sqlite3.Connection, example: int, cutout: Cutout, may_save: bool) -> None:
+        if may_save:
+            save_cutout(database, example, cutout)
+        else:
+            self._unsaved[example] = cutout
+
+    def cutout(self, database: sqlite3.Connection, example: int) -> Cutout | None:
+        return read_cutout(database, example) or self._unsaved.get(example)
+
+    def require_cutout(self, example: Saved) -> Cutout:
+        with self.database.reading() as database:
+            cutout = self.cutout(database, example.id)
+        if cutout is None:
+            raise DrawingError(
+                f"{f'an example of {example.name!r}' if example.name else 'a look-alike'} is on a drawing with a "
+                "password that has changed or does not open; give the password, or box it anew and remove the old one"
+            )
+        return cutout
+
+    def examples(self) -> list[Saved]:
+        """The examples, of which one at least must be of a symbol."""
+        with self.database.reading() as database:
+            examples = list_examples(database)
+        if not any(example.symbol for example in examples):
+            raise UsageError("the project has no symbol yet; box one in the review page")
+        return examples
+
+    def sheets(self, only: Collection[int] | None = None) -> list[Sheet]:
+        """The sheets of those files, or of all drawings."""
+        standings = self.files.standings(only)
+        with self.database.reading() as database:
+            return read_sheets(database, standings)
+
+    def holders(self, sheets: Sequence[Sheet]) -> dict[Input, list[Sheet]]:
+        """The sheets that have no problem, by drawing."""
+        with self.database.reading() as database:
+            rows = current_sheets(database)
+        by_file: dict[int, list[Sheet]] = {}
+        for sheet in sheets:
+            if not sheet.problem and sheet.id in rows:
+                by_file.setdefault(rows[sheet.id]["file"], []).append(sheet)
+        return {self.files.holder(rows[own[0].id]): own for own in by_file.values()}
+
+    def result(self, sheets: Sequence[Sheet]) -> Result:
+        with self.database.reading() as database:
+
+            def picture(example: int) -> NDArray[np.uint8]:
+                cutout = self.cutout(database, example)
+                return cutout.symbol if cutout else np.full((1, 1), 255, np.uint8)
+
+            result = read_result(database, sheets, picture)
+        pages = (
+            page if page.searched else replace(page, reason=self._failures.get(sheet.id, page.reason))
+            for sheet, page in zip(sheets, result.pages, strict=True)
+        )
+        return replace(result, pages=tuple(pages))
+
+    def search(
+        self,
+        sheets: Sequence[Sheet],
+        progress: Callable[[Progress], None],
+        notice: Callable[[str], None],
+        jobs: int,
+        scheduler: str | None = None,
+    ) -> list[str]:
+        """Search for all symbols together, and save each sheet when it is done. Return why any was not searched."""
+        from scip_spot.api.searching import Search
+
+        saved, holders = self.examples(), self.holders(sheets)
+        reasons = [sheet.problem for sheet in sheets if sheet.problem]
+        if not holders:
+            return reasons
+        with self.database.reading() as database:
+            rows = current_sheets(database)
+        ids = {(sheet.file, sheet.page): sheet.id for sheet in sheets}
+        chosen = {holder: [sheet.page for sheet in own] for holder, own in holders.items()}
+        with announcing_compilation(notice):
+            search = Search(self._pipeline, self._settings, chosen, self._store, jobs)
+            with TemporaryDirectory() as scratch:
+                placed = [self._place(example, rows, Path(scratch)) for example in saved]
+                search.prepare([example for example, _ in placed], [holder for _, holder in placed], progress)
+            with closing(search.run(progress, scheduler)) as pending:
+                for page in pending:
+                    key = ids[page.file, page.page]
+                    try:
+                        self._save(rows[key], saved, page)
+                    except DrawingError as error:
+                        self._failures[key] = str(error)
+                        reasons.append(str(error))
+        total = sum(map(len, chosen.values()))
+        progress(Progress("Finishing", total, total))
+        return reasons
+
+    def _save(self, sheet: sqlite3.Row, examples: Sequence[Saved], page: PageResult) -> None:
+        if not page.searched:
+            raise unreadable([page])
+        self.files.holder(sheet)  # The file may have been replaced during the search.
+        if sheet["ink"] is None:
+            self.files.note_inks([sheet["id"]])
+        with self.database.writing() as database:
+            save_search(database, sheet["id"], examples, page)
+        self._failures.pop(sheet["id"], None)
+
+    def _place(self, saved: Saved, sheets: dict[int, sqlite3.Row], scratch: Path) -> tuple[Example, Input]:
+        """The example on its own sheet, or where that has changed or gone, on its saved picture."""
+        if saved.sheet is not None and (sheet := sheets.get(saved.sheet)):
+            with suppress(DrawingError):
+                holder = self.files.holder(sheet)
+                return saved.on(holder.source, sheet["page"]), holder
+        cutout, file = self.require_cutout(saved), scratch / f"example-{saved.id}.png"
+        file.write_bytes(cutout.png())
+        return Example(saved.name, file, box=cutout.box), Input(file, fspath(file), 1, None)

@@ -1,0 +1,69 @@
+"""The project's examples, and the pictures of them that outlast their sheets."""
+
+import json
+import sqlite3
+import zlib
+from typing import NamedTuple
+
+import numpy as np
+
+from scip_spot.records import NAMELESS, Box, Example, Source, Stroke
+from scip_spot.symbols.cutouts import Cutout
+
+
+class Saved(NamedTuple):
+    """A look-alike has no `symbol`, and an example that was given as an array has no `sheet`."""
+
+    id: int
+    symbol: int | None
+    name: str
+    sheet: int | None
+    box: Box | None
+    size_mm: float | None
+    erased: tuple[Stroke, ...]
+
+    def on(self, source: Source, page: int) -> Example:
+        return Example(self.name, source, page, self.box, self.size_mm, self.erased)
+
+
+def list_examples(database: sqlite3.Connection) -> list[Saved]:
+    """By symbol, oldest first, and the look-alikes last."""
+    rows = database.execute(
+        "SELECT examples.id, symbol, name, sheet, box, size_mm, erased FROM examples"
+        " LEFT JOIN symbols ON symbol = symbols.id ORDER BY symbol ISNULL, symbol, examples.id"
+    )
+    return [
+        Saved(key, symbol, name or NAMELESS, sheet, _box(box), size_mm, _strokes(erased))
+        for key, symbol, name, sheet, box, size_mm, erased in rows
+    ]
+
+
+def save_cutout(database: sqlite3.Connection, example: int, cutout: Cutout) -> None:
+    pixels, box = zlib.compress(cutout.picture.tobytes()), cutout.box and json.dumps(cutout.box)
+    database.execute(
+        "REPLACE INTO cutouts VALUES (?, ?, ?, ?, ?)", [example, cutout.picture.shape[1], pixels, box, cutout.dpi]
+    )
+
+
+def read_cutout(database: sqlite3.Connection, example: int) -> Cutout | None:
+    row = database.execute("SELECT * FROM cutouts WHERE example = ?", [example]).fetchone()
+    if row is None:
+        return None
+    picture = np.frombuffer(zlib.decompress(row["pixels"]), np.uint8).reshape(-1, row["width"])
+    return Cutout(picture, _box(row["box"]), row["dpi"])
+
+
+def drop_cutouts(database: sqlite3.Connection, file: int) -> None:
+    """For a file that has been given a password."""
+    sheets = "SELECT id FROM sheets WHERE file = ?"
+    database.execute(
+        f"DELETE FROM cutouts WHERE example IN (SELECT id FROM examples WHERE sheet IN ({sheets}))", [file]
+    )
+
+
+def _box(text: str | None) -> Box | None:
+    return tuple(json.loads(text)) if text else None
+
+
+def _strokes(text: str) -> tuple[Stroke, ...]:
+    return tuple((radius, tuple(map(tuple, path))) for radius, path in json.loads(text))

@@ -1,0 +1,132 @@
+"""A sheet's items: the matches of its last search, with a person's decisions laid over them by place."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from scip_spot.project.records import Decision, Item
+from scip_spot.records import Box, Match, Point
+
+# The least intersection over union of the boxes of one thing seen twice. A box drawn by hand may be loose.
+SAME_PLACE = 0.4
+SAME_PLACE_BY_HAND = 0.2
+
+
+class Find(NamedTuple):
+    """A match as it is saved, under the symbol that it was found as. One added by hand has no measures."""
+
+    id: str
+    symbol: int
+    polygon: Sequence[Point]
+    box: Box
+    rotation: float = 0.0
+    mirrored: bool = False
+    scale: float | None = None
+    score: float | None = None
+    visible: float | None = None
+    example: int = 1
+
+
+class Ruling(NamedTuple):
+    """A find as it now stands. `rejected` is None while nobody has decided."""
+
+    find: Find
+    symbol: int
+    rejected: bool | None
+
+
+def found(sheet: int, symbol: int, match: Match) -> Find:
+    measures = match.rotation, match.mirrored, match.scale, match.score, match.visible, match.example
+    return Find(_id(sheet, symbol, match.box), symbol, match.polygon, match.box, *measures)
+
+
+def drawn(sheet: int, symbol: int, box: Box) -> Find:
+    x0, y0, x1, y1 = box
+    return Find(f"{_id(sheet, symbol, box)}-added", symbol, ((x0, y0), (x1, y0), (x1, y1), (x0, y1)), box)
+
+
+def sheet_of(item_id: str) -> int | None:
+    head = item_id.partition("-")[0]
+    return int(head) if head.isdecimal() and len(head) < 18 else None
+
+
+def read_rulings(database: sqlite3.Connection, sheet: int, symbols: Collection[int]) -> list[Ruling]:
+    """One for each item of the sheet, from its top down. `symbols` are those that exist."""
+    search = database.execute("SELECT matches FROM searches WHERE sheet = ?", [sheet]).fetchone()
+    finds = {row[0]: _find(row) for row in json.loads(search["matches"] if search else "[]") if row[1] in symbols}
+    decided = []
+    for symbol, rejected, text in database.execute(
+        "SELECT symbol, rejected, match FROM decisions WHERE sheet = ? ORDER BY id", [sheet]
+    ):
+        find = _find(json.loads(text))
+        if symbol in symbols:
+            decided.append(Ruling(find, symbol, bool(rejected)))
+        elif find.symbol in symbols and find.score is not None:
+            # It was moved to a symbol that is gone, and is still not what it was found as.
+            decided.append(Ruling(find, find.symbol, True))
+    loose = [ruling for ruling in decided if finds.pop(ruling.find.id, None) is None]
+    undecided = [Ruling(find, find.symbol, None) for find in finds.values()]
+    taken = set(pair(loose, undecided).values())
+    rulings = decided + [ruling for index, ruling in enumerate(undecided) if index not in taken]
+    return sorted(rulings, key=lambda ruling: (ruling.find.box[1], ruling.find.box[0], ruling.find.id))
+
+
+def pair(decided: Sequence[Ruling], others: Sequence[Ruling]) -> dict[int, int]:
+    """For each decision that has one, the index of the other ruling on its place. None is given twice."""
+    if not decided or not others:
+        return {}
+    import shapely
+
+    own, theirs = (shapely.polygons([ruling.find.polygon for ruling in side]) for side in (decided, others))
+    rows, columns = shapely.STRtree(theirs).query(shapely.centroid(own), "intersects")
+    is_mutual = shapely.intersects(own[rows], shapely.centroid(theirs[columns]))
+    near = zip(rows[is_mutual].tolist(), columns[is_mutual].tolist(), strict=True)
+    pairs: dict[int, int] = {}
+    taken = set()
+    for claim, row, column in sorted(((_claim(decided[r], others[c]), r, c) for r, c in near), reverse=True):
+        if claim and row not in pairs and column not in taken:
+            pairs[row] = column
+            taken.add(column)
+    return pairs
+
+
+def to_item(sheet: int, ruling: Ruling, threshold: float) -> Item:
+    find, decision = ruling.find, _decision(ruling)
+    is_counted = decision is not None or (find.score or 0) >= threshold
+    return Item(
+        *(find.id, sheet, ruling.symbol, tuple(find.polygon), find.box, find.rotation, find.mirrored),
+        *(find.scale, find.score, find.visible, decision),
+        status="rejected" if ruling.rejected else "match" if is_counted else "doubtful",
+    )
+
+
+def _decision(ruling: Ruling) -> Decision | None:
+    if ruling.rejected is None:
+        return None
+    return "rejected" if ruling.rejected else "added" if ruling.find.score is None else "accepted"
+
+
+def _claim(decided: Ruling, other: Ruling) -> float:
+    """How well a decision fits a ruling whose centre it shares, or 0 if it is about something else."""
+    overlap, is_same_symbol = _overlap(decided.find.box, other.find.box), decided.symbol == other.symbol
+    if is_same_symbol and not decided.rejected:
+        return 1 + overlap
+    # "Not a door" says nothing about a window that is later found there.
+    if decided.rejected and not is_same_symbol and decided.find.symbol != other.symbol:
+        return 0
+    return overlap * (overlap >= (SAME_PLACE_BY_HAND if decided.find.score is None else SAME_PLACE))
+
+
+def _overlap(a: Box, b: Box) -> float:
+    shared = max(0, min(a[2], b[2]) - max(a[0], b[0])) * max(0, min(a[3], b[3]) - max(a[1], b[1]))
+    return shared / (sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in (a, b)) - shared)
+
+
+def _id(sheet: int, symbol: int, box: Box) -> str:
+    """The same match has the same id in every search."""
+    return "-".join(str(number) for number in (sheet, symbol, *(round(value * 100) for value in box)))
+
+
+def _find(row: list[Any]) -> Find:
+    return Find(row[0], row[1], tuple(map(tuple, row[2])), tuple(row[3]), *row[4:])

@@ -1,0 +1,49 @@
+"""An example cut out of its page, to stand by itself."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scip_spot.drawings.page import Page
+from scip_spot.records import Box, Example
+
+
+@dataclass(frozen=True, eq=False)
+class Cutout:
+    """`picture` is (height, width) uint8, dark on white, and at `dpi` it has the symbol's true size.
+
+    It keeps some surroundings outside `box`, in pixels, since they show which lines only pass through.
+    An example whose size is not to be trusted has no box.
+    """
+
+    picture: NDArray[np.uint8]
+    box: Box | None
+    dpi: float | None
+
+    @property
+    def symbol(self) -> NDArray[np.uint8]:
+        """The picture without the surroundings."""
+        if self.box is None:
+            return self.picture
+        x0, y0, x1, y1 = map(round, self.box)
+        return self.picture[y0:y1, x0:x1]
+
+    def png(self) -> bytes:
+        from PIL import Image
+
+        buffer = io.BytesIO()
+        Image.fromarray(self.picture).save(buffer, "PNG", dpi=self.dpi and (self.dpi, self.dpi))
+        return buffer.getvalue()
+
+
+def cut_out(example: Example, page: Page) -> Cutout:
+    """The example as the search sees it, with what was rubbed out gone. A blank one is refused."""
+    from scip_spot.spotting.symbols import box_px, make_pattern
+
+    pattern = make_pattern(example, page, home=0)
+    left, top = (round(place - own) for place, own in zip(pattern.place, pattern.template.centre, strict=True))
+    x0, y0, x1, y1 = map(round, box_px(example, page))
+    box = (x0 - left, y0 - top, x1 - left, y1 - top) if pattern.boxed or pattern.sized else None
+    return Cutout(np.invert(pattern.template.source), box, pattern.dpi)

@@ -1,0 +1,99 @@
+"""Reading and writing a folder of symbols."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple, TypeGuard
+
+from scip_spot.drawings.formats import EXAMPLE_SUFFIXES
+from scip_spot.errors import DrawingError, OutputError, UsageError
+from scip_spot.records import NAMELESS, Example
+from scip_spot.reports.atomic import Staging, writing
+from scip_spot.symbols.cutouts import Cutout
+from scip_spot.symbols.places import require
+
+MANIFEST = "symbols.json"
+STEM_LETTERS = 40
+
+
+class Folder(NamedTuple):
+    """What a --symbols folder holds."""
+
+    examples: list[Example]
+    look_alikes: list[Example]
+
+
+def read_folder(folder: Path) -> Folder:
+    """What symbols.json lists, then every other picture in the folder, named by its stem."""
+    try:
+        files = sorted(folder.iterdir())
+    except OSError as error:
+        raise DrawingError(f"cannot list {folder}: {error.strerror}; give --symbols a folder of pictures") from error
+    examples, look_alikes = _read_manifest(folder / MANIFEST) if folder / MANIFEST in files else Folder([], [])
+    listed = {Path(str(example.source)).resolve() for example in examples + look_alikes}
+    for file in files:
+        is_picture = file.suffix.lower() in EXAMPLE_SUFFIXES and not file.name.startswith(".") and not file.is_dir()
+        if is_picture and file.resolve() not in listed:
+            examples.append(Example(file.stem, str(file)))
+    if not examples:
+        raise UsageError(f"{folder} holds no symbols; put a PDF, SVG, PNG, JPEG or TIFF of each one in it")
+    return Folder(examples, look_alikes)
+
+
+def write_folder(folder: Path, cutouts: Iterable[tuple[str, Cutout]]) -> None:
+    """Write a picture of each named example and NAMELESS look-alike, and symbols.json, all or nothing."""
+    with writing(folder):
+        # Any picture left in the folder would be read as one more symbol.
+        if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
+            raise OutputError(f"{folder}: the folder is not empty; choose a new folder for the symbols")
+    places: dict[str, list[str]] = {}
+    with Staging() as staging:
+        for number, (name, cutout) in enumerate(cutouts, 1):
+            # The number keeps apart names that differ only in capitals or signs, and those that Windows reserves.
+            stem = re.sub(r"\W+", "-", name or "not")[:STEM_LETTERS].strip("-")
+            file = f"{number:02}-{stem or 'symbol'}.png"
+            staging.write(folder / file, cutout.png())
+            places.setdefault(name, []).append(f"{file}@1:{','.join(map(str, cutout.box))}" if cutout.box else file)
+        unwanted = places.pop(NAMELESS, [])
+        manifest = {"symbols": {name: {"examples": own} for name, own in places.items()}, "not": unwanted}
+        text = json.dumps(manifest, indent=1, ensure_ascii=False) + "\n"
+        staging.write(folder / MANIFEST, text.encode(errors="backslashreplace"))
+
+
+def _read_manifest(path: Path) -> Folder:
+    try:
+        content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot read {path}: {error}; correct or remove it") from error
+    remedy = 'write it like {"symbols": {"Door": {"examples": ["door.png"], "size_mm": 9}}, "not": ["hatch.png"]}'
+    if not (_holds_only(content, "symbols", "not") and isinstance(content.get("symbols", {}), dict)):
+        raise UsageError(f'{path} may hold only an object "symbols" and a list "not"; {remedy}')
+    if not _is_texts(content.get("not", [])):
+        raise UsageError(f'in {path}, "not" must be a list of files or boxes; {remedy}')
+    examples = []
+    for name, entry in content.get("symbols", {}).items():
+        if not (_holds_only(entry, "examples", "size_mm") and entry.get("examples") and _is_texts(entry["examples"])):
+            raise UsageError(f'in {path}, {name!r} must hold a list "examples", and may hold "size_mm"; {remedy}')
+        size_mm = entry.get("size_mm")
+        if size_mm is not None and type(size_mm) not in (int, float):
+            raise UsageError(f'in {path}, the "size_mm" of {name!r} must be a number; {remedy}')
+        examples += [replace(require(text, path.parent), name=name, size_mm=size_mm) for text in entry["examples"]]
+    return Folder(examples, [require(text, path.parent) for text in content.get("not", [])])
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON keeps only the last of equal keys, which would drop a symbol's examples unnoticed."""
+    if repeated := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
+        raise ValueError(f"{repeated[0]!r} is given twice")
+    return dict(pairs)
+
+
+def _holds_only(value: object, *keys: str) -> TypeGuard[dict[str, Any]]:
+    return isinstance(value, dict) and value.keys() <= set(keys)
+
+
+def _is_texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(text, str) for text in value)
