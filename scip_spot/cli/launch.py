@@ -8,6 +8,24 @@ SEARCHING_COMMANDS = ("find", "index", "rank", "evaluate")
 
 
 def launch() -> int:
+    _tune()
+    from scip_spot.cli.main import main
+
+    if sys.argv[1:] and sys.argv[1] in SEARCHING_COMMANDS and "--help" not in sys.argv:
+        _load_kernels_quickly()
+    try:
+        return main()
+    finally:
+        gc.freeze()
+
+
+def set_up_search() -> None:
+    """For a process that the review page starts to search in."""
+    _tune()
+    _load_kernels_quickly()
+
+
+def _tune() -> None:
     # We spread the work over the cores ourselves; these libraries' own threads would only spin beside ours.
     for name in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(name, "1")
@@ -17,15 +35,13 @@ def launch() -> int:
     gc.set_threshold(300_000)
 
     from scip_spot.api.forking import allow_forking
-    from scip_spot.cli.kernel_cache import provide_kernel_cache
-    from scip_spot.cli.kernel_loading import load_kernels_directly
-    from scip_spot.cli.main import main
 
     allow_forking()
-    if sys.argv[1:] and sys.argv[1] in SEARCHING_COMMANDS and "--help" not in sys.argv:
-        provide_kernel_cache()
-        load_kernels_directly()
-    try:
-        return main()
-    finally:
-        gc.freeze()
+
+
+def _load_kernels_quickly() -> None:
+    from scip_spot.cli.kernel_cache import provide_kernel_cache
+    from scip_spot.cli.kernel_loading import load_kernels_directly
+
+    provide_kernel_cache()
+    load_kernels_directly()

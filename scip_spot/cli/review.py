@@ -1,0 +1,81 @@
+"""`scip-spot review`"""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from scip_spot import api
+from scip_spot.cli import flags, terminal
+from scip_spot.cli.launch import set_up_search
+from scip_spot.cli.symbols import parse_look_alike, parse_symbol
+from scip_spot.errors import UsageError
+from scip_spot.settings import Settings
+
+
+def review(
+    drawings: Annotated[
+        list[str] | None, Argument(metavar="DRAWING", help="PDF, PNG, JPEG or TIFF files, or folders.")
+    ] = None,
+    store: Annotated[
+        Path | None, Option("--store", metavar="DIR", help="Review this indexed set instead of drawings.")
+    ] = None,
+    project: Annotated[
+        Path | None,
+        Option("--project", metavar="FILE", help="Keeps symbols and decisions; by default NAME.review, here."),
+    ] = None,
+    symbol: Annotated[
+        list[str] | None,
+        Option("--symbol", metavar="NAME=FILE@PAGE:X0,Y0,X1,Y1", help="An example to start with. Repeatable."),
+    ] = None,
+    symbols: Annotated[
+        list[Path] | None, Option("--symbols", metavar="DIR", help="A folder of examples. Repeatable.")
+    ] = None,
+    unwanted: Annotated[
+        list[str] | None,
+        Option("--not", metavar="FILE@PAGE:X0,Y0,X1,Y1", help="A look-alike that must not be counted. Repeatable."),
+    ] = None,
+    port: Annotated[
+        int,
+        Option("--port", metavar="N", min=0, max=65535, help="The port; by default a free one.", show_default=False),
+    ] = 0,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the page's address.")] = False,
+    password: flags.Password = None,
+    jobs: flags.Jobs = None,
+    plugin_files: flags.Plugins = None,
+    detector: flags.Detector = Settings.detector,
+    descriptor: flags.Descriptor = Settings.descriptor,
+    index: flags.Index = Settings.index,
+    options: flags.Options = None,
+    preset: flags.Preset = None,
+) -> None:
+    """Box symbols, check the matches and export them, in a page in the browser."""
+    from scip_spot.api.jobs import count_jobs
+    from scip_spot.review.recipe import Recipe
+    from scip_spot.review.server import listen, serve
+
+    settings = Settings(
+        detector, descriptor, index, flags.parse_options(options), preset, plugin_files=plugin_files or ()
+    )
+    jobs = count_jobs(jobs)
+    examples = [parse_symbol(text) for text in symbol or ()]
+    look_alikes = [parse_look_alike(text) for text in unwanted or ()]
+    for folder in map(api.read_symbols, symbols or ()):
+        examples += folder.examples
+        look_alikes += folder.look_alikes
+    path = project or _default_project(drawings[0] if drawings else store)
+    recipe = Recipe(path, drawings or (), store, password, settings, jobs, set_up_search)
+    with listen(port) as listener:
+        is_new, opened = not os.path.exists(path), recipe.open(terminal.ask_password)
+        if examples or look_alikes:
+            opened.import_symbols(examples, look_alikes)
+        terminal.say(f"{'Saving your work in' if is_new else 'Carrying on with'} {path}. Press Ctrl-C to stop.")
+        serve(listener, opened, recipe, lambda address: print(address, flush=True), browse=not no_browser)
+
+
+def _default_project(first: str | Path | None) -> Path:
+    if first is None:
+        raise UsageError("there is nothing to review; give a drawing, a folder, --store DIR or --project FILE")
+    source = Path(os.path.abspath(first))
+    return Path(f"{(source.name if source.is_dir() else source.stem) or 'drawings'}.review")

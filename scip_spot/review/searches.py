@@ -1,0 +1,76 @@
+"""The one search that may be running."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+import scip_spot
+from scip_spot.review.child import Child
+from scip_spot.review.failures import explain
+
+
+@dataclass(frozen=True)
+class Search:
+    """How the latest search stands. `notices` are its messages so far, such as that kernels are being compiled."""
+
+    running: bool = False
+    doing: str = ""
+    done: int = 0
+    total: int = 0
+    error: str | None = None
+    notices: tuple[str, ...] = ()
+
+
+class Searches:
+    """Runs searches in a child, which is replaced when one is cancelled."""
+
+    def __init__(self, make_child: Callable[[], Child]) -> None:
+        self.latest = Search()
+        self._make_child = make_child
+        self._child = make_child()
+        self._lock = threading.Lock()
+
+    def warm_up(self) -> None:
+        self._child.warm_up()
+
+    def start(self, sheets: Sequence[int] | None) -> None:
+        with self._lock:
+            if self.latest.running:
+                raise HTTPException(409, "a search is already running; wait for it, or cancel it")
+            self.latest = Search(running=True, doing="Starting the search")
+            threading.Thread(target=self._run, args=(self._child, sheets), daemon=True).start()
+
+    def cancel(self) -> None:
+        """The sheets that are done stay saved."""
+        with self._lock:
+            if not self.latest.running:
+                return
+            child, self._child = self._child, self._make_child()
+            self.latest = replace(self.latest, running=False, doing="Cancelled")
+        child.end()
+        self.warm_up()
+
+    def end(self) -> None:
+        self._child.end()
+
+    def _run(self, child: Child, sheets: Sequence[int] | None) -> None:
+        def update(**changes: Any) -> None:
+            with self._lock:
+                if child is self._child:
+                    self.latest = replace(self.latest, **changes)
+
+        def hear(news: scip_spot.Progress | str) -> None:
+            if isinstance(news, str):
+                update(doing=news, notices=(*self.latest.notices, news))
+            else:
+                update(doing=news.doing, done=news.done, total=news.total)
+
+        try:
+            child.call("search", sheets, hear=hear)
+        except Exception as error:
+            update(running=False, doing="", error=str(explain(error)))
+        else:
+            update(running=False, doing="", done=self.latest.total)

@@ -1,0 +1,89 @@
+"""The routes that only read."""
+
+import json
+import math
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+import scip_spot
+from scip_spot.review import fields
+from scip_spot.review.desk import Desk
+
+TILE_PX = 512
+MAX_CROP_PX = 2048
+EXPORTS = ("pdf", "xlsx", "csv", "symbols")
+DOWNLOAD_TYPES = {
+    ".csv": "text/csv",
+    ".pdf": "application/pdf",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".zip": "application/zip",
+}
+
+
+async def state(desk: Desk, request: Request) -> Response:
+    # Read first, so that a search that is said to have ended has all its matches in the state.
+    more = json.dumps({"project": desk.name, "search": vars(desk.searches.latest)})
+    latest = await desk.catch_up((await desk.state()).review.sheets)
+    review = await run_in_threadpool(lambda: latest.json)
+    return Response(f"{review[:-1]},{more[1:]}", media_type="application/json")
+
+
+async def pulse(desk: Desk, request: Request) -> Response:
+    answer = {"search": vars(desk.searches.latest), "revision": await run_in_threadpool(desk.project.revision)}
+    return Response(json.dumps(answer), media_type="application/json")
+
+
+async def tile(desk: Desk, request: Request) -> Response:
+    query = fields.read_query(request)
+    scale, column, row = query.take("scale", _scale), query.take("x", fields.whole), query.take("y", fields.whole)
+    sheet, side = await desk.readable_sheet(request.path_params["id"]), TILE_PX / scale
+    x, y = column * side, row * side
+    if x >= sheet.width or y >= sheet.height:
+        raise HTTPException(404, "that tile is off the sheet")
+    box = x, y, min(x + side, sheet.width), min(y + side, sheet.height)
+    return _png(await desk.paint(request, "crop", sheet, box, scale))
+
+
+async def crop(desk: Desk, request: Request) -> Response:
+    query = fields.read_query(request)
+    box, size = query.take("box", fields.box), query.take("size", fields.whole)
+    if not 1 <= size <= MAX_CROP_PX:
+        raise scip_spot.UsageError(f"a picture cannot be {size} pixels across; choose from 1 to {MAX_CROP_PX}")
+    sheet = await desk.readable_sheet(request.path_params["id"])
+    return _png(await desk.paint(request, "crop", sheet, box, size / max(box[2] - box[0], box[3] - box[1])))
+
+
+async def thumbnail(desk: Desk, request: Request) -> Response:
+    item = (await desk.state()).find("match", request.path_params["id"])
+    return _png(await desk.paint(request, "thumbnail", await desk.readable_sheet(item.sheet), item.polygon))
+
+
+async def example_picture(desk: Desk, request: Request) -> Response:
+    example = (await desk.state()).find("example", request.path_params["id"])
+    return _png(await desk.work.call("example_picture", example.id, unless_gone=request))
+
+
+async def export(desk: Desk, request: Request) -> Response:
+    if (kind := request.path_params["kind"]) not in EXPORTS:
+        raise HTTPException(404, f"there is no such export; choose from: {', '.join(EXPORTS)}")
+    # Only its owner can read the folder, and it is gone before the download starts.
+    with TemporaryDirectory(prefix="scip-spot-") as folder:
+        name, content = await desk.work.call("export", kind, Path(folder), unless_gone=request)
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
+    return Response(content, headers={"Content-Disposition": disposition}, media_type=DOWNLOAD_TYPES[Path(name).suffix])
+
+
+def _scale(value: object) -> float:
+    if math.frexp(scale := fields.number(value))[0] != 0.5 or not 2**-20 <= scale <= 2**10:
+        raise ValueError("a power of two, up to 1024")
+    return scale
+
+
+def _png(content: bytes) -> Response:
+    return Response(content, media_type="image/png")
