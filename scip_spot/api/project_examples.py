@@ -26,7 +26,7 @@ def add_boxed(
     holder = work.files.holder(row)
     example = _checked(Example(name, holder.source, row["page"], box, erased=erased))
     (cut,) = work.cut([example], [holder])
-    work.files.note_inks([sheet])
+    work.files.note_inks([row])
     with work.database.writing() as database:
         step, is_new = Step(database), name not in edits.names(database).values()
         symbol = edits.symbol_named(step, name) if name else None
@@ -66,7 +66,7 @@ def import_examples(work: ProjectWork, examples: Sequence[Example], look_alikes:
                 symbol = edits.symbol_named(step, example.name) if example.name else None
                 work.keep(database, edits.add_example(step, symbol, sheet, example), *cut)
         step.finish("Import symbols")
-    work.files.note_inks({sheet for sheet in sheets if sheet is not None})
+    work.refresh()
 
 
 def _checked(example: Example) -> Example:

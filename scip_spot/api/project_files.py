@@ -92,20 +92,24 @@ class ProjectFiles:
                     self._take_pages(file, content, holder)
                 except DrawingError as error:
                     self._opened[file.path] = Opened(content, None, str(error))
-        self.note_inks(used)
-
-    def note_inks(self, sheets: Collection[int]) -> None:
-        """Hash the ink of these sheets, to know them if their files are saved again. Unused sheets are spared it."""
-        if not self._database.is_saved:
-            return
+            elif holder and content.stamp not in ("", file.content.stamp) and self._database.is_saved:
+                with self._database.writing(counts=False) as database:
+                    stamped = [content.stamp, file.id, content.digest]
+                    database.execute("UPDATE files SET stamp = ? WHERE id = ? AND digest = ?", stamped)
         with self._database.reading() as database:
-            rows = [row for key, row in current_sheets(database).items() if key in sheets and row["ink"] is None]
-        for row in rows:
+            rows = [row for key, row in current_sheets(database).items() if key in used]
+        self.note_inks(rows)
+
+    def note_inks(self, sheets: Iterable[sqlite3.Row]) -> None:
+        """Hash the ink of these sheets, to know them if their files are saved again. Unused sheets are spared it."""
+        for row in sheets:
+            if row["ink"] is not None or not self._database.is_saved:
+                continue
             with suppress(DrawingError):
                 with self.holder(row).open() as drawing:
                     ink = ink_of(drawing, row["page"])
                 self._check(row)
-                with self._database.writing() as database:
+                with self._database.writing(counts=False) as database:
                     database.execute("UPDATE sheets SET ink = ? WHERE id = ?", [ink, row["id"]])
 
     def listed(self) -> list[File]:

@@ -172,8 +172,7 @@ class ProjectWork:
         if not page.searched:
             raise unreadable([page])
         self.files.holder(sheet)  # The file may have been replaced during the search.
-        if sheet["ink"] is None:
-            self.files.note_inks([sheet["id"]])
+        self.files.note_inks([sheet])
         with self.database.writing() as database:
             save_search(database, sheet["id"], examples, page)
         self._failures.pop(sheet["id"], None)

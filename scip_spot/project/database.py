@@ -84,15 +84,15 @@ class Database:
             yield database
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
-        """One change, which happens whole or not at all and raises the revision."""
+    def writing(self, counts: bool = True) -> Iterator[sqlite3.Connection]:
+        """One change, which happens whole or not at all. If it `counts`, it raises the revision."""
         with self._connect("rw") as database:
             database.execute("PRAGMA secure_delete = ON")  # a dropped picture must not stay readable
             database.execute("BEGIN IMMEDIATE")
             self._check_format(database)
             before = database.total_changes
             yield database
-            if database.total_changes > before:
+            if counts and database.total_changes > before:
                 database.execute("UPDATE project SET revision = revision + 1")
             database.execute("COMMIT")
 

@@ -32,7 +32,7 @@ class Leaf(NamedTuple):
 
 
 def list_files(database: sqlite3.Connection, folder: Path, only: int | None = None) -> list[File]:
-    rows = database.execute("SELECT * FROM files WHERE id = coalesce(?, id) ORDER BY id", [only])
+    rows = database.execute("SELECT * FROM files WHERE id BETWEEN ? AND ? ORDER BY id", [only or 0, only or 2**62])
     return [
         File(key, os.path.normpath(folder / os.fsdecode(path)), Content(stamp, digest), bool(is_drawing))
         for key, path, stamp, digest, is_drawing in rows
