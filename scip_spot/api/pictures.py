@@ -89,7 +89,7 @@ class Pictures:
         file = os.fspath(file)
         status = os.stat(file) if os.path.exists(file) else None  # Opening says what is wrong.
         key = file, page, status and (status.st_mtime_ns, status.st_size)
-        self._held[key] = self._held.pop(key, None) or self._open(file, page)
+        self._held[key] = self._held.pop(key) if key in self._held else self._open(file, page)
         while len(self._held) > HELD_PAGES or (
             len(self._held) > 1 and sum(painter.weight for painter, _ in self._held.values()) > HELD_BYTES
         ):

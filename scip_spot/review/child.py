@@ -7,7 +7,8 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
@@ -24,7 +25,7 @@ class Child:
     def __init__(self, make: Callable[[], object]) -> None:
         self._make = make
         self._process: subprocess.Popen[bytes] | None = None
-        self._lifeline: int | None = None
+        self._belongings = ExitStack()
         self._is_ended = False
         self._calling = threading.Lock()
         self._starting = threading.Lock()
@@ -83,7 +84,11 @@ class Child:
             # -P keeps the user's folder off the import path. In a session of its own, Ctrl-C does not reach it.
             command = [sys.executable, "-P", "-m", "scip_spot.review.child_main"]
             environment = {name: value for name, value in os.environ.items() if name != "SCIP_SPOT_PASSWORD"}
-            theirs, self._lifeline = os.pipe()
+            # A killed process cannot clear away its temporary files, which may show a drawing.
+            scratch = TemporaryDirectory(prefix="scip-spot-", ignore_cleanup_errors=True)
+            environment["TMPDIR"] = self._belongings.enter_context(scratch)
+            theirs, ours = os.pipe()
+            self._belongings.callback(os.close, ours)
             try:
                 self._process = subprocess.Popen(
                     command,
@@ -101,12 +106,10 @@ class Child:
     def _reap(self) -> None:
         with self._starting:
             process, self._process = self._process, None
-            lifeline, self._lifeline = self._lifeline, None
-        if process is not None:
-            with suppress(OSError), process:
-                _kill(process)
-        if lifeline is not None:
-            os.close(lifeline)
+            with self._belongings:
+                if process is not None:
+                    with suppress(OSError), process:
+                        _kill(process)
 
 
 def _kill_on_closing(pipe: int, group: int) -> None:

@@ -28,10 +28,8 @@ class State:
     def __init__(self, review: scip_spot.Review) -> None:
         self.review = review
         examples = [*review.look_alikes, *(example for symbol in review.symbols for example in symbol.examples)]
-        kinds = {"sheet": review.sheets, "symbol": review.symbols, "example": examples, "match": review.items}
-        self._parts: dict[str, dict[str, Any]] = {
-            kind: {str(part.id): part for part in parts} for kind, parts in kinds.items()
-        }
+        kinds: dict[str, Any] = dict(sheet=review.sheets, symbol=review.symbols, example=examples, match=review.items)
+        self._parts = {kind: {str(part.id): part for part in parts} for kind, parts in kinds.items()}
 
     def find(self, kind: str, id: object) -> Any:
         if str(id) not in self._parts[kind]:
@@ -98,10 +96,10 @@ class Desk:
 
     async def paint(self, request: Request, method: str, sheet: scip_spot.Sheet, *arguments: object) -> bytes:
         """A PNG made by that method of `Painting`."""
-        call = method, sheet.file, sheet.page, *arguments
-        key = call, self._stamps[sheet.file]
+        arguments = sheet.file, sheet.page, *arguments
+        key = method, arguments, self._stamps[sheet.file]
         if key not in self._kept:
-            picture = await self.painting.call(*call, unless_gone=request)
+            picture = await self.painting.call(method, *arguments, unless_gone=request)
             self._kept_bytes += len(picture) - len(self._kept.get(key, b""))
             self._kept[key] = picture
         self._kept.move_to_end(key)

@@ -3,7 +3,6 @@
 import json
 import math
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from starlette.concurrency import run_in_threadpool
@@ -72,9 +71,7 @@ async def example_picture(desk: Desk, request: Request) -> Response:
 async def export(desk: Desk, request: Request) -> Response:
     if (kind := request.path_params["kind"]) not in EXPORTS:
         raise HTTPException(404, f"there is no such export; choose from: {', '.join(EXPORTS)}")
-    # Only its owner can read the folder, and it is gone before the download starts.
-    with TemporaryDirectory(prefix="scip-spot-") as folder:
-        name, content = await desk.work.call("export", kind, Path(folder), unless_gone=request)
+    name, content = await desk.work.call("export", kind, unless_gone=request)
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
     return Response(content, headers={"Content-Disposition": disposition}, media_type=DOWNLOAD_TYPES[Path(name).suffix])
 

@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -52,8 +53,12 @@ class Work:
     def example_picture(self, example: int) -> bytes:
         return _png(self._project.example_picture(example))
 
-    def export(self, kind: str, folder: Path) -> tuple[str, bytes]:
-        """The name and content of a download. `folder` is empty, and is the caller's to remove."""
+    def export(self, kind: str) -> tuple[str, bytes]:
+        """The name and content of a download. Its files are gone from the disk before it starts."""
+        with TemporaryDirectory() as folder:
+            return self._export(kind, Path(folder))
+
+    def _export(self, kind: str, folder: Path) -> tuple[str, bytes]:
         project, stem = self._project, self._recipe.path.stem
         if kind == "symbols":
             project.export_symbols(folder / "symbols")
