@@ -52,8 +52,8 @@ def review(
 ) -> None:
     """Box symbols, check the matches and export them, in a page in the browser."""
     from scip_spot.api.jobs import count_jobs
-    from scip_spot.review.recipe import Recipe
     from scip_spot.review.server import listen, serve
+    from scip_spot.review.work import Recipe
 
     settings = Settings(
         detector, descriptor, index, flags.parse_options(options), preset, plugin_files=plugin_files or ()
@@ -65,12 +65,21 @@ def review(
         examples += folder.examples
         look_alikes += folder.look_alikes
     path = project or _default_project(drawings[0] if drawings else store)
-    recipe = Recipe(path, drawings or (), store, password, settings, jobs, set_up_search)
+    is_new = not os.path.exists(path)
     with listen(port) as listener:
-        is_new, opened = not os.path.exists(path), recipe.open(terminal.ask_password)
+        opened = api.Project(
+            path,
+            drawings or (),
+            store=store,
+            password=password,
+            ask_password=terminal.ask_password,
+            settings=settings,
+            notice=terminal.say,
+        )
         if examples or look_alikes:
             opened.import_symbols(examples, look_alikes)
         terminal.say(f"{'Saving your work in' if is_new else 'Carrying on with'} {path}. Press Ctrl-C to stop.")
+        recipe = Recipe(path, store, opened.passwords, settings, jobs, set_up_search)
         serve(listener, opened, recipe, lambda address: print(address, flush=True), browse=not no_browser)
 
 

@@ -15,9 +15,8 @@ from starlette.requests import ClientDisconnect, Request
 
 import scip_spot
 from scip_spot.review.child import Child
-from scip_spot.review.recipe import Recipe
 from scip_spot.review.searches import Searches
-from scip_spot.review.work import Painting, Work
+from scip_spot.review.work import Painting, Recipe, Work
 
 KEPT_PICTURE_BYTES = 64_000_000  # The browser is told to keep none.
 
@@ -63,7 +62,7 @@ class Desk:
         self.name = recipe.path.name
         self.searches = Searches(partial(Child, partial(Work, recipe)))
         self.work = Line(Child(partial(Work, recipe)))
-        self.painting = Line(Child(partial(Painting, project.passwords)))
+        self.painting = Line(Child(partial(Painting, recipe.passwords)))
         self._state = State(project.state())
         self._loading = asyncio.Lock()
         self._stamps = {sheet.file: _stamp(sheet.file) for sheet in self._state.review.sheets}

@@ -13,7 +13,7 @@ import scip_spot
 from scip_spot.review.app import make_app
 from scip_spot.review.desk import Desk
 from scip_spot.review.guards import Guard
-from scip_spot.review.recipe import Recipe
+from scip_spot.review.work import Recipe
 
 HOST = "127.0.0.1"
 

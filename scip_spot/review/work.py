@@ -1,8 +1,11 @@
 """What the server's children do: everything that is slow, or touches PyMuPDF."""
 
 import io
+import sys
 import zipfile
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,9 +14,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 import scip_spot
-from scip_spot.review.recipe import Recipe
 
 THUMBNAIL_PX = 192
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a child opens the project. `set_up` is an importable function that it calls first."""
+
+    path: Path
+    store: Path | None
+    passwords: Sequence[str] = field(repr=False)
+    settings: scip_spot.Settings
+    jobs: int
+    set_up: Callable[[], None]
+
+    def open(self) -> scip_spot.Project:
+        say = partial(print, file=sys.stderr)
+        return scip_spot.Project(
+            self.path, store=self.store, password=self.passwords, settings=self.settings, notice=say
+        )
 
 
 class Painting:
@@ -33,8 +53,7 @@ class Work:
     """The project's slow methods."""
 
     def __init__(self, recipe: Recipe) -> None:
-        if recipe.set_up is not None:
-            recipe.set_up()
+        recipe.set_up()
         self._recipe, self._project = recipe, recipe.open()
 
     def warm_up(self) -> None:
