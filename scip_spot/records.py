@@ -20,12 +20,25 @@ Stroke = tuple[float, Sequence[Point]]  # of a round rubber: its radius and its 
 NAMELESS = ""  # the name of a look-alike, which competes for ink and is never reported
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The example that a saved picture was cut from, on the file with that hash and size."""
+
+    sha256: str
+    bytes: int
+    page: int
+    box: Box
+    size_mm: float | None
+    erased: Sequence[Stroke]
+
+
 @dataclass(frozen=True, eq=False)
 class Example:
     """One picture of a symbol: a box on a page, or with no box the whole page. Equal names are one symbol.
 
     `size_mm` is the true size: the longer side of the example's ink as the drawings would print it.
-    `erased` are strokes that rub stray ink out of the example.
+    `erased` are strokes that rub stray ink out of the example. A picture from a folder of symbols may know its
+    `origin`, which stands in for it when that drawing is searched.
     """
 
     name: str
@@ -34,6 +47,7 @@ class Example:
     box: Box | None = None
     size_mm: float | None = None
     erased: Sequence[Stroke] = ()
+    origin: Origin | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)

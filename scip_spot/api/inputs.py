@@ -48,7 +48,8 @@ class Opener:
         ask: Callable[[str], str] | None = None,
         skip_layers: Iterable[str] = (),
     ) -> None:
-        self._passwords: list[str | None] = [password] if isinstance(password, str) else [*(password or [None])]
+        self._passwords: list[str | None] = [password] if isinstance(password, str) else [*(password or ())]
+        self._passwords = self._passwords or [None]
         self._ask = ask
         self._skip_layers = (skip_layers,) if isinstance(skip_layers, str) else tuple(skip_layers)
 

@@ -181,10 +181,7 @@ class Project:
 
     def export_symbols(self, folder: str | PathLike[str]) -> None:
         """Write the examples and look-alikes into a new or empty folder, for `--symbols`."""
-        from scip_spot.symbols.folder import write_folder
-
-        self._work.refresh()
-        write_folder(Path(folder), [(each.name, self._work.require_cutout(each)) for each in self._work.examples()])
+        self._work.export_symbols(Path(folder))
 
     @contextmanager
     def _step(self) -> Iterator[Step]:

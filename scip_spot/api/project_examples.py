@@ -13,6 +13,7 @@ from scip_spot.project import edits
 from scip_spot.project.files import current_sheets
 from scip_spot.project.history import Step
 from scip_spot.records import NAMELESS, Box, Example, Stroke
+from scip_spot.symbols.origins import at_origins
 
 # A match's box hugs its ink, and an example's should leave paper round it. This is a share of its longer side.
 MARGIN = 0.04
@@ -49,7 +50,8 @@ def add_item(work: ProjectWork, item_id: str) -> None:
 
 def import_examples(work: ProjectWork, examples: Sequence[Example], look_alikes: Sequence[Example]) -> None:
     named = [replace(example, name=edits.clean_name(example.name)) for example in examples]
-    every = [_checked(example) for example in named + nameless(look_alikes)]
+    drawings = [holder.source for holder in work.holders(work.sheets())]
+    every = [_checked(example) for example in at_origins(named + nameless(look_alikes), drawings)]
     holders = holders_of(every, [], work.opener)
     cuts = work.cut(every, holders)
     names = list(dict.fromkeys(holder.file for holder in holders if not isinstance(holder.source, np.ndarray)))

@@ -178,8 +178,7 @@ class ProjectFiles:
         with self._database.reading() as database:
             compare = has_inks(database, file.id)
         with holder.open() as drawing:
-            numbers = range(1, drawing.page_count + 1)
-            leaves = [Leaf(*drawing.page_size(k), _ink_if_legible(drawing, k) if compare else None) for k in numbers]
+            leaves = [_leaf(drawing, number, compare) for number in range(1, drawing.page_count + 1)]
         with self._database.writing() as database:
             changed = save_pages(database, file.id, content, leaves)
             if is_protected(holder):
@@ -213,7 +212,10 @@ def _moved(path: str, digests: dict[str, str], gone: Sequence[File]) -> File | N
     return named[0] if len(named) == 1 and named[0].content.digest not in digests.values() else None
 
 
-def _ink_if_legible(drawing: Drawing, number: int) -> str | None:
-    with suppress(DrawingError):  # A search of the page reports it.
-        return ink_of(drawing, number)
-    return None
+def _leaf(drawing: Drawing, number: int, with_ink: bool) -> Leaf:
+    """A page that cannot be read is still a sheet, so that a search reports it."""
+    leaf = Leaf(1, 1, None)
+    with suppress(DrawingError):
+        leaf = Leaf(*drawing.page_size(number), None)
+        leaf = leaf._replace(ink=ink_of(drawing, number) if with_ink else None)
+    return leaf

@@ -27,6 +27,8 @@ from scip_spot.project.views import read_result, read_sheets, save_search
 from scip_spot.records import Example, PageResult, Result, Source
 from scip_spot.settings import Settings
 from scip_spot.symbols.cutouts import Cutout
+from scip_spot.symbols.folder import write_folder
+from scip_spot.symbols.origins import origin_of
 
 
 class ProjectWork:
@@ -64,10 +66,9 @@ class ProjectWork:
             sheets = current_sheets(database)
             lacking = [each for each in list_examples(database) if self.cutout(database, each.id) is None]
         for saved in lacking:
-            with suppress(DrawingError):
-                if saved.sheet is not None and (sheet := sheets.get(saved.sheet)):
-                    holder = self.files.holder(sheet)
-                    (self._unsaved[saved.id],) = cut_examples([saved.on(holder.source, sheet["page"])], [holder])
+            if placed := self._on_sheet(saved, sheets):
+                with suppress(DrawingError):
+                    (self._unsaved[saved.id],) = cut_examples([placed[0]], [placed[1]])
 
     def cut(self, examples: Sequence[Example], holders: Sequence[Input]) -> list[tuple[Cutout, bool]]:
         """Each example's cutout, and whether it may be saved."""
@@ -132,6 +133,13 @@ class ProjectWork:
         )
         return replace(result, pages=tuple(pages))
 
+    def export_symbols(self, folder: Path) -> None:
+        self.refresh()
+        with self.database.reading() as database:
+            sheets = current_sheets(database)
+        placed = [(saved, self._on_sheet(saved, sheets)) for saved in self.examples()]
+        write_folder(folder, [(each.name, self.require_cutout(each), on and origin_of(on[0])) for each, on in placed])
+
     def search(
         self,
         sheets: Sequence[Sheet],
@@ -179,10 +187,15 @@ class ProjectWork:
 
     def _place(self, saved: Saved, sheets: dict[int, sqlite3.Row], scratch: Path) -> tuple[Example, Input]:
         """The example on its own sheet, or where that has changed or gone, on its saved picture."""
+        if placed := self._on_sheet(saved, sheets):
+            return placed
+        cutout, file = self.require_cutout(saved), scratch / f"example-{saved.id}.png"
+        file.write_bytes(cutout.png())
+        return Example(saved.name, file, box=cutout.box), Input(file, fspath(file), 1, None)
+
+    def _on_sheet(self, saved: Saved, sheets: dict[int, sqlite3.Row]) -> tuple[Example, Input] | None:
         if saved.sheet is not None and (sheet := sheets.get(saved.sheet)):
             with suppress(DrawingError):
                 holder = self.files.holder(sheet)
                 return saved.on(holder.source, sheet["page"]), holder
-        cutout, file = self.require_cutout(saved), scratch / f"example-{saved.id}.png"
-        file.write_bytes(cutout.png())
-        return Example(saved.name, file, box=cutout.box), Input(file, fspath(file), 1, None)
+        return None

@@ -31,12 +31,13 @@ def write_symbols(
     from scip_spot.api.inputs import Opener, check_examples, nameless
     from scip_spot.api.pages import holders_of
     from scip_spot.symbols.folder import write_folder
+    from scip_spot.symbols.origins import origin_of
 
     wanted, unwanted = list(examples), nameless(look_alikes)
     check_examples(wanted, unwanted)
     every = wanted + unwanted
     cutouts = cut_examples(every, holders_of(every, [], Opener(password)))
-    write_folder(Path(folder), zip((example.name for example in every), cutouts, strict=True))
+    write_folder(Path(folder), zip((example.name for example in every), cutouts, map(origin_of, every), strict=True))
 
 
 def cut_examples(examples: Sequence[Example], holders: Sequence["Input"]) -> list["Cutout"]:

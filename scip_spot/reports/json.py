@@ -62,6 +62,8 @@ def _match(match: Match) -> dict[str, Any]:
         "scale": round(float(match.scale), 3),
         "visible": round(float(match.visible), 3),
     }
+    if match.decision is None:
+        del fields["decision"]
     return fields | dict.fromkeys(unmeasured(match))
 
 

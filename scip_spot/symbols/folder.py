@@ -1,16 +1,18 @@
 """Reading and writing a folder of symbols."""
 
+import hashlib
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
+from scip_spot.drawings.content import content_of
 from scip_spot.drawings.formats import EXAMPLE_SUFFIXES
 from scip_spot.errors import DrawingError, OutputError, UsageError
-from scip_spot.records import NAMELESS, Example
+from scip_spot.records import NAMELESS, Example, Origin
 from scip_spot.reports.atomic import Staging, writing
 from scip_spot.symbols.cutouts import Cutout
 from scip_spot.symbols.places import require
@@ -43,23 +45,27 @@ def read_folder(folder: Path) -> Folder:
     return Folder(examples, look_alikes)
 
 
-def write_folder(folder: Path, cutouts: Iterable[tuple[str, Cutout]]) -> None:
+def write_folder(folder: Path, cutouts: Iterable[tuple[str, Cutout, Origin | None]]) -> None:
     """Write a picture of each named example and NAMELESS look-alike, and symbols.json, all or nothing."""
     with writing(folder):
         # Any picture left in the folder would be read as one more symbol.
         if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
             raise OutputError(f"{folder}: the folder is not empty; choose a new folder for the symbols")
     places: dict[str, list[str]] = {}
+    origins = {}
     with Staging() as staging:
-        for number, (name, cutout) in enumerate(cutouts, 1):
+        for number, (name, cutout, origin) in enumerate(cutouts, 1):
             # The number keeps apart names that differ only in capitals or signs, and those that Windows reserves.
             stem = re.sub(r"\W+", "-", name or "not")[:STEM_LETTERS].strip("-")
             file = f"{number:02}-{stem or 'symbol'}.png"
-            staging.write(folder / file, cutout.png())
-            places.setdefault(name, []).append(f"{file}@1:{','.join(map(str, cutout.box))}" if cutout.box else file)
+            place, png = f"{file}@1:{','.join(map(str, cutout.box))}" if cutout.box else file, cutout.png()
+            staging.write(folder / file, png)
+            places.setdefault(name, []).append(place)
+            if origin:
+                origins[place] = {"picture": hashlib.sha256(png).hexdigest(), **asdict(origin)}
         unwanted = places.pop(NAMELESS, [])
         manifest = {"symbols": {name: {"examples": own} for name, own in places.items()}, "not": unwanted}
-        text = json.dumps(manifest, indent=1, ensure_ascii=False) + "\n"
+        text = json.dumps(manifest | {"origins": origins}, indent=1, ensure_ascii=False, default=_plain) + "\n"
         staging.write(folder / MANIFEST, text.encode(errors="backslashreplace"))
 
 
@@ -69,10 +75,14 @@ def _read_manifest(path: Path) -> Folder:
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot read {path}: {error}; correct or remove it") from error
     remedy = 'write it like {"symbols": {"Door": {"examples": ["door.png"], "size_mm": 9}}, "not": ["hatch.png"]}'
-    if not (_holds_only(content, "symbols", "not") and isinstance(content.get("symbols", {}), dict)):
+    if not (_holds_only(content, "symbols", "not", "origins") and isinstance(content.get("symbols", {}), dict)):
         raise UsageError(f'{path} may hold only an object "symbols" and a list "not"; {remedy}')
     if not _is_texts(content.get("not", [])):
         raise UsageError(f'in {path}, "not" must be a list of files or boxes; {remedy}')
+
+    def example(text: str) -> Example:
+        return _with_origin(require(text, path.parent), text, content.get("origins", {}), path)
+
     examples = []
     for name, entry in content.get("symbols", {}).items():
         if not (_holds_only(entry, "examples", "size_mm") and entry.get("examples") and _is_texts(entry["examples"])):
@@ -80,8 +90,27 @@ def _read_manifest(path: Path) -> Folder:
         size_mm = entry.get("size_mm")
         if size_mm is not None and type(size_mm) not in (int, float):
             raise UsageError(f'in {path}, the "size_mm" of {name!r} must be a number; {remedy}')
-        examples += [replace(require(text, path.parent), name=name, size_mm=size_mm) for text in entry["examples"]]
-    return Folder(examples, [require(text, path.parent) for text in content.get("not", [])])
+        examples += [replace(example(text), name=name, size_mm=size_mm) for text in entry["examples"]]
+    return Folder(examples, list(map(example, content.get("not", []))))
+
+
+def _with_origin(example: Example, text: str, origins: Any, path: Path) -> Example:
+    """A picture that has been edited, or given another box, is no longer what was cut from its origin."""
+    try:
+        if text not in origins or origins[text]["picture"] != content_of(str(example.source)).digest:
+            return example
+        saved = origins[text]
+        x0, y0, x1, y1 = map(float, saved["box"])
+        erased = [(float(radius), [(float(x), float(y)) for x, y in points]) for radius, points in saved["erased"]]
+        place = int(saved["page"]), (x0, y0, x1, y1), saved["size_mm"] and float(saved["size_mm"]), erased
+        return replace(example, origin=Origin(str(saved["sha256"]), int(saved["bytes"]), *place))
+    except (TypeError, ValueError, KeyError, OverflowError) as error:
+        raise UsageError(f'in {path}, "origins" is not as it was written; remove it') from error
+
+
+def _plain(value: Any) -> Any:
+    """A numpy number or array as JSON can hold it."""
+    return value.tolist()
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -42,7 +42,7 @@ def test_exports_hold_the_decisions_and_invent_no_score(reviewed):
         json.loads(Path("out.json").read_text(), parse_constant=pytest.fail)["matches"],
     ):
         assert len(rows) == 8
-        assert sorted((row["decision"], bool(row["score"])) for row in rows if row["decision"]) == [
+        assert sorted((row["decision"], bool(row["score"])) for row in rows if row.get("decision")) == [
             ("accepted", True),
             ("added", False),
         ]
@@ -97,16 +97,25 @@ def test_exported_symbols_stand_alone_and_give_the_same_counts(project, tmp_path
     project.use_as_example(at(project, 80, 30).id)
     project.search(jobs=1)
     project.export_symbols("symbols")
+    boxed = [Example(each.name, "plan.pdf", 1, own.box) for each in project.state().symbols for own in each.examples]
     folder = Path(shutil.move("symbols", tmp_path / "elsewhere"))
     names = ["01-CON-Pümp-1-2.png", "02-CON-Pümp-1-2.png", "03-valve.png", "symbols.json"]
     assert sorted(file.name for file in folder.iterdir()) == names
     with Image.open(folder / names[0]) as picture:
         assert picture.info["dpi"] == pytest.approx((300, 300), abs=0.01)
-    result = scip_spot.find("plan.pdf", scip_spot.read_symbols(folder).examples, jobs=1)
+    examples = scip_spot.read_symbols(folder).examples
+    assert scip_spot.find("plan.pdf", examples, jobs=1).matches == scip_spot.find("plan.pdf", boxed, jobs=1).matches
+    result = scip_spot.find(draw("other.pdf", SECOND, FIRST), examples, jobs=1)
     assert result.counts() == counts(project) == {'../CON: "Pümp" 1/2': 5, "valve": 3}
     assert all(each.sizes == pytest.approx((0.5, 2), rel=0.01) for each in result.symbols)
     with pytest.raises(OutputError, match="not empty"):
         project.export_symbols(folder)
+
+
+def test_an_edited_picture_is_used_as_it_is(project):
+    project.export_symbols("symbols")
+    shutil.copy("symbols/02-valve.png", "symbols/01-pump.png")
+    assert [bool(example.origin) for example in scip_spot.read_symbols("symbols").examples] == [False, True]
 
 
 def test_symbols_are_written_without_a_project_and_imported_once(project):
@@ -114,7 +123,7 @@ def test_symbols_are_written_without_a_project_and_imported_once(project):
     scip_spot.write_symbols("symbols", [pump], [valve])
     with Image.open("symbols/01-pump.png") as picture:
         assert picture.info["dpi"][0] == pytest.approx(300 * (15.5 / 72 * 25.4) / 10, rel=0.03)
-    other = Project("other.review", "plan.pdf")
+    other = Project("other.review", draw("other.pdf", SECOND, FIRST))
     for _ in range(2):
         other.import_symbols(*scip_spot.read_symbols("symbols"))
     shutil.rmtree("symbols")
