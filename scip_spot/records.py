@@ -37,6 +37,7 @@ class Example:
     """One picture of a symbol: a box on a page, or with no box the whole page. Equal names are one symbol.
 
     `size_mm` is the true size: the longer side of the example's ink as the drawings would print it.
+    A box that is not `to_scale`, such as a legend's picture, has no trusted size and is not itself a match.
     `erased` are strokes that rub stray ink out of the example. A picture from a folder of symbols may know its
     `origin`, which stands in for it when that drawing is searched.
     """
@@ -47,6 +48,7 @@ class Example:
     box: Box | None = None
     size_mm: float | None = None
     erased: Sequence[Stroke] = ()
+    to_scale: bool = True
     origin: Origin | None = field(default=None, repr=False)
 
 

@@ -62,7 +62,7 @@ class Spotter:
         patterns = _numbered(symbols)
         self._gathered.clear()
         learnt = {}
-        for page in dict.fromkeys(page for example, page in examples if example.box is not None):
+        for page in dict.fromkeys(page for example, page in examples if example.box is not None and example.to_scale):
             # Every symbol competes here, or an example would learn from a rival that is boxed on another page.
             with threads(self._jobs):
                 trials = self._search.trials(page, homes[page], patterns, (levels or {}).get(page))

@@ -121,7 +121,7 @@ def make_pattern(example: Example, page: Page, home: int) -> Pattern:
         raise UsageError(f"The example of {whose} on {where} is blank or a mere speck; box a whole symbol.")
     template, place = made
     dpi = 2 * max(template.half) / template.zoom * MM_AN_INCH / example.size_mm if example.size_mm else page.dpi
-    boxed, sized = example.box is not None, example.size_mm is not None
+    boxed, sized = example.box is not None and example.to_scale, example.size_mm is not None
     return Pattern(template, make_zones(template), boxed, page.file, dpi, home, place, sized)
 
 
