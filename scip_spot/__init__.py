@@ -22,7 +22,19 @@ if TYPE_CHECKING:
     from scip_spot.evaluation.figures import Evaluation
     from scip_spot.host.registry import Registry
     from scip_spot.project.records import Item, Review, ReviewExample, ReviewSymbol, Sheet
-    from scip_spot.records import Advice, Attempt, Example, Match, PageResult, Ranked, Ranking, Result, SymbolResult
+    from scip_spot.records import (
+        Advice,
+        Attempt,
+        Example,
+        Match,
+        PageResult,
+        Ranked,
+        Ranking,
+        Result,
+        SymbolResult,
+        Text,
+        Zone,
+    )
     from scip_spot.settings import Settings
 
 __all__ = [
@@ -51,9 +63,11 @@ __all__ = [
     "Sheet",
     "SpotError",
     "SymbolResult",
+    "Text",
     "Update",
     "UsageError",
     "WorkerError",
+    "Zone",
     "evaluate",
     "find",
     "index",

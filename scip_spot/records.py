@@ -53,6 +53,29 @@ class Example:
 
 
 @dataclass(frozen=True)
+class Text:
+    """Words on one line of a page. `direction` is the unit vector along which they read: (1, 0) if upright."""
+
+    words: str
+    box: Box
+    direction: Point = (1.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Zone:
+    """A named part of a page, or with no `page` of every page, and with no `file` of every drawing.
+
+    Equal names are one zone. Nothing centred in an `excluded` zone is counted or marked.
+    """
+
+    name: str
+    polygon: Sequence[Point]
+    file: str | PathLike[str] | None = None
+    page: int | None = None
+    excluded: bool = False
+
+
+@dataclass(frozen=True)
 class Match:
     """One occurrence of a symbol.
 
@@ -61,7 +84,7 @@ class Match:
     multiple of the symbol's, whichever example fitted, and `visible` is the share of the symbol seen.
 
     `decision` is a person's, from a project. Nothing was measured of an added match: its `score`, `rotation`,
-    `scale` and `visible` are NaN.
+    `scale` and `visible` are NaN. `tag` is the text that belongs to the match, and `zone` the name of its zone.
     """
 
     file: str
@@ -77,6 +100,8 @@ class Match:
     visible: float
     example: int = 1
     decision: Literal["accepted", "added"] | None = None
+    tag: str | None = None
+    zone: str | None = None
 
 
 @dataclass(frozen=True)
@@ -105,6 +130,9 @@ class PageResult:
 
     A file that cannot be opened has no known pages, and is given as its page 1. A project's page is not `searched`
     until it has been for every symbol; `searched_for` then names those that it has been, and it may have matches.
+
+    `excluded` are the matches that an exclusion zone, named in their `zone`, took out of `matches`, and `filtered`
+    those that a filter on tags did. A page without `has_text` can have no tags.
     """
 
     file: str
@@ -115,6 +143,9 @@ class PageResult:
     attempts: tuple[Attempt, ...] = field(default=(), repr=False)
     reason: str | None = None
     searched_for: tuple[str, ...] = ()
+    has_text: bool = False
+    excluded: tuple[Match, ...] = field(default=(), repr=False)
+    filtered: tuple[Match, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
@@ -141,11 +172,13 @@ class Advice:
 
 @dataclass(frozen=True)
 class Result:
-    """Everything one search found."""
+    """Everything one search found. `zones` are those that applied, and `splits` the tag patterns to count by."""
 
     symbols: tuple[SymbolResult, ...]
     pages: tuple[PageResult, ...]
     advice: tuple[Advice, ...] = ()
+    zones: tuple[Zone, ...] = ()
+    splits: tuple[str, ...] = ()
 
     @property
     def matches(self) -> tuple[Match, ...]:

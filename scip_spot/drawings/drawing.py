@@ -6,6 +6,7 @@ from typing import Self
 
 from scip_spot.drawings.page import Page
 from scip_spot.errors import DrawingError, UsageError
+from scip_spot.records import Text
 
 RENDER_DPI = 300
 # A0 at 600 dpi is 558 million pixels, and 36 x 48 inches is 622 million.
@@ -33,6 +34,11 @@ class Drawing(ABC):
     @abstractmethod
     def close(self) -> None:
         """Release the file."""
+
+    def texts(self, number: int) -> tuple[Text, ...]:
+        """The page's text, as `read` gives it with the ink. An image has none."""
+        self._check_number(number)
+        return ()
 
     def layers(self) -> tuple[str, ...]:
         """The names of the layers. Only a PDF has any."""

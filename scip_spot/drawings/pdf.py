@@ -14,7 +14,9 @@ from scip_spot.drawings.ink import Grey, Pick, merge_channels, to_ink
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.seal import CATALOG_KEY
 from scip_spot.drawings.svg import inline_styles
+from scip_spot.drawings.text import read_texts
 from scip_spot.errors import DrawingError
+from scip_spot.records import Text
 
 # MuPDF's own errors are not RuntimeErrors.
 MUPDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
@@ -55,9 +57,16 @@ class PdfDrawing(Drawing):
             for warning in pymupdf.TOOLS.mupdf_warnings().splitlines():
                 if any(sign in warning for sign in _LOST_CONTENT):
                     raise damaged(self.file, f"page {number}: {warning}")
+            texts = read_texts(page, content)
         # Decoded scans would otherwise stay cached for the whole search.
         pymupdf.TOOLS.store_shrink(100)
-        return Page(self.file, number, ink, (zoom, zoom), float(dpi))
+        return Page(self.file, number, ink, (zoom, zoom), float(dpi), texts)
+
+    def texts(self, number: int) -> tuple[Text, ...]:
+        self._check_number(number)
+        with reading(self.file):
+            page = self.document[number - 1]
+            return read_texts(page, page.get_displaylist(annots=False))
 
     def layers(self) -> tuple[str, ...]:
         with reading(self.file):

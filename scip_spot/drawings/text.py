@@ -1,0 +1,92 @@
+"""The text of a PDF page: live text, hidden or not, and the comments in which AutoCAD repeats its SHX lettering."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+
+import pymupdf
+from pymupdf import mupdf
+
+from scip_spot.records import Box, Point, Text
+
+SHX_AUTHOR = "AutoCAD SHX Text"
+_WIDE_GAP = 0.6  # of the line's height; a space is about 0.25, or 0.5 in a typewriter font
+
+
+def read_texts(page: pymupdf.Page, content: pymupdf.DisplayList) -> tuple[Text, ...]:
+    """The texts centred on the displayed page. `content` is the page's, without annotations."""
+    _, _, width, height = page.rect
+    # Lettering is sometimes drawn twice, to make it bold or to outline it.
+    once = {(text.words, *map(round, text.box)): text for text in (*_runs(content), *_comments(page))}
+    return tuple(
+        text
+        for text in once.values()
+        if 0 <= text.box[0] + text.box[2] <= 2 * width and 0 <= text.box[1] + text.box[3] <= 2 * height
+    )
+
+
+def annotations_of(page: pymupdf.Page) -> Iterator[mupdf.PdfObj]:
+    """The page's annotations, read far faster than by `Page.annots`."""
+    listed = mupdf.pdf_dict_gets(mupdf.pdf_page_from_fz_page(page.this).obj(), "Annots")
+    return (mupdf.pdf_array_get(listed, k) for k in range(mupdf.pdf_array_len(listed)))
+
+
+def to_display(page: pymupdf.Page) -> mupdf.FzMatrix:
+    """The map from PDF space to the displayed page."""
+    # `Page.transformation_matrix` drops box offsets and UserUnit on rotated pages.
+    shown = mupdf.FzMatrix()
+    mupdf.pdf_page_transform(mupdf.pdf_page_from_fz_page(page.this), mupdf.FzRect(), shown)
+    return shown
+
+
+def _runs(content: pymupdf.DisplayList) -> Iterator[Text]:
+    found = pymupdf.TextPage(content.get_textpage(flags=mupdf.FZ_STEXT_CLIP))
+    directions = _directions(found)
+    for line, words in groupby(found.extractWORDS(), itemgetter(5, 6)):
+        direction, run = directions[line], [next(words)]
+        for word in words:
+            if _is_apart(run[-1][:4], word[:4], direction):
+                yield _joined(run, direction)
+                run = []
+            run.append(word)
+        yield _joined(run, direction)
+
+
+def _directions(found: pymupdf.TextPage) -> dict[tuple[int, int], Point]:
+    """By block and line. `extractDICT` has them too, but takes five times as long."""
+    directions = {}
+    block, number = found.this.m_internal.first_block, 0
+    while block:
+        if block.type == mupdf.FZ_STEXT_BLOCK_TEXT:
+            line, row = mupdf.FzStextBlock(block).begin().m_internal, 0
+            while line:
+                along = line.dir
+                directions[number, row] = round(along.x, 3) + 0.0, round(along.y, 3) + 0.0
+                line, row = line.next, row + 1
+        block, number = block.next, number + 1
+    return directions
+
+
+def _is_apart(before: Box, after: Box, direction: Point) -> bool:
+    along = int(abs(direction[1]) > abs(direction[0]))
+    gap = max(after[along] - before[along + 2], before[along] - after[along + 2])
+    return gap > _WIDE_GAP * min(box[3 - along] - box[1 - along] for box in (before, after))
+
+
+def _joined(run: list[tuple[float, float, float, float, str]], direction: Point) -> Text:
+    x0, y0, x1, y1, words, *_ = zip(*run, strict=True)
+    return Text(" ".join(words), (min(x0), min(y0), max(x1), max(y1)), direction)
+
+
+def _comments(page: pymupdf.Page) -> Iterator[Text]:
+    shown, document = to_display(page), mupdf.pdf_specifics(page.parent.this)
+    for each in annotations_of(page):
+        if mupdf.pdf_dict_get_text_string(each, mupdf.PDF_ENUM_NAME_T) != SHX_AUTHOR:
+            continue
+        words = " ".join(mupdf.pdf_dict_get_text_string(each, mupdf.PDF_ENUM_NAME_Contents).split())
+        layer = mupdf.pdf_dict_get(each, mupdf.PDF_ENUM_NAME_OC)
+        if words and not (layer.m_internal and mupdf.pdf_is_ocg_hidden(document, None, "View", layer)):
+            rect = mupdf.fz_transform_rect(mupdf.pdf_dict_get_rect(each, mupdf.PDF_ENUM_NAME_Rect), shown)
+            # A comment does not say which way its lettering runs.
+            is_turned = len(words) > 2 and rect.y1 - rect.y0 > 1.2 * (rect.x1 - rect.x0)
+            yield Text(words, (rect.x0, rect.y0, rect.x1, rect.y1), (0.0, -1.0) if is_turned else (1.0, 0.0))
