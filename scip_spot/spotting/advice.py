@@ -117,7 +117,7 @@ class _Review:
             yield "small_example", f"{cause} Check the matches; use a finer scan, or box a larger instance."
         # A bare outline is often counted well, so it is blamed only when the search went badly.
         is_unsure = self._doubtful > max(2, self._found / 2)
-        if pattern.zones.traits["commonest_facing"] > ONE_WAY or (is_unsure and _is_bare_outline(pattern)):
+        if pattern.masks.traits["commonest_facing"] > ONE_WAY or (is_unsure and _is_bare_outline(pattern)):
             cause = f"{which} is so plain that letters and parts of other things look like it."
             yield "plain_example", f"{cause} Check the matches; box more of the symbol, or give wrong ones to --not."
 

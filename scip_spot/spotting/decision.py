@@ -19,6 +19,7 @@ Scores = NDArray[np.float64]
 SAMPLE = 96
 SHARED_INK = 0.5  # claims conflict when more than this of either one's ink is also the other's
 SHARED_AREA = 0.6  # or when their outlines overlap by this much of their union
+WITHIN_INK = 0.85  # or when this much of the smaller lies where the larger has ink, as the shading of a fill does
 DWARFED = 8  # with this many times less ink, a symbol is more likely lying on another than part of it
 
 
@@ -62,8 +63,11 @@ def make_contest(trials: Sequence[Trial]) -> Contest:
     lengths = np.log(np.concatenate([len(t.template.contour) * t.evidence.poses[:, SCALE] for t in trials]))
     comparable = (a < b) & (np.abs(lengths[a] - lengths[b]) < np.log(DWARFED))
     a, b = a[comparable], b[comparable]
-    conflict = _shared_ink(np.concatenate(claims), scales, a, b) > SHARED_INK
+    points = np.concatenate(claims)
+    conflict = _shared_ink(points, scales, a, b) > SHARED_INK
     areas = shapely.area(polygons)
+    part, whole = np.where(areas[a] < areas[b], (a, b), (b, a))[:, ~conflict]
+    conflict[~conflict] = _on_ink(trials, points, part, whole) > WITHIN_INK
     unsure = ~conflict & (np.abs(np.log(areas[a] / areas[b])) < -np.log(SHARED_AREA))
     overlap = shapely.area(shapely.intersection(polygons[a[unsure]], polygons[b[unsure]]))
     conflict[unsure] = overlap > SHARED_AREA * (areas[a[unsure]] + areas[b[unsure]] - overlap)
@@ -85,6 +89,44 @@ def _claims(trial: Trial) -> tuple[Floats, Scores]:
     share = (LOOSE[offsets] + TIGHT[offsets] + (offsets == COVERED)) @ template.weights / 2
     length = template.weights.sum() / np.percentile(template.weights, 90) * poses[:, SCALE]
     return claims.astype(np.float32), np.log(length * np.maximum(2 * share - 1, 0.05))
+
+
+def _on_ink(trials: Sequence[Trial], claims: Floats, part: NDArray[np.intp], whole: NDArray[np.intp]) -> Scores:
+    """For each pair of rows, the share of the part's found points that lie on the ink of the whole's template."""
+    shares, start = np.zeros(len(part)), 0
+    for trial in trials:
+        template, end = trial.template, start + len(trial.evidence)
+        pairs = np.flatnonzero((whole >= start) & (whole < end))
+        move = matrices(trial.evidence.poses)
+        back = np.concatenate([np.linalg.inv(move[:, :, :2]), move[:, :, 2:]], axis=2)
+        inked = template.ink > template.ink.max() // 4
+        shares[pairs] = _inked_share(inked, *template.half, back, whole[pairs] - start, claims, part[pairs])
+        start = end
+    return shares
+
+
+@kernel
+def _inked_share(
+    inked: NDArray[np.bool_],
+    half_width: float,
+    half_height: float,
+    back: NDArray[np.float64],
+    whole: NDArray[np.intp],
+    claims: Floats,
+    part: NDArray[np.intp],
+) -> Scores:
+    """`back` is (n, 2, 3): the inverse of each pose's linear map, then its place."""
+    shares = np.zeros(len(part))
+    for k in range(len(part)):
+        move, points, on, total = back[whole[k]], claims[part[k]], 0.0, 1e-9
+        for i in range(len(points)):
+            dx, dy = points[i, 0] + points[i, 2] - move[0, 2], points[i, 1] + points[i, 3] - move[1, 2]
+            x, y = move[0, 0] * dx + move[0, 1] * dy, move[1, 0] * dx + move[1, 1] * dy
+            total += points[i, 4]
+            if abs(x) <= half_width and abs(y) <= half_height:
+                on += points[i, 4] * inked[int(y + inked.shape[0] / 2), int(x + inked.shape[1] / 2)]
+        shares[k] = on / total
+    return shares
 
 
 @kernel

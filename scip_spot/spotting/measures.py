@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.fitting import ANGLE, SCALE, STRETCH, SWELL
+from scip_spot.spotting.masks import Masks
 from scip_spot.spotting.templates import DETAIL
 from scip_spot.spotting.trials import Trial
 from scip_spot.spotting.verification import ABSENT, COVERED, GROWTHS, OFFSET_UNITS, PASSERS, STRAYS
-from scip_spot.spotting.zones import Zones
 
 Measures = dict[str, Any]  # an (n,) array, or one number that holds for all n
 
@@ -37,7 +37,7 @@ def soft_log(share: NDArray[Any] | float) -> NDArray[Any]:
 
 
 def alone(trial: Trial) -> Measures:
-    template, zones, evidence = trial.template, trial.zones, trial.evidence
+    template, masks, evidence = trial.template, trial.masks, trial.evidence
     poses, count = evidence.poses, len(template.contour)
     tight = TIGHT[evidence.offsets]
     kinds = np.eye(5, dtype=np.float32)[template.kinds]
@@ -46,17 +46,17 @@ def alone(trial: Trial) -> Measures:
     size = np.log(trial.sizes)
     overrun = evidence.overruns.sum(axis=1)
     return {
-        **zones.traits,
-        **coverages(evidence.offsets, template.weights[None], zones),
+        **masks.traits,
+        **coverages(evidence.offsets, template.weights[None], masks),
         **{f"missed_kind_{kind}": soft_log(1 - by_kind[:, kind]) for kind in range(5)},
         **{
-            f"body_{name}": value for name, value in coverages(evidence.offsets, body[None] / body.sum(), zones).items()
+            f"body_{name}": value for name, value in coverages(evidence.offsets, body[None] / body.sum(), masks).items()
         },
-        **extras("extra", evidence.extras.astype(np.float32) / count, zones),
-        **_tones(evidence.tones.astype(np.float32), zones),
-        **_design(evidence.extras, zones),
-        "missed_balanced": soft_log((1 - tight) @ zones.balanced),
-        "unhidden_balanced": soft_log(((1 - LOOSE[evidence.offsets]) * (evidence.offsets != COVERED)) @ zones.balanced),
+        **extras("extra", evidence.extras.astype(np.float32) / count, masks),
+        **_tones(evidence.tones.astype(np.float32), masks),
+        **_design(evidence.extras, masks),
+        "missed_balanced": soft_log((1 - tight) @ masks.balanced),
+        "unhidden_balanced": soft_log(((1 - LOOSE[evidence.offsets]) * (evidence.offsets != COVERED)) @ masks.balanced),
         "overrun_share": overrun / (len(template.overruns) + 3),
         "overrun": soft_log(overrun / count),
         "trusted": trial.trusted,
@@ -70,7 +70,7 @@ def alone(trial: Trial) -> Measures:
     }
 
 
-def coverages(offsets: NDArray[np.uint8], weights: Floats, zones: Zones) -> Measures:
+def coverages(offsets: NDArray[np.uint8], weights: Floats, masks: Masks) -> Measures:
     """How much of the contour is missed, and in what pattern. `weights` is (n or 1, points), rows summing to 1."""
     missed = (1 - LOOSE[offsets]) * weights
     covered, absent = (offsets == COVERED) * weights, (offsets == ABSENT) * weights
@@ -86,19 +86,19 @@ def coverages(offsets: NDArray[np.uint8], weights: Floats, zones: Zones) -> Meas
         "absent": soft_log(absent.sum(axis=1)),
         "displaced": soft_log((unhidden - absent).sum(axis=1)),
         "unhidden": soft_log(unhidden.sum(axis=1)),
-        "worst_patch": (unhidden @ zones.patches / (weights @ zones.patches + 0.01)).max(axis=1),
-        "worst_facing": (unhidden @ zones.facings / (weights @ zones.facings + 0.04)).max(axis=1),
+        "worst_patch": (unhidden @ masks.patches / (weights @ masks.patches + 0.01)).max(axis=1),
+        "worst_facing": (unhidden @ masks.facings / (weights @ masks.facings + 0.04)).max(axis=1),
     }
     # What hides a symbol takes one side of it; what merely resembles a symbol differs all over.
-    for name, cuts in zip(("sixth", "third"), zones.cuts, strict=True):
+    for name, cuts in zip(("sixth", "third"), masks.cuts, strict=True):
         measures[f"missed_but_{name}"] = soft_log(total - (missed @ cuts).max(axis=1))
         measures[f"tight_but_{name}"] = soft_log(inexact.sum(axis=1) - (inexact @ cuts).max(axis=1))
     return measures
 
 
-def extras(name: str, shares: Floats, zones: Zones) -> Measures:
-    """Sum (n, 3, cells) shares of unexplained contour by kind and zone."""
-    sums = soft_log(shares.reshape(-1, shares.shape[2]) @ zones.cells).reshape(len(shares), 3 * zones.cells.shape[1])
+def extras(name: str, shares: Floats, masks: Masks) -> Measures:
+    """Sum (n, 3, cells) shares of unexplained contour by kind and mask."""
+    sums = soft_log(shares.reshape(-1, shares.shape[2]) @ masks.cells).reshape(len(shares), 3 * masks.cells.shape[1])
     return {f"{name}_{k}": column for k, column in enumerate(sums.T)}
 
 
@@ -111,18 +111,18 @@ def correlation(tones: Floats, model: Floats, mask: Floats) -> Floats:
     return (tones * model * mask).sum(axis=-1) / np.sqrt(spread + 1)
 
 
-def _design(counts: NDArray[np.uint8], zones: Zones) -> Measures:
+def _design(counts: NDArray[np.uint8], masks: Masks) -> Measures:
     """Parts of a larger symbol tend to be symmetric about this one; clutter does not."""
-    near = zones.cells.any(axis=1)
+    near = masks.cells.any(axis=1)
     kinds = np.stack([counts[:, STRAYS], counts[:, GROWTHS] + counts[:, PASSERS]], 1).astype(np.float32) * near
-    paired = np.max([np.sqrt(kinds * kinds[:, :, images]).sum(axis=2) for images in zones.mirrors], axis=0)
+    paired = np.max([np.sqrt(kinds * kinds[:, :, images]).sum(axis=2) for images in masks.mirrors], axis=0)
     share = paired / (kinds.sum(axis=2) + 8)
     return {"symmetric_strays": share[:, 0], "symmetric_growths": share[:, 1]}
 
 
-def _tones(tones: Floats, zones: Zones) -> Measures:
-    near = zones.samples[:, 0] > 0
-    tones, model, (_, stroke, fill, paper) = tones[:, near], zones.tones[near], zones.samples[near].T
+def _tones(tones: Floats, masks: Masks) -> Measures:
+    near = masks.samples[:, 0] > 0
+    tones, model, (_, stroke, fill, paper) = tones[:, near], masks.tones[near], masks.samples[near].T
     depth = (tones * tones) @ stroke / (tones @ stroke + 1) + 1
     share = np.minimum(tones / depth[:, None], 1)
     return {

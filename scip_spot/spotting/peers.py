@@ -65,7 +65,7 @@ class Peers:
         telling /= telling.sum(axis=1, keepdims=True)
         missed = 1 - LOOSE[offsets]
         return {
-            **{f"shared_{name}": value for name, value in coverages(offsets, weights, trial.zones).items()},
+            **{f"shared_{name}": value for name, value in coverages(offsets, weights, trial.masks).items()},
             "shared": agreement @ base,
             "missed_telling": soft_log((missed * telling).sum(axis=1)),
             "absent_telling": soft_log((missed * (offsets != COVERED) * telling).sum(axis=1)),
@@ -73,23 +73,23 @@ class Peers:
         }
 
     def _surroundings(self, trial: Trial, mix: Floats, mass: Floats) -> Measures:
-        evidence, peers, zones = trial.evidence, self._evidence, trial.zones
+        evidence, peers, masks = trial.evidence, self._evidence, trial.masks
         count = len(trial.template.contour)
         shape = grid_shape(trial.template, CELL_PX)
         busy = (peers.extras.sum(axis=1) > 1).astype(np.uint8).reshape(-1, shape[1])
         busy = cv2.dilate(busy, np.ones((3, 3), np.uint8)).reshape(len(peers), -1) if len(peers) else peers.extras[:, 0]
         quiet = (1 - mix @ busy.astype(np.float32) / (mass + 0.5)) ** 2
         ending = 1 - mix @ peers.overruns.astype(np.float32) / (mass + 0.5)
-        near = zones.samples[:, 0] > 0
+        near = masks.samples[:, 0] > 0
         tones, theirs, own = (
             evidence.tones[:, near].astype(np.float32),
             peers.tones[:, near].astype(np.float32),
-            zones.tones[near],
+            masks.tones[near],
         )
         mean = (mix @ theirs + 0.5 * own) / (mass + 0.5)
         variance = np.maximum((mix @ theirs**2 + 0.5 * own**2) / (mass + 0.5) - mean**2, 0)
         return {
-            **extras("new", evidence.extras * (quiet / count)[:, None], zones),
+            **extras("new", evidence.extras * (quiet / count)[:, None], masks),
             "new_overrun": (evidence.overruns * ending**2).sum(axis=1) / ((ending**2).sum(axis=1) + 3),
             "unlike_mean": soft_log(1 - correlation(tones, mean, 1 / (variance + 40**2))),
         }
@@ -114,7 +114,7 @@ class Peers:
 
 def habits(trial: Trial, evidence: Evidence) -> dict[str, Floats]:
     """(n,) measures of how roughly each match is drawn and how much is hidden or cluttered."""
-    weights, inside = trial.template.weights, trial.zones.cells[:, 0] / len(trial.template.contour)
+    weights, inside = trial.template.weights, trial.masks.cells[:, 0] / len(trial.template.contour)
     loose = LOOSE[evidence.offsets] @ weights
     return {
         "missed": soft_log(1 - loose),

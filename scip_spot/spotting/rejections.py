@@ -137,7 +137,7 @@ class _Critic:
         trial, counted = shortlist.trial, shortlist.reported >= COUNTED
         self._weights = symbol_weights(trial, witnesses(trial, shortlist.reported))
         # Ink inside the symbol and on its rim, beyond what is usual there, as a share of the symbol's own contour.
-        extra = trial.evidence.extras.sum(axis=1) @ trial.zones.cells[:, :2].sum(axis=1) / len(self._weights)
+        extra = trial.evidence.extras.sum(axis=1) @ trial.masks.cells[:, :2].sum(axis=1) / len(self._weights)
         self._extra = extra - (np.median(extra[counted]) if counted.any() else 0)
         self._usual_sizes = np.concatenate([trial.sizes[counted], [1.0] * trial.trusted])
 
@@ -196,7 +196,7 @@ class _Critic:
 
     def _tone(self, row: int) -> float:
         """How much darker than the example the pose is where the example is fill or paper, from -1 to 1."""
-        zones = self._list.trial.zones
-        darker = (self._list.trial.evidence.tones[row] - zones.tones) / 255
-        fill, paper = darker @ zones.samples[:, 2:] / (zones.samples[:, 2:].sum(axis=0) + 8)
+        masks = self._list.trial.masks
+        darker = (self._list.trial.evidence.tones[row] - masks.tones) / 255
+        fill, paper = darker @ masks.samples[:, 2:] / (masks.samples[:, 2:].sum(axis=0) + 8)
         return float(min(fill, 0) + max(paper - 0.2, 0))

@@ -24,16 +24,16 @@ def relatives(trial: Trial, matches: NDArray[np.bool_]) -> NDArray[np.bool_]:
     others = trial.evidence.take(rows[:: len(rows) // WITNESSES + 1])
     if trial.precedent:
         others = join([others, trial.precedent.evidence])
-    template, evidence, zones = trial.template, trial.evidence, trial.zones
+    template, evidence, masks = trial.template, trial.evidence, trial.masks
     seen, lacking = twins(trial, others), _lacking(trial, evidence)
     # Shares of the symbol's own contour: inside its hull, on the rim, further out.
-    extras = evidence.extras @ zones.cells[:, :3] / len(template.contour)
+    extras = evidence.extras @ masks.cells[:, :3] / len(template.contour)
 
     # A part is gone and nothing, such as other text, stands in its place.
     lesser = (lacking > 0.07) & (seen["twin_lack"] > 0.92) & (seen["held"] > 0.75)
     lesser &= seen["amount_near"] < soft_log(0.008)
     # Where other matches do have something else there, the part is a label, and a symbol may go without one.
-    inside = others.extras[:, :PASSERS].sum(axis=1) @ zones.cells[:, 0] / len(template.contour)
+    inside = others.extras[:, :PASSERS].sum(axis=1) @ masks.cells[:, 0] / len(template.contour)
     lesser &= np.count_nonzero((_lacking(trial, others) > 0.03) & (inside > 0.02)) < max(3, 0.12 * len(others))
 
     # A part is added: within the outline, small and hugging it, or all round it. Tags and walls are none of these.
@@ -68,7 +68,7 @@ def _framed(trial: Trial) -> NDArray[np.bool_]:
     sectors = np.eye(16, dtype=np.float32)[
         (np.arctan2(y - rows / 2, x - columns / 2) / np.pi * 8 + 16).astype(int) % 16
     ]
-    outside = 1 - trial.zones.samples[:, :1]
+    outside = 1 - trial.masks.samples[:, :1]
     return (surplus(trial, trial.evidence) @ (sectors * outside) > 1).sum(axis=1) >= 13
 
 
@@ -76,5 +76,5 @@ def _refilled(trial: Trial) -> NDArray[np.bool_]:
     """Filled for hollow, or hollow or grey for filled, over more of the symbol than a blot or an erasure takes."""
     tones = trial.evidence.tones
     dark = (tones > 0.5 * tones.max(axis=1, keepdims=True)).astype(np.float32)
-    fill, paper = trial.zones.samples[:, 2:].T
+    fill, paper = trial.masks.samples[:, 2:].T
     return (dark @ paper > 0.8 * paper.sum() + 2) | ((1 - dark) @ fill > 0.8 * fill.sum() + 8)

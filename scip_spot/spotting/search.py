@@ -44,7 +44,7 @@ class PageSearch:
     ) -> list[Trial]:
         """Gather the candidates of each pattern, given with its symbol's number. `home` is the page's fingerprint."""
         searcher = Searcher(page.ink, self._pipeline, self._model, levels)
-        rough = self._rough_poses(searcher, page, [pattern for _, pattern in patterns])
+        rough = self._rough_poses(searcher, page, home, [pattern for _, pattern in patterns])
         return [
             self._trial(searcher, page, home, number, pattern, poses)
             for (number, pattern), poses in zip(patterns, rough, strict=True)
@@ -57,7 +57,7 @@ class PageSearch:
             is_example = has_example & (np.arange(len(evidence)) == 0)
             scale, trusted = pattern.unit_scale(page), pattern.is_trusted(page)
             precedent = None if at_home else pattern.precedent
-            return Trial(number, pattern.template, pattern.zones, scale, trusted, evidence, is_example, precedent)
+            return Trial(number, pattern.template, pattern.masks, scale, trusted, evidence, is_example, precedent)
 
         def hope(evidence: Evidence) -> Floats:
             return self._hope(trial(evidence, False)) if self._hope else np.ones(len(evidence), np.float32)
@@ -67,10 +67,12 @@ class PageSearch:
         evidence = evidence.take(self._allowed(evidence.poses, pattern, page))
         return trial(_with_example(evidence, pattern, searcher) if at_home else evidence, at_home)
 
-    def _rough_poses(self, searcher: Searcher, page: Page, patterns: list[Pattern]) -> list[Poses]:
+    def _rough_poses(self, searcher: Searcher, page: Page, home: int, patterns: list[Pattern]) -> list[Poses]:
         """Search the example's own size leniently, the others strictly, then leniently those that the page uses."""
         steps = [size_steps(*pattern.sizes(page, self._settings.sizes)) for pattern in patterns]
         own = [{1.0} & set(sizes) if p.is_trusted(page) else set() for p, sizes in zip(patterns, steps, strict=True)]
+
+        pictures = [pattern for pattern in patterns if pattern.in_legend and pattern.home == home]
 
         def queries(wanted: tuple[Pattern, set[float], float]) -> list[tuple[Query, float]]:
             pattern, sizes, least = wanted
@@ -78,7 +80,8 @@ class PageSearch:
             return [(query, least) for hands in made for query in hands]
 
         def search(sizes: Iterable[set[float]], least_fits: Iterable[float]) -> list[Poses]:
-            return searcher.poses(spread(queries, zip(patterns, sizes, least_fits, strict=True)))
+            found = searcher.poses(spread(queries, zip(patterns, sizes, least_fits, strict=True)))
+            return [_off_pictures(poses, pictures) for poses in found]
 
         lenient = [LENIENT] * len(patterns)
         first = search(own, lenient)
@@ -114,6 +117,14 @@ class PageSearch:
         if turns := {"right": 4, "upright": pattern.template.turns}.get(self._settings.angles):
             allowed &= np.cos(turns * poses[:, ANGLE]) >= math.cos(turns * ANGLE_SLACK)
         return allowed
+
+
+def _off_pictures(poses: Poses, pictures: Sequence[Pattern]) -> Poses:
+    """Drop the poses on a legend's pictures. They fit perfectly, and would set the size and the standard for all."""
+    for picture in pictures:
+        half = np.divide(picture.template.half, picture.template.zoom)
+        poses = poses[(np.abs(poses[:, [X, Y]] - picture.place) > half).any(axis=1)]
+    return poses
 
 
 def _unmirrored(poses: Poses, template: Template) -> Poses:

@@ -12,9 +12,9 @@ from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
 from scip_spot.records import Box, Example, Sizes, Stroke
 from scip_spot.spotting.contours import Ink
+from scip_spot.spotting.masks import Masks, make_masks
 from scip_spot.spotting.templates import Template, make_template
 from scip_spot.spotting.trials import Precedent
-from scip_spot.spotting.zones import Zones, make_zones
 
 TRUSTED_SIZES = (0.5, 2.0)
 UNTRUSTED_SIZES = (0.25, 4.0)
@@ -30,16 +30,18 @@ class Pattern:
     """One example, prepared. `home` identifies its page by content and `place` is its centre there, in pixels.
 
     If it is `sized`, its true size was given, and `dpi` is the resolution at which it would have that size.
+    If it is `in_legend`, what lies at its place is only a picture of the symbol.
     """
 
     template: Template
-    zones: Zones
+    masks: Masks
     boxed: bool
     file: str
     dpi: float | None
     home: int
     place: tuple[float, float]
     sized: bool = False
+    in_legend: bool = False
     precedent: Precedent | None = None
 
     def unit_scale(self, page: Page) -> float:
@@ -122,7 +124,8 @@ def make_pattern(example: Example, page: Page, home: int) -> Pattern:
     template, place = made
     dpi = 2 * max(template.half) / template.zoom * MM_AN_INCH / example.size_mm if example.size_mm else page.dpi
     boxed, sized = example.box is not None and example.to_scale, example.size_mm is not None
-    return Pattern(template, make_zones(template), boxed, page.file, dpi, home, place, sized)
+    in_legend = example.box is not None and not example.to_scale
+    return Pattern(template, make_masks(template), boxed, page.file, dpi, home, place, sized, in_legend)
 
 
 def _rubbed_out(page: Page, strokes: Sequence[Stroke]) -> Ink:

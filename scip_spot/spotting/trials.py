@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.spotting.fitting import SCALE
+from scip_spot.spotting.masks import Masks
 from scip_spot.spotting.templates import Template
 from scip_spot.spotting.verification import Evidence
-from scip_spot.spotting.zones import Zones
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Trial:
 
     symbol: int
     template: Template
-    zones: Zones
+    masks: Masks
     unit_scale: float
     trusted: bool
     evidence: Evidence

@@ -24,8 +24,8 @@ def twins(trial: Trial, others: Evidence) -> Measures:
     # A symmetric symbol may have been fitted any way round.
     flips = [grid[::down, ::across].ravel() for down in (1, -1) for across in (1, -1)]
     flaws = {"lack": (lacking, [lacks(others)])}
-    for name, zone in zip(("near", "wide"), trial.zones.round_about, strict=True):
-        flaws[name] = (tones[:, zone], [their_tones[:, flip[zone]] for flip in flips])
+    for name, mask in zip(("near", "wide"), trial.masks.round_about, strict=True):
+        flaws[name] = (tones[:, mask], [their_tones[:, flip[mask]] for flip in flips])
     for name, (mine, ways) in flaws.items():
         amount, amounts = (mine**2).sum(axis=1), [(way**2).sum(axis=1) for way in ways]
         cosines = [
@@ -49,7 +49,7 @@ def twins(trial: Trial, others: Evidence) -> Measures:
 def surplus(trial: Trial, evidence: Evidence) -> Floats:
     """Return (n, samples) from 0 to 1: ink where the example has none."""
     tones = evidence.tones.astype(np.float32)
-    return np.clip(1.5 * tones / (tones.max(axis=1, keepdims=True) + 1) - 0.3, 0, 1) * trial.zones.bare
+    return np.clip(1.5 * tones / (tones.max(axis=1, keepdims=True) + 1) - 0.3, 0, 1) * trial.masks.bare
 
 
 def lacks(evidence: Evidence) -> Floats:

@@ -12,8 +12,8 @@ from scip_spot.spotting.verification import TONE_STEP_PX, grid_shape
 
 
 @dataclass(frozen=True, eq=False)
-class Zones:
-    """Each array has one row for each contour point, cell or tone sample, and one column a zone.
+class Masks:
+    """Each array has one row for each contour point, cell or tone sample, and one column a mask.
 
     `cuts` are half planes that hold a sixth, and then a third, of the contour. `patches` are small neighbourhoods of
     it, `facings` its directions, and `balanced` weights that make rare directions count as much as common ones.
@@ -37,7 +37,7 @@ class Zones:
     traits: dict[str, float]
 
 
-def make_zones(template: Template) -> Zones:
+def make_masks(template: Template) -> Masks:
     xy, weights, ink = template.contour[:, :2], template.weights, template.ink
     size = template.size_px * template.zoom
     turns = np.linspace(0, 2 * np.pi, 16, endpoint=False)
@@ -81,7 +81,7 @@ def make_zones(template: Template) -> Zones:
         "overruns": len(template.overruns) / len(xy),
         **{f"kind_{kind}": np.mean(template.kinds == kind) for kind in range(1, 5)},
     }
-    return Zones(
+    return Masks(
         ((rank > 0.83).astype(np.float32), (rank > 0.64).astype(np.float32)),
         patches.astype(np.float32),
         facings.astype(np.float32),
