@@ -15,12 +15,14 @@ if TYPE_CHECKING:
         index,
         plugins,
         rank,
+        read_legend,
         read_symbols,
         write_symbols,
     )
     from scip_spot.errors import DrawingError, OutputError, PluginError, SpotError, UsageError, WorkerError
     from scip_spot.evaluation.figures import Evaluation
     from scip_spot.host.registry import Registry
+    from scip_spot.legends.records import Legend, SkippedRow
     from scip_spot.project.records import Item, Review, ReviewExample, ReviewSymbol, Sheet
     from scip_spot.records import (
         Advice,
@@ -44,6 +46,7 @@ __all__ = [
     "Evaluation",
     "Example",
     "Item",
+    "Legend",
     "Match",
     "Output",
     "OutputError",
@@ -61,6 +64,7 @@ __all__ = [
     "ReviewSymbol",
     "Settings",
     "Sheet",
+    "SkippedRow",
     "SpotError",
     "SymbolResult",
     "Text",
@@ -73,6 +77,7 @@ __all__ = [
     "index",
     "plugins",
     "rank",
+    "read_legend",
     "read_symbols",
     "write_symbols",
 ]
@@ -82,7 +87,16 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that the command line can set up numpy's threads before numpy loads."""
     if name not in __all__:
         raise AttributeError(f"module 'scip_spot' has no attribute {name!r}")
-    homes = ("errors", "settings", "records", "project.records", "evaluation.figures", "host.registry", "api")
+    homes = (
+        "errors",
+        "settings",
+        "records",
+        "project.records",
+        "legends.records",
+        "evaluation.figures",
+        "host.registry",
+        "api",
+    )
     modules = (import_module(f"scip_spot.{home}") for home in homes)
     return next(getattr(module, name) for module in modules if hasattr(module, name))
 

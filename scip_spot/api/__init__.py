@@ -3,6 +3,7 @@
 from scip_spot.api.evaluating import evaluate
 from scip_spot.api.finding import find
 from scip_spot.api.indexing import Update, index
+from scip_spot.api.legends import read_legend
 from scip_spot.api.listing import plugins
 from scip_spot.api.output import Output
 from scip_spot.api.pictures import Pictures
@@ -22,6 +23,7 @@ __all__ = [
     "index",
     "plugins",
     "rank",
+    "read_legend",
     "read_symbols",
     "write_symbols",
 ]

@@ -1,0 +1,1 @@
+"""Reading a legend: each row becomes a named example."""

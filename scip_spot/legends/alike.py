@@ -1,0 +1,49 @@
+"""Names and pictures that do not go one to one."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from scip_spot.legends.parts import Mask, Rect, bounds, groups
+
+_SIDE_PX = 48
+_NEAR_PX = 1.5
+_STRAY_SHARE = 0.01
+
+
+def name_notices(names: Sequence[str], pictures: Sequence[Mask]) -> Iterator[str]:
+    """One name with different pictures, and one picture with different names."""
+    shapes = [_Shape(picture) for picture in pictures]
+    for name in dict.fromkeys(names):
+        own = [shape for shape, other in zip(shapes, names, strict=True) if other == name]
+        if not all(one.is_like(other) for one, other in combinations(own, 2)):
+            yield f"'{name}' has {len(own)} pictures that differ; all are counted under that name"
+    numbers = range(len(names))
+    for chain in groups(numbers, [Rect(0, 0, 0, 0)] * len(names), 0, lambda a, b: shapes[a].is_like(shapes[b])):
+        if len(shared := dict.fromkeys(names[k] for k in sorted(chain))) > 1:
+            listed = " and ".join(f"'{name}'" for name in shared)
+            yield f"{listed} have the same picture, so shape cannot tell them apart; check their counts together"
+
+
+class _Shape:
+    """A picture stretched to a square. The search tries every size, turn and mirror image, so none makes a difference."""
+
+    def __init__(self, mask: Mask) -> None:
+        mask = mask[bounds(mask).window]
+        small = cv2.resize(mask.astype(np.float32), (_SIDE_PX, _SIDE_PX), interpolation=cv2.INTER_AREA)
+        self._slimness = min(mask.shape) / max(mask.shape)
+        self._ink = small > 0.2 * small.max()
+        self._far = cv2.distanceTransform((~self._ink).astype(np.uint8), cv2.DIST_L2, 3) > _NEAR_PX
+
+    def is_like(self, other: "_Shape") -> bool:
+        return abs(self._slimness / other._slimness - 1) < 0.1 and any(
+            (ink & self._far).sum() + (self._ink & far).sum() <= _STRAY_SHARE * self._ink.sum()
+            for ink, far in zip(_poses(other._ink), _poses(other._far), strict=True)
+        )
+
+
+def _poses(picture: NDArray[np.bool_]) -> Iterator[NDArray[np.bool_]]:
+    return (np.rot90(hand, turns) for hand in (picture, picture.T) for turns in range(4))

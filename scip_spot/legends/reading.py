@@ -1,0 +1,118 @@
+"""From a box on a page to a legend's examples."""
+
+from collections.abc import Iterator, Sequence
+
+from scip_spot.drawings.page import Page
+from scip_spot.errors import UsageError
+from scip_spot.legends.alike import name_notices
+from scip_spot.legends.erasing import strokes_round
+from scip_spot.legends.lettering import letter_height
+from scip_spot.legends.parts import Line, Mask, Rect, around, groups
+from scip_spot.legends.records import Legend, SkippedRow
+from scip_spot.legends.rows import Layout, Row, words_of
+from scip_spot.legends.shapes import why_no_symbol, without_leads
+from scip_spot.legends.texts import Lettered, read_lettering
+from scip_spot.records import Box, Example, Source, Text
+
+MOST_PIECES = 3000  # of pictures; a full sheet of legend has some hundreds
+_PAPER_PX = 2  # round an example's ink
+_SURROUNDINGS = 0.45  # of an example's size: as far as the search looks round it
+
+
+def read_rows(source: Source, page: Page, texts: Sequence[Text], box: Box, language: str) -> Legend:
+    where = f"the legend box {','.join(f'{side:g}' for side in box)} on page {page.number} of {page.file}"
+    width, height = (side / per for side, per in zip(page.ink.shape[::-1], page.px_per_unit, strict=True))
+    if not Rect(0, 0, width, height).holds_centre(Rect(*box)):
+        raise UsageError(
+            f"{where} is off the page, which is {width:.0f} × {height:.0f}; give x0,y0,x1,y1 from its top left"
+        )
+    lettered = read_lettering(page, texts, box, language)
+    if lettered is None:
+        raise UsageError(f"{where} holds no text; box the legend's pictures together with their names")
+    view, letter = lettered.view, letter_height(lettered.lines)
+    drawn = _drawn_pieces(lettered, letter)
+    if len(drawn) > MOST_PIECES:
+        raise UsageError(f"{where} holds too much to be a legend; box the legend alone")
+    layout = Layout(lettered.pieces, drawn, lettered.lines, lettered.rules, letter)
+    examples, pictures, skipped = [], [], []
+    for number, row in enumerate(_in_reading_order(layout.rows), 1):
+        name = words_of(row.name)
+        if reason := why_no_symbol(lettered.pieces.mask(row.pieces, row.drawn), letter):
+            whole = around([row.picture, *(line.rect for line in row.name)])
+            skipped.append(SkippedRow(name, view.page_box(whole), reason))
+            continue
+        for variant in _variants(row, lettered, letter):
+            example, picture = _example(name or f"Row {number}", source, page.number, variant, lettered, letter)
+            examples.append(example)
+            pictures.append(picture)
+    skipped += _unpaired(layout, lettered, letter)
+    if not examples:
+        raise UsageError(f"{where} has no row with a symbol and a name; box the pictures together with their names")
+    notices = [*filter(None, [lettered.notice]), *name_notices([example.name for example in examples], pictures)]
+    return Legend(source, page.number, box, tuple(examples), tuple(skipped), tuple(notices))
+
+
+def _drawn_pieces(lettered: Lettered, letter: float) -> list[int]:
+    """The pieces centred in the box that are neither letters, underlines nor crumbs of rules."""
+    rects, box = lettered.pieces.rects, lettered.view.box
+    other = {k for line in lettered.lines for k in line.pieces}
+    for line in lettered.lines:
+        under = line.rect.grown(0.6 * line.rect.height)._replace(y0=line.rect.y)
+        if not line.is_short:
+            other.update(k for k in lettered.pieces.reaching(under) if under.holds(rects[k]))
+    return [
+        k
+        for k, rect in rects.items()
+        if k not in other
+        and box.holds_centre(rect)
+        and rect.size > 0.08 * letter
+        and not lettered.rules.has_crumb(rect)
+    ]
+
+
+def _in_reading_order(rows: list[Row]) -> list[Row]:
+    """Down each column in turn."""
+    spans = [around([row.drawn, row.name[0].rect]) for row in rows]
+    columns = groups(rows, [span._replace(y0=0, y1=0) for span in spans], 0)
+    columns.sort(key=lambda column: column[0].drawn.x)
+    return [row for column in columns for row in sorted(column, key=lambda row: row.drawn.y)]
+
+
+def _variants(row: Row, lettered: Lettered, letter: float) -> list[Row]:
+    """A row may show several forms of its symbol, well apart and of about one size."""
+    rects = lettered.pieces.rects
+    apart = max(1.2 * letter, 0.6 * row.drawn.height)
+    chains = groups(row.pieces, [rects[k] for k in row.pieces], apart)
+    forms = [Row(chain, around(rects[k] for k in chain)) for chain in chains]
+    if any(form.drawn.height < 0.6 * row.drawn.height or form.drawn.width > 3 * form.drawn.height for form in forms):
+        return [row]
+    for label in row.labels:
+        min(forms, key=lambda form: form.drawn.gap(label.rect)).labels.append(label)
+    return sorted(forms, key=lambda form: form.drawn.x)
+
+
+def _example(name: str, source: Source, page: int, row: Row, lettered: Lettered, letter: float) -> tuple[Example, Mask]:
+    """The row's example, and its ink alone."""
+    view, pieces = lettered.view, lettered.pieces
+    x0, y0, x1, y1 = without_leads(pieces.mask(row.pieces, row.drawn), letter)
+    body = Rect(row.drawn.x0 + x0, row.drawn.y0 + y0, row.drawn.x0 + x1, row.drawn.y0 + y1)
+    rect = around([body, *(label.rect for label in row.labels if label.rect.gap(body) <= letter)]).grown(_PAPER_PX)
+    own = row.pieces + [k for label in row.labels for k in label.pieces]
+    surroundings = rect.grown(_SURROUNDINGS * rect.size + 14)
+    erased = strokes_round(view, pieces.mask(own, surroundings), surroundings)
+    return Example(name, source, page, view.page_box(rect), erased=erased, to_scale=False), pieces.mask(own, rect)
+
+
+def _unpaired(layout: Layout, lettered: Lettered, letter: float) -> Iterator[SkippedRow]:
+    view = lettered.view
+
+    def skipped(lines: list[Line], rect: Rect, reason: str) -> SkippedRow:
+        return SkippedRow(words_of(lines), view.page_box(rect), reason)
+
+    for lines in sorted(layout.texts, key=lambda lines: lines[0].rect.y):
+        if view.box.holds_centre(rect := around(line.rect for line in lines)):
+            is_abbreviation = len(lines) > 1 and min(lines, key=lambda line: line.rect.x).is_short
+            yield skipped(lines, rect, "it has letters for a picture" if is_abbreviation else "it has no picture")
+    for row in layout.nameless:
+        if not why_no_symbol(lettered.pieces.mask(row.pieces, row.drawn), letter) and row.drawn.size > letter:
+            yield skipped(row.labels, row.picture, "its picture has no name beside it")

@@ -1,0 +1,29 @@
+"""What a legend was found to hold. Boxes are in the coordinates of its page."""
+
+from dataclasses import dataclass
+
+from scip_spot.records import Box, Example, Source
+
+
+@dataclass(frozen=True)
+class SkippedRow:
+    """A row that gave no symbol. `text` is empty if it has none that can be read."""
+
+    text: str
+    box: Box
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Legend:
+    """The legend in `box` on a page. `examples` are in reading order, and none is to scale.
+
+    `notices` say what the user should check, such as names that came from OCR.
+    """
+
+    source: Source
+    page: int
+    box: Box
+    examples: tuple[Example, ...]
+    skipped: tuple[SkippedRow, ...] = ()
+    notices: tuple[str, ...] = ()
