@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         rank,
         read_legend,
         read_symbols,
+        read_zones,
         write_symbols,
     )
     from scip_spot.errors import DrawingError, OutputError, PluginError, SpotError, UsageError, WorkerError
@@ -79,6 +80,7 @@ __all__ = [
     "rank",
     "read_legend",
     "read_symbols",
+    "read_zones",
     "write_symbols",
 ]
 

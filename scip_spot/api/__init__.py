@@ -11,6 +11,7 @@ from scip_spot.api.progress import Progress
 from scip_spot.api.project import Project
 from scip_spot.api.ranking import rank
 from scip_spot.api.symbols import read_symbols, write_symbols
+from scip_spot.api.zones import read_zones
 
 __all__ = [
     "Output",
@@ -25,5 +26,6 @@ __all__ = [
     "rank",
     "read_legend",
     "read_symbols",
+    "read_zones",
     "write_symbols",
 ]

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from scip_spot.api.inputs import Input, Opener, as_list, check_box, choose_pages, list_sources, refuse_preset
+from scip_spot.api.inputs import Input, Opener, as_list, choose_pages, list_sources, refuse_preset
 from scip_spot.api.jobs import count_jobs
 from scip_spot.api.output import Output
 from scip_spot.api.outputs import Outputs, plan_outputs
 from scip_spot.api.progress import Progress
-from scip_spot.api.region import check_region, keep_inside
+from scip_spot.api.scope import Scope
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.protocols import Pipeline
-from scip_spot.records import Box, PageResult, Source
+from scip_spot.records import PageResult, Source
 from scip_spot.settings import Settings
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Request:
         store: str | PathLike[str] | None,
         output: Output,
         pages: Iterable[int] | None,
-        region: Box | None,
+        scope: Scope,
         skip_layers: Iterable[str],
         password: str | None,
         ask_password: Callable[[str], str] | None,
@@ -39,7 +39,7 @@ class Request:
         progress: Callable[[Progress], None],
         notice: Callable[[str], None],
     ) -> None:
-        self.given, self.store, self.pages, self.region = as_list(drawings), store, pages, region
+        self.given, self.store, self.pages, self.scope = as_list(drawings), store, pages, scope
         self.password, self.opener = password, Opener(password, ask_password, skip_layers)
         self.output, self.settings, self.scheduler = output, settings, scheduler
         self.progress, self.notice, self.skips_layers = progress, notice, bool(skip_layers)
@@ -51,8 +51,6 @@ class Request:
         if output.explain is not None and scheduler is not None:
             raise UsageError("explanations are drawn on this machine; leave out --explain or --scheduler")
         self.jobs = count_jobs(jobs)
-        if region is not None:
-            check_box(region, "the region")
 
     def choose(self, inputs: Sequence[Input]) -> dict[Input, list[int]]:
         """The pages to count in each drawing."""
@@ -61,18 +59,13 @@ class Request:
             from scip_spot.api.cluster import check_scheduler
 
             check_scheduler(self.scheduler, any(holder.password for holder in inputs))
-        if self.region is not None:
-            check_region(self.region, chosen)
+        self.scope.settle(chosen, self.notice)
         return chosen
 
     def plan(
         self, given: Sequence[Source], chosen: dict[Input, list[int]], names: Sequence[str], read_too: Iterable[Source]
     ) -> Outputs:
-        return plan_outputs(self.output, given, chosen, names, read_too, self.region)
-
-    def keep(self, page: PageResult) -> PageResult:
-        """The page with only the matches that were asked for."""
-        return page if self.region is None else keep_inside(self.region, page)
+        return plan_outputs(self.output, given, chosen, names, read_too, self.scope.region)
 
 
 @dataclass(frozen=True)
@@ -100,7 +93,7 @@ def open_batch(request: Request, pipeline: Pipeline) -> Batch:
     else:
         indexed = store.drawings(request.password, request.notice)
         sources = [(file, file) for file, _ in indexed]
-        if output.pdf is None and output.xfdf is None and request.region is None:
+        if output.pdf is None and output.xfdf is None and not request.scope.opens_drawings:
             inputs, unopened = [Input(file, file, count, request.password) for file, count in indexed], []
         else:
             inputs, unopened = opener.probe_batch(sources)

@@ -12,11 +12,12 @@ from scip_spot.api.output import Output
 from scip_spot.api.progress import Progress, ignore
 from scip_spot.errors import UsageError
 from scip_spot.host.registry import build_pipeline
-from scip_spot.records import Box, Example, Result, Source
+from scip_spot.records import Box, Example, Result, Source, Zone
 from scip_spot.settings import Settings
 
 if TYPE_CHECKING:
     from scip_spot.api.batch import Request
+    from scip_spot.legends.records import Legend
 
 
 def find(
@@ -25,10 +26,16 @@ def find(
     *,
     store: str | PathLike[str] | None = None,
     project: str | PathLike[str] | None = None,
+    legends: Iterable["Legend"] = (),
     look_alikes: Iterable[Example] = (),
     output: Output | None = None,
     pages: Iterable[int] | None = None,
     region: Box | None = None,
+    zones: Iterable[Zone] = (),
+    markup_zones: bool = False,
+    exclude: str | Iterable[str] = (),
+    tags: str | Iterable[str] = (),
+    split: str | Iterable[str] = (),
     skip_layers: Iterable[str] = (),
     password: str | None = None,
     ask_password: Callable[[str], str] | None = None,
@@ -46,6 +53,10 @@ def find(
     "". `notice` hears a line for each file that is skipped or written. `jobs` is how many cores to use, by default
     all; `scheduler` is the address of a Dask cluster to search on. Neither changes the result.
 
+    `legends` add their examples, and nothing in their boxes is counted. Matches are counted by `zones`, and with
+    `markup_zones` by those drawn on the PDFs. `exclude`, `tags` and `split` are patterns such as "WMS*": the names of
+    zones or markups to count nothing in, the only tags to count, and the groups of tags to count by.
+
     With a `project`, its symbols and reviewed matches are used, and only what it never searched is searched. It is not
     changed. Its drawings are all counted, unless `drawings` or a `store` say which.
 
@@ -53,16 +64,19 @@ def find(
     can be read, and for any other bad input, a `SpotError` is raised and nothing is written.
     """
     from scip_spot.api.batch import Request
+    from scip_spot.api.scope import Scope
 
+    scope = Scope(region, legends, zones, markup_zones, exclude, tags, split)
+    examples = [*examples, *(example for legend in scope.legends for example in legend.examples)]
     request = Request(
-        *(drawings, store, output or Output(), pages, region, skip_layers, password, ask_password),
+        *(drawings, store, output or Output(), pages, scope, skip_layers, password, ask_password),
         *(settings or Settings(), jobs, scheduler, progress, notice),
     )
     if project is None:
-        return _find(request, list(examples), list(look_alikes))
+        return _find(request, examples, list(look_alikes))
     from scip_spot.api.project_finding import find_in_project
 
-    if list(examples) or list(look_alikes):
+    if examples or list(look_alikes):
         raise UsageError("a project has its own symbols; leave out the others, or add them in the review page")
     return find_in_project(project, request)
 
@@ -73,6 +87,12 @@ def _find(request: "Request", examples: list[Example], look_alikes: list[Example
     from scip_spot.api.pages import holders_of
     from scip_spot.symbols.origins import at_origins
 
+    for legend in request.scope.legends:
+        for row in legend.skipped:
+            which = repr(row.text) if row.text else f"at {row.box[0]:.0f},{row.box[1]:.0f}"
+            request.notice(f"Skipped the legend's row {which}: {row.reason}")
+        for line in legend.notices:
+            request.notice(line)
     unwanted = nameless(look_alikes)
     if not request.given and request.store is None:
         raise UsageError("there is no drawing to search; give a file, a folder, an array or a store")
@@ -95,12 +115,14 @@ def _find(request: "Request", examples: list[Example], look_alikes: list[Example
         search.prepare(examples + unwanted, holders, request.progress)
         explain = None if request.output.explain is None else partial(outputs.write_explanation, staging=staging)
         with closing(search.run(request.progress, request.scheduler, explain)) as pending:
-            pages = [request.keep(page) for page in pending]
+            pages = [request.scope.keep(page) for page in pending]
         every = batch.in_order(pages)
         searched = [page for page in every if page.searched]
         if not searched:
             raise unreadable(every)
-        result = replace(search.conclude(searched), pages=tuple(every))
+        result = request.scope.finish(replace(search.conclude(searched), pages=tuple(every)))
+        if not any(page.searched for page in result.pages):
+            raise unreadable(result.pages)
         request.progress(Progress("Finishing", len(pages), len(pages)))
         written = outputs.write(result, staging)
     outputs.announce(written, request.notice)

@@ -35,7 +35,7 @@ def holders_of(examples: Sequence[Example], drawings: Sequence[Input], opener: O
     """The file or array that each example lies in. One that is also a drawing is not opened again."""
     known, holders = list(drawings), []
     for number, example in enumerate(examples, 1):
-        holder = next((other for other in known if _is_same(other.source, example.source)), None)
+        holder = next((other for other in known if is_same(other.source, example.source)), None)
         if holder is None:
             holder = opener.probe(example.source, f"example-{number}")
             known.append(holder)
@@ -80,7 +80,8 @@ class Pages:
             self._open.popitem()[1].close()
 
 
-def _is_same(known: Source, other: Source) -> bool:
+def is_same(known: Source, other: Source) -> bool:
+    """Whether they are one array, or one file by any names."""
     if isinstance(known, np.ndarray) or isinstance(other, np.ndarray):
         return known is other
     return os.path.exists(other) and os.path.exists(known) and os.path.samefile(known, other)

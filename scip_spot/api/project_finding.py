@@ -38,7 +38,7 @@ def find_in_project(path: str | PathLike[str], request: Request) -> Result:
         work.search(unsearched, request.progress, request.notice, request.jobs, request.scheduler)
     wanted = {sheet.id for sheet in sheets}
     result = work.result([sheet for sheet in work.sheets(only) if sheet.id in wanted])
-    result = replace(result, pages=(*map(request.keep, result.pages), *unopened))
+    result = request.scope.finish(replace(result, pages=(*map(request.scope.keep, result.pages), *unopened)))
     if not any(page.searched for page in result.pages):
         raise unreadable(result.pages)
     with outputs.staging() as staging:

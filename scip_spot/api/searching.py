@@ -27,6 +27,7 @@ from scip_spot.spotting.levels import Level
 from scip_spot.spotting.spotter import Spotter
 from scip_spot.spotting.stages import Stages
 from scip_spot.spotting.symbols import Symbol
+from scip_spot.takeoff.tags import tag_page
 
 if TYPE_CHECKING:
     from scip_spot.store import Store
@@ -133,10 +134,10 @@ def _search(
         with within_memory(place.holder.file, place.number):
             page, levels = read(place)
             if explain is None:
-                return spotter.search(page, symbols, levels)
+                return tag_page(spotter.search(page, symbols, levels), page.texts)
             result, stages = spotter.explain(page, symbols)
             explain(page, stages)
-            return result
+            return tag_page(result, page.texts)
     except DrawingError as error:
         return PageResult(place.holder.file, place.number, searched=False, reason=str(error))
 

@@ -1,15 +1,16 @@
 """`scip-spot find`"""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
-from rich.table import Column, Table
 from typer import Argument, Option
 
 from scip_spot import api
 from scip_spot.cli import flags, terminal
+from scip_spot.cli.counts import show_counts
 from scip_spot.cli.logs import saying_logs
-from scip_spot.cli.symbols import parse_look_alike, parse_symbol
+from scip_spot.cli.symbols import parse_legend, parse_look_alike, parse_symbol
 from scip_spot.errors import SpotError, UsageError
 from scip_spot.records import Result
 from scip_spot.settings import Settings
@@ -35,6 +36,10 @@ def find(
     ] = None,
     symbols: Annotated[
         list[Path] | None, Option("--symbols", metavar="DIR", help="A folder of examples. Repeatable.")
+    ] = None,
+    legend: Annotated[
+        list[str] | None,
+        Option("--legend", metavar="FILE@PAGE:X0,Y0,X1,Y1", help="Each row of this legend is a symbol. Repeatable."),
     ] = None,
     unwanted: Annotated[
         list[str] | None,
@@ -65,6 +70,18 @@ def find(
     pages: Annotated[str | None, Option("--pages", metavar="1,3-5", help="Search only these pages.")] = None,
     region: Annotated[
         str | None, Option("--region", metavar="X0,Y0,X1,Y1", help="Count only in this part of each page.")
+    ] = None,
+    zones: Annotated[bool, Option("--zones", help="Count by the named polygons drawn on the PDFs.")] = False,
+    exclude: Annotated[
+        list[str] | None,
+        Option("--exclude", metavar="NAME", help="Count nothing in the markups of this name or pattern. Repeatable."),
+    ] = None,
+    tags: Annotated[
+        list[str] | None, Option("--tag", metavar="PATTERN", help="Count only these tags, such as 'WMS*'. Repeatable.")
+    ] = None,
+    by_tag: Annotated[bool, Option("--by-tag", help="Print the count of each tag.")] = False,
+    split: Annotated[
+        list[str] | None, Option("--split", metavar="PATTERN", help="Count these tags as a group. Repeatable.")
     ] = None,
     skip_layers: Annotated[
         list[str] | None, Option("--skip-layer", metavar="NAME", help="Leave out a PDF layer. Repeatable.")
@@ -103,8 +120,10 @@ def find(
     for folder in map(api.read_symbols, symbols or ()):
         examples += folder.examples
         look_alikes += folder.look_alikes
-    if not examples and project is None:
-        raise UsageError("there is no symbol to find; give --symbol NAME=FILE or --symbols DIR")
+    if not (examples or legend) and project is None:
+        raise UsageError("there is no symbol to find; give --symbol NAME=FILE, --symbols DIR or --legend")
+    ask_password = cache(terminal.ask_password)  # A legend is often in a drawing that is searched.
+    legends = [parse_legend(text, password, ask_password) for text in legend or ()]
     if all(path is None for path in (output, json, csv, xlsx, xfdf)):
         output = "."
     files = api.Output(
@@ -116,13 +135,18 @@ def find(
             examples,
             store=store,
             project=project,
+            legends=legends,
             look_alikes=look_alikes,
             output=files,
             pages=None if pages is None else flags.parse_pages(pages),
             region=None if region is None else flags.parse_region(region),
+            markup_zones=zones,
+            exclude=exclude or (),
+            tags=tags or (),
+            split=split or (),
             skip_layers=skip_layers or (),
             password=password,
-            ask_password=terminal.ask_password,
+            ask_password=ask_password,
             settings=settings,
             jobs=jobs,
             scheduler=scheduler,
@@ -130,7 +154,7 @@ def find(
             notice=terminal.say,
         )
     _say_sizes(result)
-    terminal.show(_count_table(result))
+    show_counts(result, by_tag)
     for advice in result.advice:
         terminal.say(advice.message if advice.symbol is None else f"{advice.symbol}: {advice.message}")
     if unsearched := [page for page in result.pages if not page.searched]:
@@ -151,16 +175,3 @@ def _say_sizes(result: Result) -> None:
 def _span(least: float, greatest: float) -> str:
     ends = dict.fromkeys(f"{size:.2f}" if size >= 0.1 else f"{size:.2g}" for size in (least, greatest))
     return " to ".join(ends)
-
-
-def _count_table(result: Result) -> Table:
-    counted, doubtful = result.counts(), result.counts("doubtful")
-    rows = terminal.table(
-        Column("Symbol", "Total"),
-        Column("Count", str(sum(counted.values())), justify="right"),
-        Column("Doubtful", str(sum(doubtful.values())), justify="right"),
-        footer=True,
-    )
-    for name, count in counted.items():
-        rows.add_row(name, str(count), str(doubtful[name]))
-    return rows

@@ -35,10 +35,10 @@ def table(*columns: Column | str, footer: bool = False) -> Table:
     return Table(*columns, box=box.SIMPLE, show_edge=False, pad_edge=False, show_footer=footer)
 
 
-def show(rows: Table) -> None:
-    """Write a table to stdout. In a pipe each row stays on one line, however long."""
+def show(rows: Table | str) -> None:
+    """Write a table or a line to stdout. In a pipe each row stays on one line, however long."""
     width = None if sys.stdout.isatty() else UNWRAPPED_WIDTH
-    for column in rows.columns:
+    for column in rows.columns if isinstance(rows, Table) else ():
         column.overflow = "fold"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A Windows pipe cannot encode a name such as "Ω".

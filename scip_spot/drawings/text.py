@@ -42,8 +42,8 @@ def to_display(page: pymupdf.Page) -> mupdf.FzMatrix:
 def _runs(content: pymupdf.DisplayList) -> Iterator[Text]:
     found = pymupdf.TextPage(content.get_textpage(flags=mupdf.FZ_STEXT_CLIP))
     directions = _directions(found)
-    for line, words in groupby(found.extractWORDS(), itemgetter(5, 6)):
-        direction, run = directions[line], [next(words)]
+    for line, (first, *words) in groupby(found.extractWORDS(), itemgetter(5, 6)):
+        direction, run = directions[line], [first]
         for word in words:
             if _is_apart(run[-1][:4], word[:4], direction):
                 yield _joined(run, direction)

@@ -10,20 +10,21 @@ from scip_spot.records import Match, Ranking, Result
 from scip_spot.reports.atomic import Staging, writing
 from scip_spot.reports.file_seal import sealed
 from scip_spot.reports.rows import unmeasured
+from scip_spot.takeoff import counts
 
 FORMAT = 1
 
 
 def write_result(result: Result, out: Path) -> None:
     """Write what `find` found."""
-    counts, doubtful, matches = result.counts(), result.counts("doubtful"), result.matches
+    counted, doubtful, matches = result.counts(), result.counts("doubtful"), result.matches
     symbols = []
     for symbol in result.symbols:
         found = result.sizes_found(symbol.name)
         symbols.append(
             {
                 "name": symbol.name,
-                "count": counts[symbol.name],
+                "count": counted[symbol.name],
                 "doubtful": doubtful[symbol.name],
                 "sizes_searched": symbol.sizes and _rounded(symbol.sizes, 3),
                 "sizes_found": found and _rounded(found, 3),
@@ -31,12 +32,13 @@ def write_result(result: Result, out: Path) -> None:
         )
     pages = [
         {"file": page.file, "page": page.page, "searched": page.searched, "blank": page.blank}
+        | ({"has_text": page.has_text} if page.searched else {})
         | ({"reason": page.reason} if page.reason else {})
         | ({"searched_for": page.searched_for} if page.searched_for else {})
         for page in result.pages
     ]
     summary = {"format": FORMAT, "symbols": symbols, "advice": list(map(asdict, result.advice)), "pages": pages}
-    write_json(summary | {"matches": list(map(_match, matches))}, out)
+    write_json(summary | _takeoff(result) | {"matches": list(map(_match, matches))}, out)
 
 
 def write_rankings(rankings: Iterable[Ranking], out: Path) -> None:
@@ -51,6 +53,24 @@ def write_json(document: dict[str, Any], out: Path) -> None:
     content = text.removesuffix('"\n}').encode(errors="backslashreplace")
     with Staging() as staging, writing(out.name):
         staging.stage(out).write_bytes(sealed(content) + b'"\n}\n')
+
+
+def _takeoff(result: Result) -> dict[str, Any]:
+    """The report on tags names matches by their places in "matches"."""
+    places = {id(match): place for place, match in enumerate(result.matches)}
+    repeated = counts.repeated_tags(result).items()
+    return {
+        "by_zone": _shares("zone", counts.by_zone(result)),
+        "excluded": _shares("zone", counts.excluded(result)),
+        "by_tag": _shares("tag", counts.by_tag(result)),
+        "left_out_by_tag": len(counts.filtered(result)),
+        "untagged": [places[id(match)] for match in counts.untagged(result)],
+        "repeated_tags": [{"tag": tag, "matches": [places[id(each)] for each in users]} for tag, users in repeated],
+    }
+
+
+def _shares(key: str, shares: Iterable[counts.Share]) -> list[dict[str, Any]]:
+    return [dict(zip((key, "symbol", "count", "doubtful"), share, strict=True)) for share in shares]
 
 
 def _match(match: Match) -> dict[str, Any]:

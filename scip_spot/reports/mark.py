@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 import numpy as np
 import pymupdf
 from numpy.typing import NDArray
-from pymupdf import mupdf
 
+from scip_spot.drawings.text import to_display
 from scip_spot.records import Box, Match
 from scip_spot.reports.colours import Colour
 from scip_spot.reports.wording import writable
@@ -73,7 +73,7 @@ def lay_out(
         red, green, blue = (round(value, 2) for value in colours[match.symbol])
         # A doubtful match has its own subject, so that totals by subject are counts.
         subject = writable(match.symbol if match.status == "match" else f"{match.symbol} (doubtful)")
-        comment = f"{subject}: {_grounds(match)}"
+        comment = f"{subject}: {f'tag {writable(match.tag)}, ' if match.tag else ''}{_grounds(match)}"
         mark = Mark(match, "", subject, comment, date, (red, green, blue), vertices, rect, width)
         written = fingerprint(
             [AUTHOR, subject, mark.label, comment, date], [*vertices, *rect, *mark.colour, width, PRINT_FLAG, _OPACITY]
@@ -97,9 +97,7 @@ def in_pdf_space(page: pymupdf.Page, size: tuple[float, float], box: Box) -> Box
 
 def _to_pdf(page: pymupdf.Page, size: tuple[float, float]) -> tuple[NDArray[np.float64], float]:
     """The (3, 2) affine map from a displayed page of that size to PDF space, and the points in one unit there."""
-    # `Page.transformation_matrix` drops box offsets and UserUnit on rotated pages.
-    shown = mupdf.FzMatrix()
-    mupdf.pdf_page_transform(mupdf.pdf_page_from_fz_page(page.this), mupdf.FzRect(), shown)
-    to_display = np.array([[shown.a, shown.b, 0], [shown.c, shown.d, 0], [shown.e, shown.f, 1]])
+    shown = to_display(page)
+    forward = np.array([[shown.a, shown.b, 0], [shown.c, shown.d, 0], [shown.e, shown.f, 1]])
     to_points = np.diag([page.rect.width / size[0], page.rect.height / size[1], 1])
-    return (to_points @ np.linalg.inv(to_display))[:, :2], math.hypot(shown.a, shown.b)
+    return (to_points @ np.linalg.inv(forward))[:, :2], math.hypot(shown.a, shown.b)

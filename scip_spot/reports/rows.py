@@ -7,7 +7,7 @@ Cell = str | float
 
 COLUMNS = (
     *("file", "page", "symbol", "status", "score"),
-    *("x0", "y0", "x1", "y1", "rotation", "scale", "mirrored", "visible", "decision"),
+    *("x0", "y0", "x1", "y1", "rotation", "scale", "mirrored", "visible", "decision", "tag", "zone"),
 )
 
 
@@ -25,6 +25,8 @@ def row(match: Match) -> list[Cell]:
         "yes" if match.mirrored else "no",
         round(float(match.visible), 3),
         match.decision or "",
+        writable(match.tag or ""),
+        writable(match.zone or ""),
     ]
     empty = unmeasured(match)
     return ["" if column in empty else cell for column, cell in zip(COLUMNS, cells, strict=True)]

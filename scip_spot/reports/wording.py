@@ -2,6 +2,10 @@
 
 import re
 
+from scip_spot.records import Result
+
+NO_ZONE = "(no zone)"
+
 # XML has no way to write these. Surrogates come from file names that are not valid Unicode.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -9,3 +13,8 @@ _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 def writable(text: str) -> str:
     """The text, with a replacement character for each that cannot be stored."""
     return _UNWRITABLE.sub("\ufffd", text)
+
+
+def no_group(result: Result) -> str:
+    """What the matches are called that are left over when counting by tag."""
+    return "(other)" if result.splits else "(no tag)"

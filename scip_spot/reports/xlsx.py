@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
@@ -13,20 +13,23 @@ from scip_spot.records import Match, PageResult, Result
 from scip_spot.reports.file_seal import SEAL_BYTES, sealed
 from scip_spot.reports.rows import COLUMNS, Cell, row
 from scip_spot.reports.thumbnails import SIDE_PX, thumbnail
-from scip_spot.reports.wording import writable
+from scip_spot.reports.wording import NO_ZONE, no_group, writable
+from scip_spot.takeoff import counts
 
 _PICTURE_PX = 48
 _MARGIN_PX = 4
 
 
 def to_xlsx(result: Result) -> bytes:
-    """Totals by symbol and page, then the counted matches, then the doubtful ones."""
+    """Totals by symbol and page, then the counted matches, then the doubtful ones, then any zones and tags."""
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:
         heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "valign": "top"})
         _totals(book.add_worksheet("Totals"), result, heading, book.add_format({"valign": "vcenter"}))
         for title, status in (("Matches", "match"), ("Doubtful", "doubtful")):
             _matches(book.add_worksheet(title), [m for m in result.matches if m.status == status], heading)
+        for title, rows in _takeoff(result):
+            _table(book.add_worksheet(title), rows, heading)
     # The seal is the ZIP comment, whose length is the archive's last field.
     return sealed(buffer.getvalue()[:-2] + SEAL_BYTES.to_bytes(2, "little"))
 
@@ -34,11 +37,11 @@ def to_xlsx(result: Result) -> bytes:
 def _totals(sheet: Worksheet, result: Result, heading: Format, body: Format) -> None:
     titles = ["Picture", "Symbol", "Total", "Doubtful (not counted)", *map(_title, result.pages)]
     _write_row(sheet, 0, titles, heading)
-    counts, doubtful = result.counts(), result.counts("doubtful")
+    counted, doubtful = result.counts(), result.counts("doubtful")
     by_page = [Counter(match.symbol for match in page.matches if match.status == "match") for page in result.pages]
     for number, symbol in enumerate(result.symbols, 1):
         name = symbol.name
-        cells: list[Cell] = [writable(name), counts[name], doubtful[name]]
+        cells: list[Cell] = [writable(name), counted[name], doubtful[name]]
         cells += [_count(page, name, on[name]) for page, on in zip(result.pages, by_page, strict=True)]
         _write_row(sheet, number, cells, body, first=1)
         sheet.set_row_pixels(number, _PICTURE_PX + 2 * _MARGIN_PX)
@@ -68,6 +71,37 @@ def _matches(sheet: Worksheet, matches: list[Match], heading: Format) -> None:
     for column in ("file", "symbol"):
         sheet.set_column(COLUMNS.index(column), COLUMNS.index(column), 32)
     sheet.autofilter(0, 0, len(matches), len(COLUMNS) - 1)
+    sheet.freeze_panes(1, 0)
+
+
+def _takeoff(result: Result) -> Iterator[tuple[str, list[list[Cell]]]]:
+    """The title and rows, headings first, of each sheet that has something to say."""
+    if shares := counts.by_zone(result):
+        yield "Zones", _shares("Zone", shares, NO_ZONE)
+    if shares := counts.excluded(result):
+        yield "Excluded", _shares("Excluded by", shares, NO_ZONE)
+    if result.splits or any(match.tag for match in result.matches):
+        yield "Tags", _shares("Tag", counts.by_tag(result), no_group(result))
+        checks: list[list[Cell]] = [["check", *COLUMNS]]
+        checks += [["no tag", *row(match)] for match in counts.untagged(result)]
+        for users in counts.repeated_tags(result).values():
+            checks += [[f"tag used {len(users)} times", *row(match)] for match in users]
+        yield "Tag report", checks
+
+
+def _shares(title: str, shares: Iterable[counts.Share], rest: str) -> list[list[Cell]]:
+    rows: list[list[Cell]] = [[title, "Symbol", "Count", "Doubtful (not counted)"]]
+    return rows + [
+        [writable(each.group or rest), writable(each.symbol), each.counted, each.doubtful] for each in shares
+    ]
+
+
+def _table(sheet: Worksheet, rows: list[list[Cell]], heading: Format) -> None:
+    for number, cells in enumerate(rows):
+        _write_row(sheet, number, cells, None if number else heading)
+    sheet.set_column(0, 1, 32)
+    sheet.set_column(2, 3, 16)
+    sheet.autofilter(0, 0, len(rows) - 1, len(rows[0]) - 1)
     sheet.freeze_panes(1, 0)
 
 

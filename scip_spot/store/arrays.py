@@ -1,6 +1,7 @@
 """Pages, levels and models as .npz bytes, without loss and without pickles."""
 
 import io
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
+from scip_spot.records import Text
 from scip_spot.spotting.levels import Level, Tile
 
 UNPACK_ERRORS = (BadZipFile, ZlibError, ValueError, KeyError, EOFError)
@@ -46,6 +48,9 @@ def pack_page(page: Page, levels: Mapping[int, Level]) -> PackedPage:
         "runs": runs[inked].view(np.uint8),
         "px_per_unit": np.array(page.px_per_unit, np.float64),
         "dpi": np.array([] if page.dpi is None else [page.dpi], np.float64),
+        "texts": np.frombuffer(
+            json.dumps([[text.words, text.box, text.direction] for text in page.texts]).encode(), np.uint8
+        ),
     }
     return PackedPage(pack(arrays, compress=True), {number: _pack_level(level) for number, level in levels.items()})
 
@@ -56,7 +61,10 @@ def unpack_page(data: bytes, file: str, number: int) -> Page:
     runs = np.zeros(-(-height * width // 8), np.uint64)
     runs[np.unpackbits(arrays["inked"], count=len(runs)).view(np.bool_)] = arrays["runs"].view(np.uint64)
     ink = runs.view(np.uint8)[: height * width].reshape(height, width)
-    return Page(file, number, ink, tuple(arrays["px_per_unit"].tolist()), next(iter(arrays["dpi"].tolist()), None))
+    texts = tuple(Text(words, tuple(box), tuple(along)) for words, box, along in json.loads(arrays["texts"].tobytes()))
+    return Page(
+        file, number, ink, tuple(arrays["px_per_unit"].tolist()), next(iter(arrays["dpi"].tolist()), None), texts
+    )
 
 
 def _pack_level(level: Level) -> bytes:

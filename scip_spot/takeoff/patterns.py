@@ -1,0 +1,49 @@
+"""Patterns for tags and for the names of zones, and the filter on tags."""
+
+import fnmatch
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from scip_spot.errors import UsageError
+from scip_spot.records import PageResult
+
+
+def read_patterns(given: str | Iterable[str]) -> tuple[str, ...]:
+    """One pattern or several, each once. A comma separates them too."""
+    texts = [given] if isinstance(given, str) else given
+    patterns = tuple(dict.fromkeys(part.strip() for text in texts for part in text.split(",")))
+    if "" in patterns:
+        raise UsageError("a pattern is empty; write it like 'WMS*'")
+    return patterns
+
+
+def first_fit(text: str | None, patterns: Iterable[str]) -> str | None:
+    """The first pattern that fits the whole text, in capitals or not: * is anything, ? a character, # a number."""
+    if text is None:
+        return None
+    return next((each for each in patterns if each.casefold() == text.casefold() or _compiled(each).match(text)), None)
+
+
+def filter_page(page: PageResult, patterns: Sequence[str]) -> PageResult:
+    """The page with the matches whose tags fit no pattern moved to `filtered`.
+
+    Where there are matches and no text, the count is unknown rather than zero, so the page is not `searched`.
+    """
+    if not patterns:
+        return page
+    kept = tuple(match for match in page.matches if first_fit(match.tag, patterns))
+    filtered = tuple(match for match in page.matches if not first_fit(match.tag, patterns))
+    if page.has_text or not any(match.status == "match" for match in filtered):
+        return replace(page, matches=kept, filtered=filtered)
+    reason = (
+        f"{page.file}: page {page.page} has no text, so its matches cannot be filtered by tag; "
+        "leave out --tag, or give the page a text layer with OCR"
+    )
+    return replace(page, searched=False, searched_for=(), matches=(), reason=reason)
+
+
+@lru_cache(256)
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(fnmatch.translate(pattern).replace(r"\#", r"\d+?"), re.IGNORECASE)

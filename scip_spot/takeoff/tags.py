@@ -1,0 +1,71 @@
+"""Giving each match the text that belongs to it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scip_spot.records import Match, PageResult, Text
+from scip_spot.takeoff.claims import Claim, claims_of
+from scip_spot.takeoff.labels import labels_of
+
+_NO_TAG = 6.0  # the cost of going without, above that of any claim
+_TOO_ALIKE = 0.1  # a difference in cost that does not tell two labels apart
+
+
+def tag_page(page: PageResult, texts: Sequence[Text]) -> PageResult:
+    """The page with its matches tagged. Do this before zones, so that an excluded match keeps its own text."""
+    return replace(page, matches=give_tags(page.matches, texts), has_text=bool(texts))
+
+
+def give_tags(matches: Sequence[Match], texts: Sequence[Text]) -> tuple[Match, ...]:
+    """One page's matches, in the same order, each with its tag or None. No text serves two."""
+    labels = labels_of(texts) if matches else []
+    claims = claims_of(matches, labels) if labels else []
+    tags: dict[int, str] = {}
+    taken: set[int] = set()
+    for status in ("match", "doubtful"):
+        open_ = [each for each in claims if matches[each.match].status == status and taken.isdisjoint(each.labels)]
+        chosen = _assign(open_)
+        taken.update(k for claim in chosen for k in claim.labels)
+        spare = defaultdict(list)
+        for claim in open_:
+            if taken.isdisjoint(claim.labels):
+                spare[claim.match].append(claim)
+        for claim in chosen:
+            if not any(
+                each.words != claim.words and each.cost < claim.cost + _TOO_ALIKE for each in spare[claim.match]
+            ):
+                tags[claim.match] = claim.words
+    return tuple(
+        match if match.tag == tags.get(k) else replace(match, tag=tags.get(k)) for k, match in enumerate(matches)
+    )
+
+
+def _assign(claims: Sequence[Claim]) -> list[Claim]:
+    """The cheapest set of claims in which no match and no label comes twice."""
+    best: dict[int, Claim] = {}
+    for claim in sorted(claims, key=lambda claim: claim.cost):
+        best.setdefault(claim.match, claim)
+    chosen = list(best.values())
+    if max(Counter(claim.labels[0] for claim in chosen).values(), default=1) > 1:
+        chosen = _solve(claims)
+    # Blocks of several lines may still share a line.
+    kept, used = [], set[int]()
+    for claim in sorted(chosen, key=lambda claim: claim.cost):
+        if used.isdisjoint(claim.labels):
+            kept.append(claim)
+            used.update(claim.labels)
+    return kept
+
+
+def _solve(claims: Sequence[Claim]) -> list[Claim]:
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    # Each match has a column of its own for going without. Whole numbers above 0 keep the solver from stalling.
+    count = max(claim.match for claim in claims) + 1
+    edges = {(claim.match, count + claim.labels[0]): claim for claim in claims}
+    costs = {(k, k): _NO_TAG for k in range(count)} | {edge: claim.cost for edge, claim in edges.items()}
+    weights = [float(round(1000 * (cost + 2))) for cost in costs.values()]
+    rows, columns = min_weight_full_bipartite_matching(csr_array((weights, tuple(zip(*costs, strict=True)))))
+    return [edges[edge] for edge in zip(rows.tolist(), columns.tolist(), strict=True) if edge in edges]
