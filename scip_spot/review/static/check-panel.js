@@ -15,7 +15,7 @@ import { showPlace } from "./viewer.js";
 const FOLLOW_MS = 120;
 const ADVICE = {
   found: "Counted unless you reject them. Least certain first.",
-  doubtful: "Not counted unless you accept them. Nearest misses first.",
+  doubtful: "Counted only if you accept them. Likeliest first.",
 };
 
 function goToCursor() {
@@ -43,11 +43,19 @@ function whyEmpty() {
   if (model.search.running) return "Searching. Matches appear here as each sheet is done.";
   const missing = leftOut(view.symbol ?? undefined);
   if (view.thisSheetOnly ? missing.some((sheet) => sheet.id === view.sheet) : missing.length) {
-    return "Nothing here yet: some of this has not been searched. The search buttons are on the left.";
+    return "Nothing to check yet. Start a search at the bottom left.";
   }
   if (view.list === "doubtful") return "Nothing is doubtful.";
   if (lists().doubtful.length) return "Nothing was found for certain. Look under Doubtful, or raise the sensitivity.";
   return "Nothing was found. Try a cleaner example, or rub out the ink that is not part of the symbol.";
+}
+
+/** How the list stands, once the user has decided some of it. */
+function progress() {
+  if (!listed().some((item) => item.decision)) return null;
+  const { match, rejected, doubtful } = Object.groupBy(listed(), (item) => item.status);
+  const parts = Object.entries({ counted: match, rejected, "still doubtful": doubtful });
+  return `${parts.flatMap(([word, items]) => (items ? `${number(items.length)} ${word}` : [])).join(", ")}.`;
 }
 
 function createFilters() {
@@ -86,7 +94,7 @@ function createFilters() {
         lists()[tab.list].some((item) => item.status === "doubtful"),
       );
     }
-    setText(advice, ADVICE[view.list]);
+    setText(advice, progress() ?? ADVICE[view.list]);
   }
   return { node, update };
 }
@@ -111,7 +119,7 @@ function createActions() {
   const accept = action("a", "Accept", "Count it", () => decide("accepted"), "accept");
   const reject = action("r", "Reject", "Do not count it", () => decide("rejected"), "reject");
   const other = action("c", "Change symbol", "Count it as another symbol", reassign);
-  const clear = action("u", "Reset", "Take back your decision", () => decide(null));
+  const clear = action("u", "Reset", "Take back your decision", () => clear.disabled || decide(null));
   const example = action("e", "As example", "Teach the next search with a match that you decided", useAsExample);
   const status = el("p", { id: "selection", "aria-live": "polite" });
   const node = el(
@@ -126,9 +134,9 @@ function createActions() {
     const [first] = items;
     accept.disabled = reject.disabled = !first;
     other.disabled = !first || model.review.symbols.length < 2;
-    clear.disabled = !items.some((item) => item.decision && item.score !== null);
+    clear.disabled = !items.some((item) => item.decision);
     example.disabled = items.length !== 1 || !first.decision;
-    let text = "Click a picture, or use the arrow keys. Shift selects a range.";
+    let text = "Click a picture or use the arrows; Shift for a range.";
     if (items.length > 1) text = `${plural(items.length, "match", "matches")} selected`;
     else if (first) text = `${symbolOf(first.symbol).name} · ${verdict(first)} · ${sheetName(first.sheet)}`;
     setText(status, text);
@@ -157,7 +165,9 @@ export const checkPanel = {
       if (view.cursor === followed) return;
       followed = view.cursor;
       clearTimeout(timer);
-      if (view.follow) timer = setTimeout(goToCursor, FOLLOW_MS);
+      // The user may turn to another sheet meanwhile, and must not be pulled back.
+      const from = view.sheet;
+      if (view.follow) timer = setTimeout(() => view.sheet === from && goToCursor(), FOLLOW_MS);
     };
   },
 };

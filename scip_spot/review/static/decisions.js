@@ -32,7 +32,11 @@ export function decide(decision, symbol) {
   });
   change("POST", "decisions", { items: [...ids], decision, symbol }, (review) => ({
     ...review,
-    items: review.items.map((item) => (ids.has(item.id) ? withStatus(decided(item), review.threshold) : item)),
+    items: review.items.flatMap((item) => {
+      if (!ids.has(item.id)) return item;
+      // An added match is nothing but a decision.
+      return decision || item.score !== null ? withStatus(decided(item), review.threshold) : [];
+    }),
   }));
 }
 

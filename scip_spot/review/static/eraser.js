@@ -19,19 +19,22 @@ export class Eraser {
     this.scale = Math.min(WIDTH / width, HEIGHT / height);
     canvas.style.width = `${width * this.scale}px`;
     canvas.style.height = `${height * this.scale}px`;
-    canvas.onpointerdown = (event) => {
+    // A stroke may begin beside the picture, which is how its edge is cleaned.
+    const easel = canvas.parentElement;
+    easel.onpointerdown = (event) => {
       if (event.button) return;
-      canvas.setPointerCapture(event.pointerId);
+      easel.setPointerCapture(event.pointerId);
       this.strokes.push([radius() / this.scale, []]);
-      canvas.onpointermove(event);
+      easel.onpointermove(event);
       onStroke();
     };
-    canvas.onpointermove = (event) => {
-      this.#pointer = [box[0] + event.offsetX / this.scale, box[1] + event.offsetY / this.scale];
-      if (canvas.hasPointerCapture(event.pointerId)) this.strokes.at(-1)?.[1].push(this.#pointer);
+    easel.onpointermove = (event) => {
+      const { left, top } = canvas.getBoundingClientRect();
+      this.#pointer = [box[0] + (event.clientX - left) / this.scale, box[1] + (event.clientY - top) / this.scale];
+      if (easel.hasPointerCapture(event.pointerId)) this.strokes.at(-1)?.[1].push(this.#pointer);
       this.paint();
     };
-    canvas.onpointerleave = () => {
+    easel.onpointerleave = () => {
       this.#pointer = null;
       this.paint();
     };

@@ -4,6 +4,7 @@ import { el } from "./dom.js";
 import { sheetName, symbolOf } from "./facts.js";
 import { icon } from "./icons.js";
 import { onKey } from "./keys.js";
+import { model } from "./model.js";
 import { loadThumbnail } from "./thumbnails.js";
 import { listed, look, positionOf, select, view } from "./view.js";
 
@@ -62,7 +63,7 @@ export function createGrid(onPick) {
   let last = {};
 
   function draw() {
-    if (!grid.clientWidth) return;
+    if (!model.review || !grid.clientWidth) return;
     const items = listed();
     columns = Math.max(1, Math.floor((grid.clientWidth - GAP) / (LEAST_WIDTH + GAP)));
     const width = Math.floor((grid.clientWidth - GAP) / columns) - GAP;

@@ -55,7 +55,7 @@ export function mountHeader() {
     const { review, lost, unsaved } = model;
     document.title = `${review.project} · scip-spot`;
     setText(byId("project"), review.project);
-    setText(byId("saved"), lost ? "Not connected" : unsaved ? "Saving…" : "Saved");
+    setText(byId("saved"), lost ? "Offline" : unsaved ? "Saving…" : "Saved");
     for (const way of ["undo", "redo"]) {
       byId(way).disabled = !review[way];
       byId(way).title = review[way] ? `${byId(way).textContent}: ${review[way]} (${keys[way]})` : "";

@@ -13,7 +13,8 @@ export function onKey(key, run, { repeats = false } = {}) {
 
 function belongsToControl({ target, key }) {
   if (target.closest("dialog") || target.matches("input[type=text]")) return true;
-  return target.matches("select, input, [role=tab]") && /^(Arrow|Page|Home|End)/.test(key);
+  if (target.matches("select")) return /^(ArrowUp|ArrowDown|Home|End)$/.test(key);
+  return target.matches("input[type=range]") && /^(Arrow|Home|End)/.test(key);
 }
 
 document.addEventListener("keydown", (event) => {

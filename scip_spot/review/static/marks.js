@@ -62,8 +62,8 @@ export function paintMarks(context, camera) {
     paintAll(context, doubtful, camera, { stroke: colour, width: 1.5, dashes: [4, 3] });
   }
   const selected = inSight.filter((item) => view.selected.has(item.id));
-  paintAll(context, selected, camera, { stroke: "#ffffff", width: 5, margin: 7 });
-  paintAll(context, selected, camera, { stroke: "#1d5fd1", width: 2.5, margin: 7 });
+  paintAll(context, selected, camera, { stroke: "#ffd60acc", width: 8, margin: 8 });
+  paintAll(context, selected, camera, { stroke: "#1c2430", width: 2, margin: 8 });
 }
 
 /** The smallest shown item at a page point, if any. */

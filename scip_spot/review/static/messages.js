@@ -24,4 +24,7 @@ function show(kind, text, action) {
 /** @param {{label: string, run: () => void}} [action] */
 export const tell = (text, action) => show("news", text, action);
 
+/** News that the user did not ask for, which must not push an error away. */
+export const mention = (text) => byId("message").querySelector(".error") || tell(text);
+
 export const warn = (text) => show("error", text);

@@ -1,6 +1,6 @@
 // The project as the page shows it: the server's last state, with the changes still on their way laid over it.
 
-import { tell, warn } from "./messages.js";
+import { mention, tell, warn } from "./messages.js";
 import { LostServer, ask } from "./server.js";
 
 /**
@@ -131,7 +131,7 @@ async function pulse() {
     if (revision !== saved.revision) {
       const foreign = revision > ownRevision && !search.running && !model.search.running;
       await reload();
-      if (foreign) tell("This project was changed in another tab or window. You are looking at the latest.");
+      if (foreign) mention("This project was changed in another tab or window. You are looking at the latest.");
     }
     if (sent === sentBefore) model.search = search;
   }
@@ -140,6 +140,8 @@ async function pulse() {
 
 /** Follow the server for good: the progress of a search, and changes made elsewhere. */
 export async function follow() {
+  const news = () => JSON.stringify([model.search, model.lost]);
+  const before = news();
   try {
     await pulse();
   } catch (error) {
@@ -147,7 +149,7 @@ export async function follow() {
     else warn(error.message);
   }
   setTimeout(follow, model.lost ? 3 * PULSE_MS : PULSE_MS);
-  changed();
+  if (news() !== before) changed();
 }
 
 addEventListener("beforeunload", (event) => model.unsaved && event.preventDefault());

@@ -13,16 +13,9 @@ import { look, view } from "./view.js";
 
 /** @param {Panel[]} panels */
 export function mountPanels(panels) {
-  panels.forEach(({ id, label, mount }, position) => {
-    function onkeydown({ key }) {
-      const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
-      if (!step) return;
-      const next = panels.at((position + step) % panels.length).id;
-      look({ panel: next });
-      byId(`tab-${next}`).focus();
-    }
+  panels.forEach(({ id, label, mount }) => {
     const tab = button(
-      { id: `tab-${id}`, role: "tab", "aria-controls": id, onclick: () => look({ panel: id }), onkeydown },
+      { id: `tab-${id}`, role: "tab", "aria-controls": id, onclick: () => look({ panel: id }) },
       label,
     );
     const node = el("section", { id, role: "tabpanel", "aria-labelledby": tab.id });

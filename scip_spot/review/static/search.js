@@ -1,6 +1,6 @@
 // Starting, following and cancelling a search.
 
-import { button, byId, el, redraw, setText } from "./dom.js";
+import { button, byId, el, number, redraw, setText } from "./dom.js";
 import { count, shortfall } from "./facts.js";
 import { tell, warn } from "./messages.js";
 import { changed, model, onChange, send } from "./model.js";
@@ -35,9 +35,10 @@ function cancel() {
 }
 
 function reportEnd() {
+  const found = `${number(count())} counted, ${number(count({ status: "doubtful" }))} doubtful`;
   if (model.search.error) warn(`The search stopped. ${sentence(model.search.error)}`);
   else if (model.search.doing === "Cancelled") tell(`Search cancelled. Finished sheets are kept. ${shortfall() ?? ""}`);
-  else tell(`Search ended: ${count()} counted, ${count({ status: "doubtful" })} doubtful. Check them on the right.`);
+  else tell(`Search ended: ${found}. ${shortfall() ?? "Check them on the right."}`);
   const next = waiting;
   [waiting, cancelled] = [null, false];
   if (next) queueMicrotask(() => search(next.sheets));

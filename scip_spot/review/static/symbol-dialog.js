@@ -14,15 +14,19 @@ import { look } from "./view.js";
 function openForm(title, fields, buttons, submit) {
   const problem = el("p", { class: "problem", role: "alert" });
   const controls = el("fieldset", { class: "row" }, buttons);
+  const saving = el("small", { class: "saving", role: "status" }, "Saving…");
   async function onsubmit(event) {
     event.preventDefault();
     controls.disabled = true;
+    problem.textContent = "";
+    controls.append(saving);
     try {
       await submit(event.submitter.value);
       dialog.close();
     } catch (error) {
       problem.textContent = error.message;
       controls.disabled = false;
+      saving.remove();
     }
   }
   const dialog = el(
@@ -67,6 +71,7 @@ export function nameSymbol(sheet, box) {
     // After the browser has moved the focus for the click, so that the user can go on typing or press Enter.
     setTimeout(() => name.focus());
   };
+  const easel = el("div", { class: "easel" }, canvas);
   const eraser = new Eraser(canvas, box, () => brush.valueAsNumber, afterStroke);
   const fields = [
     el("label", { class: "field" }, "Name", name),
@@ -77,7 +82,7 @@ export function nameSymbol(sheet, box) {
       symbols.map((symbol) => el("option", { value: symbol.name })),
     ),
     el("p", {}, el("strong", {}, "Any wires or text in the box? "), "Drag over them to rub them out."),
-    el("div", { class: "easel" }, canvas),
+    easel,
     el("div", { class: "row" }, el("label", { class: "row grow" }, "Eraser size", brush), undo),
   ];
   const buttons = [

@@ -10,7 +10,7 @@ import { nameSymbol } from "./symbol-dialog.js";
 import { look, positionOf, reveal, select, selection, view } from "./view.js";
 import { camera } from "./viewer.js";
 
-const MOVING = "Scroll to zoom; drag with the right button to move.";
+const MOVING = "Scroll to zoom. Drag with the right button to move the sheet.";
 const strong = (text) => el("strong", {}, text);
 
 export const selectTool = {
@@ -35,7 +35,7 @@ export const symbolTool = {
   label: "Box a symbol",
   icon: "box",
   key: "b",
-  hint: () => [el("span", {}, strong("Drag a box round one symbol that you want to count. "), MOVING)],
+  hint: () => [el("span", {}, strong("Drag a box round one symbol that you want to count."), el("small", {}, MOVING))],
   box: (box) => nameSymbol(view.sheet, box),
 };
 

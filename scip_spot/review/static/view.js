@@ -1,6 +1,8 @@
 // What this tab is looking at. None of it is saved in the project.
 
+import { plural } from "./dom.js";
 import { itemOf, remember, sheetOf, symbolOf } from "./facts.js";
+import { warn } from "./messages.js";
 import { changed, model, onChange } from "./model.js";
 
 export const view = {
@@ -88,6 +90,20 @@ export function reveal(items, follow = false) {
     ),
   });
 }
+
+let sheetsBefore = [];
+
+// A page whose ink has changed comes back as a new sheet, without the old one's matches.
+onChange(() => {
+  const gone = sheetsBefore.filter((sheet) => !sheetOf(sheet.id));
+  sheetsBefore = model.review.sheets;
+  if (!gone.length) return;
+  const open = gone.find((sheet) => sheet.id === view.sheet);
+  if (open) view.sheet = sheetsBefore.find(({ file, page }) => file === open.file && page === open.page)?.id;
+  const files = [...new Set(gone.map((sheet) => sheet.file))].join(", ");
+  const pages = plural(gone.length, "page");
+  warn(`${files} has changed. The matches and decisions of ${pages} are set aside and not counted. Search again.`);
+});
 
 // Whatever has left the project or the grid is let go, and nothing is selected in its place.
 onChange(() => {

@@ -3,7 +3,7 @@
 import { byId, freshContext } from "./dom.js";
 import { sheetOf } from "./facts.js";
 import { warn } from "./messages.js";
-import { model, onChange } from "./model.js";
+import { model, onChange, reload } from "./model.js";
 import { LostServer, request } from "./server.js";
 import { view } from "./view.js";
 
@@ -56,6 +56,20 @@ function paint() {
   }
 }
 
+/** White behind the tiles, for those still to come and the seams between them. */
+function paintPaper() {
+  const sheet = model.review && sheetOf(view.sheet);
+  if (!sheet || sheet.problem) return;
+  const { context } = viewer.drawer;
+  const { scale, left, top, width } = camera();
+  const density = context.canvas.width / width;
+  context.save();
+  Object.assign(context, { globalCompositeOperation: "destination-over", fillStyle: "#fff" });
+  context.setTransform(density, 0, 0, density, 0, 0);
+  context.fillRect(left, top, sheet.width * scale, sheet.height * scale);
+  context.restore();
+}
+
 export function repaint() {
   frame ??= requestAnimationFrame(paint);
 }
@@ -67,6 +81,8 @@ function tiles(sheet) {
     width: sheet.width * 2 ** FINEST,
     height: sheet.height * 2 ** FINEST,
     tileSize: TILE,
+    // With no overlap at all, each tile is stretched a pixel under the next, which can hide a thin line.
+    tileOverlap: 1e-6,
     minLevel: Math.min(Math.log2(TILE), maxLevel),
     maxLevel,
     getTileUrl: (level, x, y) => `sheets/${sheet.id}/tile?scale=${2 ** (level - maxLevel + FINEST)}&x=${x}&y=${y}`,
@@ -82,7 +98,10 @@ function tiles(sheet) {
         picture.close();
         job.finish(context, null, "context2d");
       } catch (error) {
-        if (!warned && !(error instanceof LostServer)) warn(`This sheet cannot be shown. ${error.message}`);
+        // Asking for a tile is when the server notices a changed drawing, and that has its own message.
+        await reload().catch(() => {});
+        const unexplained = sheetOf(sheet.id)?.problem === null && !(error instanceof LostServer);
+        if (unexplained && !warned) warn(`This sheet cannot be shown. ${error.message}`);
         warned = true;
         job.fail(error.message, null);
       }
@@ -151,20 +170,23 @@ export function mountViewer() {
     zoomPerScroll: 1.35,
     minZoomImageRatio: 0.7,
     maxZoomPixelRatio: 1,
-    placeholderFillStyle: "#fff",
     gestureSettingsMouse: { clickToZoom: false },
     gestureSettingsPen: { clickToZoom: false },
   });
   viewer.canvas.setAttribute("role", "application");
   viewer.canvas.setAttribute("aria-label", "Drawing. The arrow keys move it; plus and minus zoom.");
   viewer.addHandler("open", () => {
+    const busy = ({ fullyLoaded }) => byId("viewer").setAttribute("aria-busy", !fullyLoaded);
+    viewer.world.getItemAt(0).addHandler("fully-loaded-change", busy);
     if (shown.bounds) viewer.viewport.fitBounds(shown.bounds, true);
     else fit(true);
     if (pendingPlace) showPlace(pendingPlace);
     repaint();
   });
-  viewer.addHandler("update-viewport", paint);
-  viewer.addHandler("fully-loaded-change", ({ fullyLoaded }) => byId("viewer").setAttribute("aria-busy", !fullyLoaded));
+  viewer.addHandler("update-viewport", () => {
+    paintPaper();
+    paint();
+  });
   onChange(() => {
     openSheet();
     repaint();
