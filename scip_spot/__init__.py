@@ -10,6 +10,8 @@ if TYPE_CHECKING:
         Progress,
         Project,
         Update,
+        compare,
+        compare_results,
         evaluate,
         find,
         index,
@@ -38,11 +40,15 @@ if TYPE_CHECKING:
         Text,
         Zone,
     )
+    from scip_spot.revisions.records import Alignment, Change, Comparison, Quantity, SheetName, SheetPair
     from scip_spot.settings import Settings
 
 __all__ = [
     "Advice",
+    "Alignment",
     "Attempt",
+    "Change",
+    "Comparison",
     "DrawingError",
     "Evaluation",
     "Example",
@@ -56,6 +62,7 @@ __all__ = [
     "PluginError",
     "Progress",
     "Project",
+    "Quantity",
     "Ranked",
     "Ranking",
     "Registry",
@@ -66,6 +73,8 @@ __all__ = [
     "Settings",
     "Sheet",
     "SkippedRow",
+    "SheetName",
+    "SheetPair",
     "SpotError",
     "SymbolResult",
     "Text",
@@ -73,6 +82,8 @@ __all__ = [
     "UsageError",
     "WorkerError",
     "Zone",
+    "compare",
+    "compare_results",
     "evaluate",
     "find",
     "index",
@@ -94,6 +105,7 @@ def __getattr__(name: str) -> Any:
         "settings",
         "records",
         "project.records",
+        "revisions.records",
         "legends.records",
         "evaluation.figures",
         "host.registry",

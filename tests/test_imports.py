@@ -12,7 +12,8 @@ ROOT = Path(__file__).parent.parent
 # A part may import only itself and the parts after it.
 ORDER = [
     *["cli", "review", "__init__", "testing", "api", "evaluation", "project", "symbols", "reports", "store"],
-    *["takeoff", "legends", "spotting", "synthetic", "drawings", "plugin", "host", "settings", "geometry", "records", "errors"],
+    *["revisions", "takeoff", "legends", "spotting", "synthetic", "drawings", "plugin", "host", "settings"],
+    *["geometry", "records", "errors"],
 ]
 HOST = sorted(path.relative_to(ROOT) for path in (ROOT / "scip_spot").rglob("*.py"))
 PLUGINS = sorted(path.relative_to(ROOT) for path in (ROOT / "plugins/scip_spot_plugins").rglob("*.py"))

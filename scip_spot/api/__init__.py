@@ -1,5 +1,6 @@
 """What `import scip_spot` offers. Heavy libraries load only when a function needs them."""
 
+from scip_spot.api.comparing import compare, compare_results
 from scip_spot.api.evaluating import evaluate
 from scip_spot.api.finding import find
 from scip_spot.api.indexing import Update, index
@@ -19,6 +20,8 @@ __all__ = [
     "Progress",
     "Project",
     "Update",
+    "compare",
+    "compare_results",
     "evaluate",
     "find",
     "index",

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-SEARCHING_COMMANDS = ("find", "index", "rank", "evaluate")
+SEARCHING_COMMANDS = ("find", "compare", "index", "rank", "evaluate")
 
 
 def launch() -> int:
