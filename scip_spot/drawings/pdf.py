@@ -37,6 +37,7 @@ class PdfDrawing(Drawing):
         self.file = file
         self.document = document
         self.page_count = document.page_count
+        self._skips_layers = False
 
     def page_size(self, number: int) -> tuple[float, float]:
         self._check_number(number)
@@ -57,12 +58,14 @@ class PdfDrawing(Drawing):
             for warning in pymupdf.TOOLS.mupdf_warnings().splitlines():
                 if any(sign in warning for sign in _LOST_CONTENT):
                     raise damaged(self.file, f"page {number}: {warning}")
-            texts = read_texts(page, content)
+            texts = read_texts(page, content, ink if self._skips_layers else None)
         # Decoded scans would otherwise stay cached for the whole search.
         pymupdf.TOOLS.store_shrink(100)
         return Page(self.file, number, ink, (zoom, zoom), float(dpi), texts)
 
     def texts(self, number: int) -> tuple[Text, ...]:
+        if self._skips_layers:
+            return self.read(number).texts
         self._check_number(number)
         with reading(self.file):
             page = self.document[number - 1]
@@ -77,6 +80,7 @@ class PdfDrawing(Drawing):
         # `set_layer_ui_config` would miss layers that are locked, or not listed in a viewer's panel.
         for index, name in enumerate(self.layers()):
             if name in names:
+                self._skips_layers = True
                 pymupdf.mupdf.pdf_enable_layer(pymupdf.mupdf.pdf_specifics(self.document.this), index, 0)
 
     def forbids_marks(self) -> bool:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
+import numpy as np
 import pymupdf
+from numpy.typing import NDArray
 from pymupdf import mupdf
 
 from scip_spot.records import Box, Point, Text
@@ -13,11 +15,17 @@ SHX_AUTHOR = "AutoCAD SHX Text"
 _WIDE_GAP = 0.6  # of the line's height; a space is about 0.25, or 0.5 in a typewriter font
 
 
-def read_texts(page: pymupdf.Page, content: pymupdf.DisplayList) -> tuple[Text, ...]:
-    """The texts centred on the displayed page. `content` is the page's, without annotations."""
+def read_texts(
+    page: pymupdf.Page, content: pymupdf.DisplayList, ink: NDArray[np.uint8] | None = None
+) -> tuple[Text, ...]:
+    """The texts centred on the displayed page. `content` is the page's, without annotations.
+
+    AutoCAD's comments are on no layer. Given the page's `ink`, (height, width), those with no lettering are left out.
+    """
     _, _, width, height = page.rect
+    comments = (text for text in _comments(page) if ink is None or _is_lettered(text.box, ink, ink.shape[1] / width))
     # Lettering is sometimes drawn twice, to make it bold or to outline it.
-    once = {(text.words, *map(round, text.box)): text for text in (*_runs(content), *_comments(page))}
+    once = {(text.words, *map(round, text.box)): text for text in (*_runs(content), *comments)}
     return tuple(
         text
         for text in once.values()
@@ -76,6 +84,13 @@ def _is_apart(before: Box, after: Box, direction: Point) -> bool:
 def _joined(run: list[tuple[float, float, float, float, str]], direction: Point) -> Text:
     x0, y0, x1, y1, words, *_ = zip(*run, strict=True)
     return Text(" ".join(words), (min(x0), min(y0), max(x1), max(y1)), direction)
+
+
+def _is_lettered(box: Box, ink: NDArray[np.uint8], zoom: float) -> bool:
+    """Letters spread both ways, unlike a line that passes through their place."""
+    x0, y0, x1, y1 = (max(0, round(value * zoom)) for value in box)
+    inked = ink[y0:y1, x0:x1] > 64
+    return bool(inked.size and min(inked.any(axis=0).mean(), inked.any(axis=1).mean()) > 0.3)
 
 
 def _comments(page: pymupdf.Page) -> Iterator[Text]:

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from scip_spot.records import Match
-from scip_spot.takeoff.labels import Label, is_under, joined, outlines
+from scip_spot.takeoff.labels import Label, is_under, outlines
 
 # Lengths are in heights of the label's line.
 REACH = 2.5
@@ -51,9 +51,17 @@ def claims_of(matches: Sequence[Match], labels: Sequence[Label]) -> list[Claim]:
             by_symbol[matches[near.match].symbol].append(near)
     on_page = Counter(label.family for label in labels)
     repeats = Counter(label.words for label in labels)
-    claims = inner
-    for symbol, own in by_symbol.items():
-        claims += _Habit(_voters(matches, symbol), own, labels).claims(on_page, repeats)
+    habits = [_Habit(_voters(matches, symbol), own, labels) for symbol, own in by_symbol.items()]
+    found = [habit.claims(on_page, repeats) for habit in habits]
+    claims = inner + [claim for own in found for claim in own]
+    # A rare symbol may share a family, as kinds of diode do. It is judged again by what the others leave.
+    best = {claim.match: claim for claim in sorted(claims, key=lambda claim: -claim.cost)}
+    taken = {k for claim in best.values() for k in claim.labels}
+    left = Counter(label.family for k, label in enumerate(labels) if k not in taken)
+    for (symbol, own), first in zip(by_symbol.items(), found, strict=True):
+        if not first:
+            spare = [near for near in own if near.label not in taken]
+            claims += _Habit(_voters(matches, symbol), spare, labels).claims(left, repeats)
     return claims
 
 
@@ -96,14 +104,20 @@ def _inner_claims(matches: Sequence[Match], labels: Sequence[Label], nears: Sequ
         x, y = np.mean([near.offset[:2] for near in inside], axis=0)
         is_value = len(lines) == 1 and lines[0].is_measure and not re.fullmatch(r"\d+[A-H]?|\d\.\d", lines[0].words)
         if not is_value and len(lines) <= 3 and all(map(is_under, lines, lines[1:])) and np.hypot(x, y) < 0.8:
-            block = Claim(k, tuple(near.label for near in inside), joined(lines, " ").words, float(np.hypot(x, y)) - 1)
+            block = Claim(
+                k,
+                tuple(near.label for near in inside),
+                " ".join(line.words for line in lines),
+                float(np.hypot(x, y)) - 1,
+            )
             blocks[matches[k].symbol].append(block)
-    numbered = {near.match for near in nears if near.gap < _CLOSE and labels[near.label].family}
+    numbered = {near.match for near in nears if near.gap < _CLOSE and labels[near.label].family and not near.is_central}
     for symbol, own in blocks.items():
         voters = _voters(matches, symbol)
         # The M in a motor and the 100 in a resistor give way to numbered labels beside them.
         is_plain = not any(labels[k].family for claim in own for k in claim.labels)
-        has_better = is_plain and 2 * len(numbered & voters) > len(voters)
+        is_constant = len(own) > 1 and len({claim.words for claim in own}) == 1
+        has_better = (is_plain or is_constant) and 2 * len(numbered & voters) > len(voters)
         if 2 * sum(claim.match in voters for claim in own) >= len(voters) and not has_better:
             yield from own
 
@@ -148,7 +162,7 @@ class _Habit:
                 owned[family] = sum(near.gap < _CLOSE for near in paired) / on_page[family]
                 # A part number, such as BAT46W, is long and repeats.
                 words = [self._labels[near.label].words for near in paired]
-                worth = np.mean([repeats[each] ** -0.25 * (0.6 if len(each) > 5 else 1) for each in words])
+                worth = np.mean([repeats[each] ** -0.25 * 0.8 ** len(each) for each in words])
                 rank[family] = strength[family] * (1 + 0.7 * owned[family]) * worth
         if not rank:
             return []
@@ -161,6 +175,8 @@ class _Habit:
         else:
             chosen = [best] if owned[best] >= 0.25 and strength[best] >= 0.35 else []
             served = served if chosen else set()
+        if not chosen and len(self._voters) <= 2:
+            return []
         # Others count only by the matches that are still without a tag.
         others = {
             family: [near for near in self._paired(nears) if near.match not in served and near.gap < _CLOSE]

@@ -18,7 +18,8 @@ _NUMBERED = re.compile(
     rf"\d{{1,6}}{_LETTER}?(?:[-./][^\W_]{{1,4}}){{0,3}}"
 )
 # 900, 2.40, 3'-6", 10k, 4k7, 2x4, 600 x 600, 900mm, Ø50; but not 2A, a type of fitting, or 3.3V, a supply.
-_MEASURE = re.compile(r"[Øø⌀±(]?\.?\d.*")
+_BORE = re.compile(r"[ØøΦφ⌀] ?\d.*|[DP]N ?\d{2,4}")
+_MEASURE = re.compile(rf"[±(]?\.?\d.*|{_BORE.pattern}")
 _TYPE = re.compile(r"\d[A-E]|[\d.]+V\d?")
 _FUNCTION, _LOOP = re.compile(r"[A-Z]{1,5}"), re.compile(r"\d{2,6}[A-Z]?")
 
@@ -43,7 +44,7 @@ class Label:
     @property
     def is_mark(self) -> bool:
         """Whether it could be a short mark with no number of its own, such as GND, WP or +5V."""
-        return len(self.words) <= 5 and not self.is_measure and any(map(str.isupper, self.words))
+        return len(self.words) <= 5 and not self.is_measure and self.words.isupper()
 
 
 def labels_of(texts: Sequence[Text]) -> list[Label]:
@@ -62,7 +63,7 @@ def labels_of(texts: Sequence[Text]) -> list[Label]:
         top, loop = labels[tops[a]], labels[loops[b]]
         if not used & {tops[a], loops[b]} and is_under(top, loop):
             used |= {tops[a], loops[b]}
-            labels.append(joined([top, loop], "-"))
+            labels.append(_joined(top, loop))
     return [label for k, label in enumerate(labels) if k not in used]
 
 
@@ -73,19 +74,21 @@ def is_under(upper: Label, lower: Label) -> bool:
     return abs(x * dx + y * dy) < 0.4 * height and 0.4 * height < y * dx - x * dy < 2 * height
 
 
-def joined(lines: Sequence[Label], between: str) -> Label:
-    x0, y0, x1, y1 = zip(*(line.box for line in lines), strict=True)
-    words = between.join(line.words for line in lines)
-    return _label(words, (min(x0), min(y0), max(x1), max(y1)), lines[0].direction, lines[0].height)
-
-
 def outlines(labels: Sequence[Label]) -> np.ndarray:
     """(n,) shapely boxes."""
     return np.asarray(shapely.box(*np.array([label.box for label in labels]).T))
 
 
+def _joined(top: Label, loop: Label) -> Label:
+    x0, y0, x1, y1 = zip(top.box, loop.box, strict=True)
+    return _label(f"{top.words}-{loop.words}", (min(x0), min(y0), max(x1), max(y1)), top.direction, top.height)
+
+
 def _label(words: str, box: Box, direction: Point, height: float) -> Label:
-    numbered = _NUMBERED.fullmatch(words)
+    numbered = None if _BORE.fullmatch(words) else _NUMBERED.fullmatch(words)
+    # A value may follow on the same line, as in "R12 10k".
+    if not numbered and words.count(" ") == 1 and (first := _label(words.split()[0], box, direction, height)).family:
+        return first
     return Label(words, box, direction, height, numbered["family"].rstrip("-. ") if numbered else None)
 
 
