@@ -97,10 +97,9 @@ def test_the_whole_job(start, reviewed, tmp_path):
     [rejected] = [item for item in tab.saved_state()["items"] if [item["id"]] == tab.highlighted()]
     tab.press("r")
     expect(tab.total("Smoke")).to_have_text(str(found - 1))
-    tab.press("Escape")
+    tab.button("Add missed").click()
     tab.page.get_by_label("Sheet", exact=True).select_option(index=1)
     tab.drawn()
-    tab.button("Add missed").click()
     tab.drag_box(BLANK)
     expect(tab.total("Smoke")).to_have_text(str(found))
     decisions = tab.decisions()

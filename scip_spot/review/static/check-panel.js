@@ -165,9 +165,9 @@ export const checkPanel = {
       if (view.cursor === followed) return;
       followed = view.cursor;
       clearTimeout(timer);
-      // The user may turn to another sheet meanwhile, and must not be pulled back.
-      const from = view.sheet;
-      if (view.follow) timer = setTimeout(() => view.sheet === from && goToCursor(), FOLLOW_MS);
+      // A user who meanwhile turns to another sheet or tool must not be pulled away.
+      const { sheet, tool } = view;
+      if (view.follow) timer = setTimeout(() => view.sheet === sheet && view.tool === tool && goToCursor(), FOLLOW_MS);
     };
   },
 };
