@@ -1,6 +1,6 @@
 """Folders of symbols, as `--symbols` reads them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +26,7 @@ def write_symbols(
     look_alikes: Iterable[Example] = (),
     *,
     password: str | None = None,
+    ask_password: Callable[[str], str] | None = None,
 ) -> None:
     """Cut the examples out of their pages into a new or empty folder, which then needs no other file."""
     from scip_spot.api.inputs import Opener, check_examples, nameless
@@ -36,7 +37,7 @@ def write_symbols(
     wanted, unwanted = list(examples), nameless(look_alikes)
     check_examples(wanted, unwanted)
     every = wanted + unwanted
-    cutouts = cut_examples(every, holders_of(every, [], Opener(password)))
+    cutouts = cut_examples(every, holders_of(every, [], Opener(password, ask_password)))
     write_folder(Path(folder), zip((example.name for example in every), cutouts, map(origin_of, every), strict=True))
 
 

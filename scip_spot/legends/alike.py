@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from scip_spot.legends.parts import Mask, Rect, bounds, groups
 
 _SIDE_PX = 48
-_NEAR_PX = 1.5
 _STRAY_SHARE = 0.01
 
 
@@ -25,7 +24,7 @@ def name_notices(names: Sequence[str], pictures: Sequence[Mask]) -> Iterator[str
     for chain in groups(numbers, [Rect(0, 0, 0, 0)] * len(names), 0, lambda a, b: shapes[a].is_like(shapes[b])):
         if len(shared := dict.fromkeys(names[k] for k in sorted(chain))) > 1:
             listed = " and ".join(f"'{name}'" for name in shared)
-            yield f"{listed} have the same picture, so shape cannot tell them apart; check their counts together"
+            yield f"{listed} have the same picture, which shape cannot tell apart; take their counts together"
 
 
 class _Shape:
@@ -36,7 +35,8 @@ class _Shape:
         small = cv2.resize(mask.astype(np.float32), (_SIDE_PX, _SIDE_PX), interpolation=cv2.INTER_AREA)
         self._slimness = min(mask.shape) / max(mask.shape)
         self._ink = small > 0.2 * small.max()
-        self._far = cv2.distanceTransform((~self._ink).astype(np.uint8), cv2.DIST_L2, 3) > _NEAR_PX
+        near = 1 + _SIDE_PX / max(min(mask.shape), _SIDE_PX / 2)  # Rendering moves an edge by a pixel.
+        self._far = cv2.distanceTransform((~self._ink).astype(np.uint8), cv2.DIST_L2, 3) > near
 
     def is_like(self, other: "_Shape") -> bool:
         return abs(self._slimness / other._slimness - 1) < 0.1 and any(

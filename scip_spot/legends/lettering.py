@@ -25,18 +25,32 @@ def lines_in_ink(pieces: Pieces, box: Rect) -> list[Line]:
         return one.gap_y(other) <= -0.3 * lower and one.gap_x(other) <= reach and higher < 2.2 * letter
 
     small = [k for k, rect in rects.items() if rect.height < 2.2 * letter and rect.width < 8 * max(rect.height, 2)]
-    lines = []
+    small = [k for k in small if rects[k].height < 1.2 * letter or not _is_frame(pieces, k, letter)]
+    sure: list[Rect] = []
+    unsure: list[Rect] = []
     for chain in groups(small, [rects[k] for k in small], 1.1 * letter, follow):
         rect = around(rects[k] for k in chain)
-        if rect.height < 0.6 * letter or rect.width < 1.4 * rect.height or not box.holds_centre(rect):
+        if rect.height < 0.6 * letter or len(chain) < 2 or not box.holds_centre(rect):
             continue
         strokes = np.percentile(strokes_across(pieces.mask(chain, rect)), 75)
         tall = sum(rects[k].height > 0.5 * rect.height for k in chain)
         # Letters run together in a coarse scan, but even then no piece is the whole line.
         is_parted = tall >= 3 or (tall == 2 and strokes >= 6)
-        if is_parted and strokes >= max(3, rect.width / rect.height):
-            lines.append(Line("", rect))
-    return lines
+        is_text = is_parted and rect.width >= 1.4 * rect.height and strokes >= max(3, rect.width / rect.height)
+        (sure if is_text else unsure).append(rect)
+
+    def is_in_column(rect: Rect) -> bool:
+        """A name of two letters looks like a picture, but starts where the other names do."""
+        return sum(abs(rect.x0 - s.x0) < 0.5 * letter and 0.6 < rect.height / s.height < 1.2 for s in sure) >= 3
+
+    return [Line("", rect) for rect in (*sure, *filter(is_in_column, unsure))]
+
+
+def _is_frame(pieces: Pieces, number: int, letter: float) -> bool:
+    """Whether the piece is drawn round a letter."""
+    rect = pieces.rects[number]
+    inside = (pieces.rects[k] for k in pieces.reaching(rect) if k != number)
+    return any(rect.grown(-1).holds(other) and other.height > 0.6 * letter for other in inside)
 
 
 def with_pieces(lines: Sequence[Line], pieces: Pieces) -> list[Line]:

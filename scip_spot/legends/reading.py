@@ -37,7 +37,7 @@ def read_rows(source: Source, page: Page, texts: Sequence[Text], box: Box, langu
     examples, pictures, skipped = [], [], []
     for number, row in enumerate(_in_reading_order(layout.rows), 1):
         name = words_of(row.name)
-        if reason := why_no_symbol(lettered.pieces.mask(row.pieces, row.drawn), letter):
+        if reason := _why_no_symbol(row, lettered, letter):
             whole = around([row.picture, *(line.rect for line in row.name)])
             skipped.append(SkippedRow(name, view.page_box(whole), reason))
             continue
@@ -78,6 +78,10 @@ def _in_reading_order(rows: list[Row]) -> list[Row]:
     return [row for column in columns for row in sorted(column, key=lambda row: row.drawn.y)]
 
 
+def _why_no_symbol(row: Row, lettered: Lettered, letter: float) -> str | None:
+    return why_no_symbol(lettered.view.ink[row.drawn.window] * lettered.pieces.mask(row.pieces, row.drawn), letter)
+
+
 def _variants(row: Row, lettered: Lettered, letter: float) -> list[Row]:
     """A row may show several forms of its symbol, well apart and of about one size."""
     rects = lettered.pieces.rects
@@ -111,8 +115,8 @@ def _unpaired(layout: Layout, lettered: Lettered, letter: float) -> Iterator[Ski
 
     for lines in sorted(layout.texts, key=lambda lines: lines[0].rect.y):
         if view.box.holds_centre(rect := around(line.rect for line in lines)):
-            is_abbreviation = len(lines) > 1 and min(lines, key=lambda line: line.rect.x).is_short
+            is_abbreviation = len(lines) > 1 and any(line.is_short for line in lines)
             yield skipped(lines, rect, "it has letters for a picture" if is_abbreviation else "it has no picture")
     for row in layout.nameless:
-        if not why_no_symbol(lettered.pieces.mask(row.pieces, row.drawn), letter) and row.drawn.size > letter:
+        if not _why_no_symbol(row, lettered, letter) and row.drawn.size > letter:
             yield skipped(row.labels, row.picture, "its picture has no name beside it")

@@ -8,7 +8,7 @@ from scip_spot.legends.rules import Rules
 
 _ONE_PICTURE = 0.3
 _STRAY_PIECE = 1.2
-_NAME_REACH = 22
+_NAME_REACH, _CODE_REACH = 22, 8
 _NEXT_LINE = 1.0
 _TALLEST_ROW = 9
 
@@ -44,7 +44,9 @@ def words_of(lines: Iterable[Line]) -> str:
 class Layout:
     """`rows` have a picture and a name, `nameless` only a picture, and `texts` only lines of text."""
 
-    def __init__(self, pieces: Pieces, drawn: Sequence[int], lines: Sequence[Line], rules: Rules, letter: float):
+    def __init__(
+        self, pieces: Pieces, drawn: Sequence[int], lines: Sequence[Line], rules: Rules, letter: float
+    ) -> None:
         """`drawn` are the pieces that are no lettering."""
         self._rules, self._letter, self._free = rules, letter, list(lines)
         rects = pieces.rects
@@ -54,11 +56,12 @@ class Layout:
         self.nameless = [Row(chain, around(rects[k] for k in chain)) for chain in chains]
         self.rows: list[Row] = []
         self._take_labels()
-        for side in sorted((1, -1), key=self._fit_of):
-            self._pair(side)
+        self._side, other_side = sorted((1, -1), key=self._fit_of)  # 1 where names are right of their pictures
+        self._pair(self._side)
+        self._pair(other_side)
         self._take_strays()
         self._take_further_lines()
-        self.texts = groups(self._free, [line.rect for line in self._free], 8 * letter, self._read_on)
+        self.texts = groups(self._free, [line.rect for line in self._free], _NAME_REACH * letter, self._read_on)
 
     def _take_labels(self) -> None:
         """Text within a picture is part of it, and so is a short text close by."""
@@ -91,14 +94,16 @@ class Layout:
     def _nearest_name(self, row: Row, side: int) -> Line | None:
         picture = row.picture
         beside = [ln for ln in self._free if (ln.rect.x - picture.x) * side > 0 and self._reaches(picture, ln.rect)]
+        beside = [ln for ln in beside if not ln.is_short or picture.gap_x(ln.rect) < _CODE_REACH * self._letter]
         if not beside:
             return None
         nearest = min(picture.gap_x(line.rect) for line in beside)
         column = [line for line in beside if picture.gap_x(line.rect) < nearest + 4 * self._letter]
         name = min(column, key=lambda line: abs(line.rect.y - picture.y) + 0.2 * picture.gap_x(line.rect))
-        # What lies beyond another row's picture belongs to that row.
+        # What lies beyond another row's picture, or beyond a far abbreviation, belongs to that row.
         between = Rect(min(picture.x1, name.rect.x1), name.rect.y0, max(picture.x0, name.rect.x0), name.rect.y1)
-        return None if any(other.drawn.gap(between) < 0 for other in self.rows) else name
+        others = [other.drawn for other in self.rows] + [line.rect for line in self._free if line not in column]
+        return None if any(other.gap(between) < 0 for other in others) else name
 
     def _fit_of(self, side: int) -> tuple[int, float]:
         """Less for the side that has names for more pictures, and then for the one where they are nearer."""
@@ -203,7 +208,9 @@ class Layout:
         return row.name[0].rect.gap_x(rect) < 0 and not self._rules.part(rect, row.name[0].rect)
 
     def _read_on(self, one: Line, other: Line) -> bool:
-        return _are_level(one.rect, other.rect) and not self._rules.part_rows(one.rect, other.rect)
+        first = min(one, other, key=lambda line: line.rect.x * self._side)
+        is_near = first.is_short or one.rect.gap_x(other.rect) < _CODE_REACH * self._letter
+        return is_near and _are_level(one.rect, other.rect) and not self._rules.part_rows(one.rect, other.rect)
 
 
 def _are_level(one: Rect, other: Rect) -> bool:

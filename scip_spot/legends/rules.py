@@ -13,7 +13,7 @@ _STRAIGHT = 2.2
 _BREAK = 0.8
 _LONGER_THAN_A_PICTURE = 30
 _ROW_REACH = 6
-_NAME_REACH = 12
+_NAME_REACH = 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ class Rules:
 def find_rules(mask: Mask, lines: Sequence[Line], letter: float) -> Rules:
     """A pipe stub or a line style is level with its name. A rule passes between rows, over picture and name alike."""
     level, upright = _straight_lines(mask, letter), _straight_lines(np.ascontiguousarray(mask.T), letter)
-    names = [line.rect for line in lines if not line.is_short]
+    names = [line.rect for line in lines if not line.is_short and line.rect.height > 0.65 * letter]
     bare = Rules([], upright).removed_from(mask)
     across = [r for r in level if r.length > _LONGER_THAN_A_PICTURE * letter or _spans_a_row(r, names, bare, letter)]
     down = [r for r in upright if r.length > _LONGER_THAN_A_PICTURE * letter or _passes_rows(r, names, letter)]
@@ -106,7 +106,8 @@ def _straight_lines(mask: Mask, letter: float) -> list[Rule]:
     """Thin level lines, joined across small breaks."""
     # Thickened first, a skew hairline still has long level runs.
     thick = cv2.dilate(mask, np.ones((3, 1), np.uint8))
-    runs = Pieces(cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((1, int(_STRAIGHT * letter) | 1), np.uint8)))
+    straight = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((1, int(_STRAIGHT * letter) | 1), np.uint8))
+    runs = Pieces(np.asarray(straight, np.uint8))
     fitted = {k: rule for k in runs.rects if (rule := _fit(mask, runs, [k])) and rule.thickness < 0.6 * letter}
 
     def in_line(first: int, second: int) -> bool:
@@ -138,11 +139,12 @@ def _spans_a_row(rule: Rule, names: Sequence[Rect], bare: Mask, letter: float) -
     for name in names:
         y, is_over = rule.at(name.x), rule.start - letter <= name.x0 and name.x1 <= rule.end + letter
         if is_over and name.height / 2 < abs(y - name.y) < _ROW_REACH * letter and not _is_boxed(name, bare, letter):
-            top, bottom = (y + letter / 3, name.y1) if y < name.y else (name.y0, y - letter / 3)
+            top, bottom = name.y0 - letter / 2, name.y1 + letter / 2
+            top, bottom = (max(top, y + letter / 3), bottom) if y < name.y else (top, min(bottom, y - letter / 3))
             left = Rect(rule.start + letter / 3, top, name.x0 - letter / 2, bottom)
             right = Rect(name.x1 + letter / 2, top, rule.end - letter / 3, bottom)
-            if rule.length > name.width + 2 * letter and (bare[left.window].any() or bare[right.window].any()):
-                return not _is_named(rule, names, letter) or rule.length > _NAME_REACH * 1.5 * letter
+            if rule.length > name.width + 3 * letter and (bare[left.window].any() or bare[right.window].any()):
+                return not _is_named(rule, names, letter) or rule.length > _NAME_REACH * letter
     return False
 
 

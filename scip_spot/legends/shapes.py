@@ -9,28 +9,31 @@ from numpy.typing import NDArray
 from scip_spot.legends.parts import Mask, Rect, bounds, strokes_across
 
 LINE_STYLE = "it is a line style"
-MERE_LINES = "it is only lines that meet, as lines do all over a drawing"
+MERE_LINES = "it is only a line or two, which would be found everywhere"
 SWATCH = "it is a hatch or a fill"
 SPECK = "its picture is too small"
 _LEAST_PX = 8
 _LEAD, _LONG_LEAD = 1.2, 3.5  # letter heights
+_PEN = 0.3  # letter heights; a heavier line may be a slim symbol
 _STUB = 0.2  # of the body's size
 
 
-def why_no_symbol(mask: Mask, letter: float) -> str | None:
-    """`mask` is tight round the picture, without its labels. `letter` is the height of the legend's text."""
+def why_no_symbol(ink: NDArray[np.uint8], letter: float) -> str | None:
+    """`ink` is (height, width): the picture alone, without labels. `letter` is the height of the legend's text."""
+    mask = (ink > 0).view(np.uint8)
     if max(mask.shape) < max(_LEAST_PX, 0.35 * letter):
         return SPECK
-    if _is_line(mask, letter):
+    if _is_line(mask, letter) or _is_heavy_line(ink, letter):
         return LINE_STYLE
-    if _is_bar_on_a_line(mask, letter):
+    is_stroke = min(mask.shape) < _PEN * letter and max(mask.shape) > 4 * min(mask.shape)
+    if is_stroke or _is_bar_on_a_line(mask, letter):
         return MERE_LINES
     return SWATCH if _is_swatch(mask, letter) else None
 
 
 def without_leads(mask: Mask, letter: float) -> Rect:
     """The part of the picture that is left when long leads are cut to stubs."""
-    rect = Rect(0, 0, mask.shape[1], mask.shape[0])
+    rect = whole = Rect(0, 0, mask.shape[1], mask.shape[0])
     leads = [_lead(side, letter) for side in (mask, mask[:, ::-1], mask.T, mask.T[:, ::-1])]
     # One short lead is a stem, as on a wall light, and four are cross hairs.
     if sum(lead > _LEAD * letter for lead in leads) not in (2, 3) and max(leads) < _LONG_LEAD * letter:
@@ -41,7 +44,8 @@ def without_leads(mask: Mask, letter: float) -> Rect:
         rect = rect._replace(x0=rect.x0 + x0, x1=rect.x0 + x1)
         y0, y1 = _kept(mask[rect.window].T, letter)
         rect = rect._replace(y0=rect.y0 + y0, y1=rect.y0 + y1)
-    return rect
+    # If next to nothing is left, the lines were the symbol, as in a corner guard.
+    return rect if rect.size > 0.6 * letter else whole
 
 
 def _columns(mask: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -54,7 +58,7 @@ def _lead(mask: Mask, letter: float) -> int:
     """The length of the plain level line, whole or dashed, with which the picture starts."""
     top, depth = _columns(mask)
     start = np.flatnonzero(depth)[: max(3, int(letter / 2))]
-    if not len(start) or (pen := np.median(depth[start])) > 0.45 * letter:
+    if not len(start) or (pen := np.median(depth[start])) > _PEN * letter:
         return 0
     drift = np.abs(top + depth / 2 - np.median((top + depth / 2)[start]))
     is_body = (depth > 1.3 * pen + 1.5) | ((depth > 0) & (drift > pen / 2 + 1.5 + 0.03 * np.arange(len(top))))
@@ -79,7 +83,7 @@ def _is_line(mask: Mask, letter: float) -> bool:
     if width < 2 * letter or width < 3 * height:
         return False
     _, depth = _columns(mask)
-    if np.percentile(depth, 99.9) < 0.45 * letter and strokes_across(mask.T).max() <= 1:
+    if np.percentile(depth, 99.9) < _PEN * letter and strokes_across(mask.T).max() <= 1:
         return True
     # Two or three lines side by side, with nothing that closes their ends.
     if np.mean(mask.any(axis=1)) < 0.8 and height < 1.5 * letter:
@@ -89,6 +93,18 @@ def _is_line(mask: Mask, letter: float) -> bool:
         return True
     body = mask[:, before : width - after]
     return _repeats(depth, letter) or (before + after > 3 * body.shape[1] and _is_arrowhead(body))
+
+
+def _is_heavy_line(ink: NDArray[np.uint8], letter: float) -> bool:
+    """A long bar, whole or dashed, of one tone. A tube light has a lighter inside or darker ends."""
+    height, width = ink.shape
+    if height > letter or width < max(8 * height, 3 * letter):
+        return False
+    weights = ink.sum(axis=0)
+    is_full = weights > 0.5 * weights.max()
+    dashes = strokes_across(is_full[None].view(np.uint8))[0]
+    is_even = np.mean(weights[is_full] > 0.9 * weights.max()) > (0.5 if dashes >= 3 else 0.9)
+    return bool(is_even and strokes_across((ink > 0.8 * ink.max()).view(np.uint8).T).max() == 1)
 
 
 def _is_bar_on_a_line(mask: Mask, letter: float) -> bool:

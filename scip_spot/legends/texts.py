@@ -15,8 +15,8 @@ from scip_spot.legends.rules import Rules, find_rules
 from scip_spot.legends.view import View
 from scip_spot.records import Box, Text
 
-BY_OCR = "the legend has no live text, so its names were read by OCR; check their spelling"
-NO_OCR = "the legend has no live text and Tesseract is not installed, so its rows are numbered; install it for names"
+BY_OCR = "The legend has no live text, so its names were read by OCR; check them"
+NO_OCR = "The legend has no live text and Tesseract is not installed, so its rows are numbered; install it for names"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,7 @@ def _by_ocr(lettered: Lettered | None, language: str) -> Lettered | None:
     for line in unread:
         rect = line.rect.grown(2)
         own = cv2.dilate(lettered.pieces.mask(line.pieces, rect), np.ones((3, 3), np.uint8))
-        inks.append(lettered.view.ink[rect.window] * own)
+        inks.append(lettered.view.ink[rect.window] * own.astype(np.uint8))
     if (words := read_lines(inks, language)) is None:
         return replace(lettered, notice=NO_OCR)
     read = dict(zip(unread, words, strict=True))

@@ -15,12 +15,13 @@ class Cutout:
     """`picture` is (height, width) uint8, dark on white, and at `dpi` it has the symbol's true size.
 
     It keeps some surroundings outside `box`, in pixels, since they show which lines only pass through.
-    An example whose size is not to be trusted has no box.
+    A whole file whose size is not given has no box, and a legend's picture is not `to_scale`.
     """
 
     picture: NDArray[np.uint8]
     box: Box | None
     dpi: float | None
+    to_scale: bool = True
 
     @property
     def symbol(self) -> NDArray[np.uint8]:
@@ -45,5 +46,5 @@ def cut_out(example: Example, page: Page) -> Cutout:
     pattern = make_pattern(example, page, home=0)
     left, top = (round(place - own) for place, own in zip(pattern.place, pattern.template.centre, strict=True))
     x0, y0, x1, y1 = map(round, box_px(example, page))
-    box = (x0 - left, y0 - top, x1 - left, y1 - top) if pattern.boxed or pattern.sized else None
-    return Cutout(np.invert(pattern.template.source), box, pattern.dpi)
+    box = (x0 - left, y0 - top, x1 - left, y1 - top) if example.box or pattern.sized else None
+    return Cutout(np.invert(pattern.template.source), box, pattern.dpi, example.to_scale or pattern.sized)

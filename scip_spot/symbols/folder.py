@@ -19,6 +19,7 @@ from scip_spot.symbols.places import require
 
 MANIFEST = "symbols.json"
 STEM_LETTERS = 40
+_KEYS = "symbols", "not", "not_to_scale", "origins"
 
 
 class Folder(NamedTuple):
@@ -52,7 +53,7 @@ def write_folder(folder: Path, cutouts: Iterable[tuple[str, Cutout, Origin | Non
         if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
             raise OutputError(f"{folder}: the folder is not empty; choose a new folder for the symbols")
     places: dict[str, list[str]] = {}
-    origins = {}
+    origins, unscaled = {}, []
     with Staging() as staging:
         for number, (name, cutout, origin) in enumerate(cutouts, 1):
             # The number keeps apart names that differ only in capitals or signs, and those that Windows reserves.
@@ -61,11 +62,14 @@ def write_folder(folder: Path, cutouts: Iterable[tuple[str, Cutout, Origin | Non
             place, png = f"{file}@1:{','.join(map(str, cutout.box))}" if cutout.box else file, cutout.png()
             staging.write(folder / file, png)
             places.setdefault(name, []).append(place)
+            if not cutout.to_scale:
+                unscaled.append(place)
             if origin:
                 origins[place] = {"picture": hashlib.sha256(png).hexdigest(), **asdict(origin)}
         unwanted = places.pop(NAMELESS, [])
         manifest = {"symbols": {name: {"examples": own} for name, own in places.items()}, "not": unwanted}
-        text = json.dumps(manifest | {"origins": origins}, indent=1, ensure_ascii=False, default=_plain) + "\n"
+        more = {"not_to_scale": unscaled, "origins": origins}
+        text = json.dumps(manifest | more, indent=1, ensure_ascii=False, default=_plain) + "\n"
         staging.write(folder / MANIFEST, text.encode(errors="backslashreplace"))
 
 
@@ -75,13 +79,15 @@ def _read_manifest(path: Path) -> Folder:
     except (OSError, ValueError) as error:
         raise UsageError(f"cannot read {path}: {error}; correct or remove it") from error
     remedy = 'write it like {"symbols": {"Door": {"examples": ["door.png"], "size_mm": 9}}, "not": ["hatch.png"]}'
-    if not (_holds_only(content, "symbols", "not", "origins") and isinstance(content.get("symbols", {}), dict)):
+    if not (_holds_only(content, *_KEYS) and isinstance(content.get("symbols", {}), dict)):
         raise UsageError(f'{path} may hold only an object "symbols" and a list "not"; {remedy}')
-    if not _is_texts(content.get("not", [])):
-        raise UsageError(f'in {path}, "not" must be a list of files or boxes; {remedy}')
+    for key in ("not", "not_to_scale"):
+        if not _is_texts(content.get(key, [])):
+            raise UsageError(f'in {path}, "{key}" must be a list of files or boxes; {remedy}')
 
     def example(text: str) -> Example:
-        return _with_origin(require(text, path.parent), text, content.get("origins", {}), path)
+        placed = replace(require(text, path.parent), to_scale=text not in content.get("not_to_scale", []))
+        return _with_origin(placed, text, content.get("origins", {}), path)
 
     examples = []
     for name, entry in content.get("symbols", {}).items():

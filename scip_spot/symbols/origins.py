@@ -17,8 +17,8 @@ from scip_spot.records import Example, Origin, Source
 
 
 def origin_of(example: Example) -> Origin | None:
-    """Only a box on a file has one."""
-    if example.origin or example.box is None or isinstance(example.source, np.ndarray):
+    """Only a box on a file has one, and not a legend's picture, which learns nothing on its page."""
+    if example.origin or example.box is None or not example.to_scale or isinstance(example.source, np.ndarray):
         return example.origin
     file = os.fspath(example.source)
     place = example.page, example.box, example.size_mm, example.erased
