@@ -25,14 +25,17 @@ class Edit(NamedTuple):
 EDITS = {
     (1, "smoke", 2): Edit(None),
     (1, "data", 1): Edit(None),
-    (1, "smoke", 4): Edit("smoke", y=-22, x=-4),
+    (1, "smoke", 4): Edit("smoke", x=-52),
     (1, "downlight", 1): Edit("smoke"),
-    (3, "horn", 1): Edit("horn", x=40),
+    (3, "horn", 1): Edit("horn", x=-40),
     (3, "troffer", 1): Edit("troffer", turn=90),
     (3, "receptacle", 3): Edit("data"),
     (3, "smoke", 7): Edit(None),
 }
-ADDED = {1: [("receptacle", 420, 382.5, 180), ("receptacle", 610, 447.5, 0)], 3: [("smoke", 310, 397, 0)]}
+ADDED: dict[int, list[tuple[str, float, float, float]]] = {
+    1: [("receptacle", 340, 382.5, 180), ("receptacle", 520, 447.5, 0)],
+    3: [("smoke", 310, 431, 0)],
+}
 
 
 class RevisedSheet(Sheet):

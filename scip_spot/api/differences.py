@@ -69,8 +69,8 @@ def find_differences(
         for name in revision.sheets:
             if name not in outcomes:
                 reason = failures[side].get(name)
-                names = (None, name) if side else (name, None)
-                pairs.append(SheetPair(*names, "not searched" if reason else "no partner", reason=reason))
+                only_old, only_new = (None, name) if side else (name, None)
+                pairs.append(SheetPair(only_old, only_new, "not searched" if reason else "no partner", reason=reason))
             if outcomes.get(name) != "compared" and name in pages[side]:
                 tally.leave_out(pages[side][name].matches, number)
     order: dict[SheetName | None, int] = {name: place for place, name in enumerate(revisions[1].sheets)}

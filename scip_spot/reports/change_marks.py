@@ -75,7 +75,9 @@ def _marks(page: pymupdf.Page, size: tuple[float, float], change: Change) -> Ite
         start, end = was.mean(axis=0), here.mean(axis=0)
         length, side = np.hypot(*(end - start)), np.ptp(here, axis=0).max()
         if length > side / 4:
-            along = (end - start) / length * min(side, length) / 3
+            # The arrow stops short of the symbol, where there is room.
+            end -= (end - start) / length * (side / 2 if length > side else 0)
+            along = (end - start) / np.hypot(*(end - start)) * min(side, length) / 3
             across = np.array([-along[1], along[0]]) / 2
             arrow = [start, end, end - along + across, end, end - along - across]
             yield _mark(page, size, layer, change.status, arrow, _ARROW, mark.comment, mark.width)

@@ -1,8 +1,8 @@
 """Laying an old sheet over a new one."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import cv2
@@ -13,11 +13,14 @@ from scip_spot.revisions.records import Alignment
 from scip_spot.revisions.sketches import SIDE_PX, Ink, Sketch, picture, unit_descriptors
 from scip_spot.revisions.warps import Floats, Warp, refine
 
+Seen = tuple[NDArray[np.bool_], NDArray[np.bool_]]
 _TRIES = 5
+_WHOLE = 0.96  # with this much explained, no other motion is tried
+_ASIDE = np.array([[0, 0, 13], [0, 0, 17]])
 _LEAST_FEATURES = 6
 _INKED, _FAINT = 112, 32
 _CELL_PX = 40
-_RULE_PX = 81
+_RULE_PX, _RULE_STEP = 81, 3
 # A part of the drawing that moved as one is aligned by itself if it is this share of the whole.
 _PART = 0.2
 _BORDER, _TITLE_BLOCK = 0.06, 0.2  # their depth, as shares of the sheet
@@ -45,43 +48,70 @@ class Overlay:
         (a, b, c), (d, e, f) = (np.column_stack([linear, shift]) / np.c_[list(self.new.px_per_unit)]).tolist()
         scale = main.scale * dpis[0] / dpis[1] if dpis[0] and dpis[1] else math.sqrt(abs(a * e - b * d))
         turn = math.degrees(math.atan2(main.matrix[1, 0] - main.matrix[0, 1], main.matrix[0, 0] + main.matrix[1, 1]))
-        return Alignment(((a, b, c), (d, e, f)), scale, round(turn, 2) % 360, sum(self.shares) / 2)
+        return Alignment(((a, b, c), (d, e, f)), scale, round(turn % 360, 2) % 360, sum(self.shares) / 2)
 
 
 @dataclass(frozen=True)
 class _Detail:
-    """A sketch's inked `points`, (n, 2), but for long rules, and how much each says of the drawing and the `frame`."""
+    """A sketch's inked `points`, (n, 2), and how much each says of the drawing and the `frame`."""
 
     points: Floats
     drawing: Floats
     frame: Floats
     near: Ink
-    corners: NDArray[np.float32]
+    corners: Floats
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """For the old and the new sketch's points, whether the other has ink there, and whether it would `by_chance`."""
+
+    warp: Warp
+    seen: Seen
+    by_chance: Seen
 
 
 def align(old: Sketch, new: Sketch) -> Overlay:
     """The best overlay that can be found, which may be worthless: see its `shares`."""
-    before, after = _detail(old), _detail(new)
-    options = []
+    details, fits = (_detail(old), _detail(new)), []
     for guess in _guesses(old, new):
-        warp, seen = guess, _seen(old, new, guess)
-        if seen[1] @ after.drawing + seen[1] @ after.frame > 0.15:
-            for may_bend in (False, True, True):
-                warp = refine(warp, picture(old), picture(new), after.corners, may_bend)
-                seen = _seen(old, new, warp)
-                if seen[1].mean() > 0.97:
-                    break
-        options.append((warp, *seen))
-        if min(seen[0].mean(), seen[1].mean()) > 0.93:
+        fits.append(_fit(old, new, guess))
+        if all(len(seen) and seen.mean() > _WHOLE for seen in fits[-1].seen):
             break
-    options.sort(key=lambda option: -(option[1] @ before.drawing + option[2] @ after.drawing))
-    warps, kept, found = [options[0][0]], options[0][1], options[0][2]
-    for warp, also_kept, also_found in options[1:]:
-        gains = [(also_kept & ~kept, before), (also_found & ~found, after)]
-        if any(min(gain @ getattr(detail, what) for gain, detail in gains) > _PART for what in ("drawing", "frame")):
-            warps, kept, found = [*warps, warp], kept | also_kept, found | also_found
-    likeness = (kept.sum() + found.sum()) / max(len(kept) + len(found), 1)
-    return Overlay(old, new, tuple(warps), (float(kept @ before.drawing), float(found @ after.drawing)), likeness)
+    drawing, frame = [each.drawing for each in details], [each.frame for each in details]
+    fits.sort(key=lambda fit: -sum(_shares([fit], drawing)))
+    kept = fits[:1]
+    for fit in fits[1:]:
+        gains = (np.subtract(_shares([*kept, fit], each), _shares(kept, each)) for each in (drawing, frame))
+        if any(gain.min() > _PART for gain in gains):
+            kept.append(fit)
+    evenly = [np.ones(len(each)) / max(len(each), 1) for each in drawing]
+    return Overlay(old, new, tuple(fit.warp for fit in kept), _shares(kept, drawing), sum(_shares(kept, evenly)) / 2)
+
+
+def _fit(old: Sketch, new: Sketch, warp: Warp) -> _Fit:
+    after, seen = _detail(new), _seen(old, new, warp)
+    if seen[1] @ after.drawing + seen[1] @ after.frame > 0.15:
+        for may_bend in (False, True, True):
+            finer = refine(warp, picture(old), picture(new), after.corners, may_bend)
+            also = _seen(old, new, finer)
+            # A bend must earn its place, or it would follow what was redrawn.
+            if also[1].mean() < seen[1].mean() + (0.005 if may_bend else -0.005):
+                continue
+            warp, seen = finer, also
+            if seen[1].mean() > 0.97:
+                break
+    return _Fit(warp, seen, _seen(old, new, replace(warp, matrix=warp.matrix + _ASIDE)))
+
+
+def _shares(fits: Sequence[_Fit], weights: Sequence[Floats]) -> tuple[float, float]:
+    """How much of each sketch the fits explain beyond chance, since on a crowded sheet any overlay meets ink."""
+    shares = []
+    for side, own in enumerate(weights):
+        seen = np.any([fit.seen[side] for fit in fits], axis=0) @ own
+        chance = np.any([fit.by_chance[side] for fit in fits], axis=0) @ own
+        shares.append(float(max(seen - chance, 0) / max(1 - chance, 1e-6)))
+    return shares[0], shares[1]
 
 
 class Parts:
@@ -128,12 +158,13 @@ def _guesses(old: Sketch, new: Sketch) -> Iterator[Warp]:
             if free is not None and also.sum() > 1.2 * fitting.sum() and np.linalg.cond(free[:, :2]) < 1.15:
                 matrix, rest[np.flatnonzero(near)[also.ravel() == 1]] = free, False
             sources, targets = sources[rest], targets[rest]
-            if 0.2 < Warp(matrix).scale < 5:
+            # A mirror image is the handed twin of a plan, not its revision.
+            if 0.2 < Warp(matrix).scale < 5 and np.linalg.det(matrix[:, :2]) > 0:
                 yield Warp(matrix)
     yield Warp(np.eye(2, 3))
 
 
-def _seen(old: Sketch, new: Sketch, warp: Warp) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def _seen(old: Sketch, new: Sketch, warp: Warp) -> Seen:
     """For each inked point of the old sketch, and of the new, whether the other has ink there."""
     before, after = _detail(old), _detail(new)
     return _has_ink(after.near, warp.forward(before.points)), _has_ink(before.near, warp.back(after.points))
@@ -148,11 +179,11 @@ def _has_ink(near: Ink, points: Floats) -> NDArray[np.bool_]:
 def _detail(sketch: Sketch) -> _Detail:
     ink = picture(sketch)
     near = cv2.dilate(ink, np.ones((3, 3), np.uint8))
-    # Borders, walls and wires coincide by chance, so they are no evidence.
     rules = [cv2.morphologyEx(near, cv2.MORPH_OPEN, np.ones(s, np.uint8)) for s in ((1, _RULE_PX), (_RULE_PX, 1))]
     inked = ink >= _INKED
-    fine = inked & (cv2.max(*rules) < _INKED)
-    points = np.argwhere(fine if fine.any() else inked)[:, ::-1].astype(float)
+    # Long straight lines are the border, or often coincide by chance, so only some of their pixels are taken.
+    sampled = np.random.default_rng(0).integers(0, _RULE_STEP, ink.shape, np.uint8) == 0
+    points = np.argwhere(inked & ((cv2.max(*rules) < _INKED) | sampled))[:, ::-1].astype(float)
     points = points[:: len(points) // 40_000 + 1]
     drawing = frame = np.zeros(0)
     if len(points):

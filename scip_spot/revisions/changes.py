@@ -17,7 +17,8 @@ from scip_spot.revisions.warps import Floats
 # Shares of ink that the other sheet lacks. Up to SAME is noise; between that and the others it is unclear.
 _SAME = 0.06
 _GONE = 0.3
-_REDRAWN = 0.12
+_REDRAWN = 0.1
+_IDENTICAL = 0.02  # where both searches are sure of different symbols, which a single letter may tell apart
 _TURNED_DEGREES = 8
 
 
@@ -62,7 +63,7 @@ class Examination:
             self._same_symbol(*couple)
         old, new = _without(couples, old, new)
         # Two names for the same ink are the searches' disagreement.
-        couples = [couple for couple in overlapping(old, new) if self._redrawn(*couple) <= _SAME]
+        couples = [couple for couple in overlapping(old, new) if self._is_same_ink(*couple)]
         self._found.unchanged += couples
         old, new = _without(couples, old, new)
         gone, come = ([each for each in side if self._difference(each).lacks > _SAME] for side in (old, new))
@@ -108,6 +109,10 @@ class Examination:
         else:
             was_cut_off = not inks.is_on_page(inks.back(sighting.outline, sighting.warp), OLD) and inks.is_cropped(OLD)
             self._add("added", is_clear and not was_cut_off, None, sighting)
+
+    def _is_same_ink(self, old: Sighting, new: Sighting) -> bool:
+        are_rivals = old.is_counted and new.is_counted and not is_one_symbol(old, new)
+        return self._redrawn(old, new) <= (_IDENTICAL if are_rivals else _SAME)
 
     def _is_stray(self, sighting: Sighting) -> bool:
         """A doubtful match made of strokes that both sheets have, such as the wires that a removed symbol leaves."""

@@ -17,7 +17,7 @@ from scip_spot.revisions.warps import Floats
 _SHORTLIST = 3
 _ROUNDS = 3
 # Of one drawing this much must be on the other sheet, and of the other drawing this much.
-_MOST, _LEAST = 0.62, 0.3
+_MOST, _LEAST = 0.5, 0.25
 # Live text, and after it the order of the sheets, decide between overlays that are about as good.
 _WORDS, _ORDER = 0.05, 0.002
 
@@ -104,7 +104,7 @@ def _votes(old: Sequence[Sketch], new: Sequence[Sketch]) -> Floats:
         if len(sketch.points):
             nearest, squares = index.knnSearch(unit_descriptors(sketch) @ axes, 4, params={"checks": 48})
             margins = 1 - np.sqrt((squares[:, :-1] + 1e-3) / (squares[:, -1:] + 1e-3))
-            row += np.bincount(owners[nearest[:, :-1]].ravel(), margins.ravel() ** 2, len(old))
+            row += np.bincount(owners[nearest[:, :-1].astype(int)].ravel(), margins.ravel() ** 2, len(old))
     return votes / votes.max(axis=1, keepdims=True).clip(1e-9)
 
 

@@ -3,6 +3,7 @@
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ from scip_spot.drawings.drawing import RENDER_DPI, Drawing
 from scip_spot.drawings.image import RasterDrawing
 from scip_spot.revisions.records import SheetName
 
-Ink = NDArray[np.uint8]
+Ink = NDArray[Any]  # uint8, which OpenCV's annotations cannot promise
 SIDE_PX = 1800
 _FEATURES = 1500
 _FEATURE_CELLS = 8
@@ -44,9 +45,9 @@ def make_sketch(drawing: Drawing, name: SheetName) -> Sketch:
     small = cv2.resize(page.ink, (width, height), interpolation=cv2.INTER_AREA)
     # Thin lines pale as they shrink. Sixteen greys are enough, and pack well.
     usual = np.percentile(small[small > 24], 75) if small.max() > 24 else 255
-    small = cv2.convertScaleAbs(small, alpha=255 / max(float(usual), 64)) & 0xF0
+    small = cv2.convertScaleAbs(small, alpha=255 / max(float(usual), 64)) // 16 * 16
     per_x, per_y = np.multiply(page.px_per_unit, (width, height)) / page.ink.shape[::-1]
-    words = frozenset(text.words for text in drawing.texts(name.page))
+    words = frozenset(text.words for text in page.texts)
     packed, dpi = zlib.compress(small.tobytes(), 1), page.dpi and page.dpi * zoom
     return Sketch(name, packed, (height, width), (per_x, per_y), dpi, *_features(small), words)
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from scip_spot.revisions.sketches import Ink
 
-Floats = NDArray[np.float64]
+Floats = NDArray[Any]
 _DEGREE = 10  # along each axis, since paper feeds unevenly
 _LEAST_POINTS = 150
 _STRAIGHT_PX = 0.45
@@ -55,12 +56,12 @@ class Warp:
         return np.zeros(2) if self.bend is None or self.span is None else _terms(points, self.span) @ self.bend
 
 
-def refine(warp: Warp, old: Ink, new: Ink, corners: NDArray[np.float32], may_bend: bool) -> Warp:
+def refine(warp: Warp, old: Ink, new: Ink, corners: Floats, may_bend: bool) -> Warp:
     """Fit the warp to where the new picture's `corners`, (n, 2), are seen in the old one."""
     if len(corners) < 8:
         return warp
-    pictures = [cv2.GaussianBlur(ink, (0, 0), 1.5) for ink in (new, warp.draw(old, new.shape))]
-    seen, found, faults = cv2.calcOpticalFlowPyrLK(*pictures, corners, None, winSize=(25, 25), maxLevel=1)
+    ours, theirs = [cv2.GaussianBlur(ink, (0, 0), 1.5) for ink in (new, warp.draw(old, new.shape))]
+    seen, found, faults = cv2.calcOpticalFlowPyrLK(ours, theirs, corners, None, winSize=(25, 25), maxLevel=1)
     good = (found.ravel() == 1) & (faults.ravel() < 14)
     sources, targets = warp.back(seen[good]), corners[good].astype(float)
     if len(targets) < 8:
