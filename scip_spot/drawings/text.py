@@ -25,7 +25,7 @@ def read_texts(
     _, _, width, height = page.rect
     comments = (text for text in _comments(page) if ink is None or _is_lettered(text.box, ink, ink.shape[1] / width))
     # Lettering is sometimes drawn twice, to make it bold or to outline it.
-    once = {(text.words, *map(round, text.box)): text for text in (*_runs(content), *comments)}
+    once = {(text.words, round(text.box[0]), round(text.box[1])): text for text in (*_runs(content), *comments)}
     return tuple(
         text
         for text in once.values()
@@ -69,7 +69,7 @@ def _directions(found: pymupdf.TextPage) -> dict[tuple[int, int], Point]:
             line, row = mupdf.FzStextBlock(block).begin().m_internal, 0
             while line:
                 along = line.dir
-                directions[number, row] = round(along.x, 3) + 0.0, round(along.y, 3) + 0.0
+                directions[number, row] = along.x, along.y
                 line, row = line.next, row + 1
         block, number = block.next, number + 1
     return directions
@@ -82,6 +82,8 @@ def _is_apart(before: Box, after: Box, direction: Point) -> bool:
 
 
 def _joined(run: list[tuple[float, float, float, float, str]], direction: Point) -> Text:
+    if len(run) == 1:
+        return Text(run[0][4], run[0][:4], direction)
     x0, y0, x1, y1, words, *_ = zip(*run, strict=True)
     return Text(" ".join(words), (min(x0), min(y0), max(x1), max(y1)), direction)
 

@@ -12,10 +12,10 @@ from scip_spot.records import Box, Point, Text
 LONGEST = 24  # characters
 
 _LETTER = r"[^\W\d_]"
-# R12, SDB-2, CND 1, FT-101A, 20-FV-1001, -K1.2; but not 10k, 4k7, 2x4 or OFFICE 101.
+# R12, SDB-2, CND 1, FT-101A, 20-FV-1001, -K1.2; but not 10k, 4k7, OFFICE 101 or a pipe's PL-0311-18-H1E.
 _NUMBERED = re.compile(
     rf"[-=#]?(?:\d{{1,4}}[-./])?(?P<family>(?:{_LETTER}{{1,5}}-)?{_LETTER}{{1,5}}[-.]?|{_LETTER}{{1,3}} (?=\d{{1,4}}$))"
-    rf"\d{{1,6}}{_LETTER}?(?:[-./][^\W_]{{1,4}}){{0,3}}"
+    rf"\d{{1,6}}{_LETTER}?(?:\.\d{{1,3}}){{0,2}}(?:[-/][^\W_]{{1,4}})?"
 )
 # 900, 2.40, 3'-6", 10k, 4k7, 2x4, 600 x 600, 900mm, Ø50; but not 2A, a type of fitting, or 3.3V, a supply.
 _BORE = re.compile(r"[ØøΦφ⌀] ?\d.*|[DP]N ?\d{2,4}")

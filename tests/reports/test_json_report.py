@@ -34,6 +34,8 @@ def test_result(tmp_path):
         "mirrored": True,
         "visible": 0.8,
         "example": 1,
+        "tag": None,
+        "zone": None,
     }
 
 

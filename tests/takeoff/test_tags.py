@@ -45,7 +45,7 @@ def test_a_value_on_the_same_line_is_left_off():
 
 
 @pytest.mark.parametrize(
-    "words", ["OFFICE", "OFFICE 101", "Hall", "2400", "3'-6\"", "2.40 m", "900x2100", "Ø50", "DN50"]
+    "words", ["OFFICE", "OFFICE 101", "Hall", "2400", "3'-6\"", "2.40 m", "900x2100", "Ø50", "DN50", "PL-0311-18-H1E"]
 )
 def test_a_room_or_a_dimension_is_no_tag(words):
     assert tags([match(100)], [text(words, 100, 84)]) == [None]

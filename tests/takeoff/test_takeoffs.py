@@ -15,6 +15,7 @@ from scip_spot.legends.records import Legend, SkippedRow
 from scip_spot.takeoff.zones import corners
 
 BOX = (37, 37, 67, 73)
+EXAMPLES = (Example("flag", "plan.pdf", 1, BOX),)
 FLAG = ["--symbol", "flag=plan.pdf@1:37,37,67,73", "--sizes", "1", "--jobs", "1", "--json", "out.json"]
 TAGS = ["F1", "F2", "F2", "=F4", None]
 
@@ -50,7 +51,7 @@ def run(*flags, status=0):
     return json.loads(Path("out.json").read_text())
 
 
-def find(drawing="plan.pdf", examples=(Example("flag", "plan.pdf", 1, BOX),), **options):
+def find(drawing="plan.pdf", examples=EXAMPLES, **options):
     return scip_spot.find(drawing, examples, settings=Settings(sizes=(1, 1)), jobs=1, **options)
 
 
@@ -125,7 +126,7 @@ def test_marking_again_takes_our_marks_out_of_an_exclusion_and_never_reads_them_
 
 def test_a_legend_gives_examples_and_is_not_counted():
     skipped = SkippedRow("Cable", (0, 80, 99, 99), "a line style")
-    legend = Legend(Path("plan.pdf").absolute(), 1, (0, 0, 99, 99), (Example("flag", "plan.pdf", 1, BOX),), (skipped,))
+    legend = Legend(Path("plan.pdf").absolute(), 1, (0, 0, 99, 99), EXAMPLES, (skipped,))
     notices = []
     result = find(examples=(), legends=[legend], notice=notices.append)
     assert result.counts() == {"flag": 4} and [match.zone for match in result.pages[0].excluded] == ["the legend"]
