@@ -24,11 +24,11 @@ def name_notices(names: Sequence[str], pictures: Sequence[Mask]) -> Iterator[str
     for chain in groups(numbers, [Rect(0, 0, 0, 0)] * len(names), 0, lambda a, b: shapes[a].is_like(shapes[b])):
         if len(shared := dict.fromkeys(names[k] for k in sorted(chain))) > 1:
             listed = " and ".join(f"'{name}'" for name in shared)
-            yield f"{listed} have the same picture, which shape cannot tell apart; take their counts together"
+            yield f"{listed} have the same picture, which shape cannot tell apart; add up their counts"
 
 
 class _Shape:
-    """A picture stretched to a square. The search tries every size, turn and mirror image, so none makes a difference."""
+    """A picture stretched to a square. As in the search, size, turn and mirror image make no difference."""
 
     def __init__(self, mask: Mask) -> None:
         mask = mask[bounds(mask).window]

@@ -139,7 +139,7 @@ def test_a_turned_scan_is_read(tmp_path, tesseract, rotation):
 
 
 def test_a_language_that_is_not_installed_is_refused(tmp_path, tesseract):
-    with pytest.raises(UsageError, match="no language 'xyz'.*eng"):
+    with pytest.raises(UsageError, match=r"no language 'xyz'.*eng"):
         read_legend(draw_legend(PLAIN).scan(tmp_path / "scan.png")[0], 1, language="xyz")
 
 
