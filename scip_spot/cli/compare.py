@@ -1,5 +1,6 @@
 """`scip-spot compare`"""
 
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +13,8 @@ from scip_spot.cli import flags, terminal
 from scip_spot.cli.logs import saying_logs
 from scip_spot.cli.symbols import parse_legend, parse_look_alike, parse_symbol
 from scip_spot.errors import SpotError, UsageError
-from scip_spot.revisions.records import Comparison
+from scip_spot.reports.wording import writable
+from scip_spot.revisions.records import Comparison, Quantity
 from scip_spot.settings import Settings
 
 
@@ -109,24 +111,38 @@ def compare(
 
 
 def _show(comparison: Comparison) -> None:
-    from scip_spot.reports.change_tables import NOT_COMPARED_NOTE, quantity_table
-
-    titles, *rows = quantity_table(comparison)
-    totals = [sum(int(row[k]) for row in rows) for k in range(1, len(titles))]
-    # Columns of noughts are left out, so that the table fits a terminal.
-    shown = [k for k, total in enumerate(totals, 1) if total or k <= 3 or "not compared" in str(titles[k])]
-
-    def cell(k: int, number: str | float) -> str:
-        return f"{number:+}" if titles[k] == "Change" and number else str(number)
-
-    columns = [Column(str(titles[k]), cell(k, totals[k - 1]), justify="right") for k in shown]
-    table = terminal.table(Column("Symbol", "Total"), *columns, footer=True)
-    for row in rows:
-        table.add_row(str(row[0]), *(cell(k, row[k]) for k in shown))
-    terminal.show(table)
+    quantities = comparison.quantities
+    columns = {
+        "Old": ("{}", "old"),
+        "New": ("{}", "new"),
+        "Change": ("{:+}", "change"),
+        "Added": ("{}", "added"),
+        "Removed": ("{}", "removed"),
+        "Replaced": ("+{} -{}", "replacing", "replaced"),
+        "Moved": ("{}", "moved"),
+    }
+    if any(each.doubtful for each in quantities):
+        columns["Doubtful"] = ("{}", "doubtful")
+    _show_table("Symbol", columns, quantities)
     others = [pair for pair in comparison.sheets if pair.outcome != "compared"]
     print(f"\nPairs of sheets compared: {len(comparison.sheets) - len(others)}")
     for pair in others:
-        print(pair)
+        print(writable(str(pair)))
     if not comparison.is_whole:
-        print(NOT_COMPARED_NOTE)
+        print("What was not compared is in none of the numbers above. It holds:\n")
+        _show_table("Not compared", {"Old": ("{}", "old_not_compared"), "New": ("{}", "new_not_compared")}, quantities)
+
+
+def _show_table(title: str, columns: Mapping[str, Sequence[str]], quantities: Sequence[Quantity]) -> None:
+    """A column is a format, and the fields that fill it."""
+
+    def cells(summed: Sequence[Quantity]) -> Iterator[str]:
+        for form, *fields in columns.values():
+            numbers = [sum(getattr(each, field) for each in summed) for field in fields]
+            yield form.format(*numbers) if any(numbers) else "0"
+
+    totals = (Column(name, total, justify="right") for name, total in zip(columns, cells(quantities), strict=True))
+    table = terminal.table(Column(title, "Total"), *totals, footer=True)
+    for each in quantities:
+        table.add_row(each.symbol, *cells([each]))
+    terminal.show(table)

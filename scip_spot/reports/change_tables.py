@@ -20,7 +20,7 @@ _CHANGE_COLUMNS = (
     *("kind", "status", "symbol", "tag", "file", "page", "x0", "y0", "x1", "y1"),
     *("old_symbol", "old_tag", "old_file", "old_page", "note"),
 )
-NOT_COMPARED_NOTE = "What was not compared is counted in the last two columns alone."
+_NOT_COMPARED_NOTE = "What was not compared is counted in the last two columns alone."
 
 
 def describe(change: Change) -> str:
@@ -32,7 +32,7 @@ def describe(change: Change) -> str:
     return words if change.status == "match" else f"{words}, perhaps"
 
 
-def quantity_table(comparison: Comparison) -> Table:
+def _quantity_table(comparison: Comparison) -> Table:
     """A heading, then a row a symbol. Columns for what was not compared are there only if anything was not."""
     titles = ["Symbol", "Old", "New", "Change", "Added", "Removed", "Replacing", "Replaced", "Moved", "Doubtful"]
     if not comparison.is_whole:
@@ -76,7 +76,7 @@ def changes_to_xlsx(comparison: Comparison) -> bytes:
 
     from scip_spot.reports.xlsx import _write_row
 
-    quantities = quantity_table(comparison) + ([] if comparison.is_whole else [[], [NOT_COMPARED_NOTE]])
+    quantities = _quantity_table(comparison) + ([] if comparison.is_whole else [[], [_NOT_COMPARED_NOTE]])
     sheets: Table = [("file", "page", "old_file", "old_page", "outcome", "scale", "rotation", "agreement", "reason")]
     for pair in comparison.sheets:
         fit = pair.alignment

@@ -138,7 +138,8 @@ class Examination:
             self._differences[sighting] = Difference(
                 patch.lacking(strokes, side),
                 patch.lacking(strokes, side, without_trace=True),
-                patch.lacking(patch.area(outline), 1 - side),
+                # A pale fill, which a scan drops, is not foreign ink.
+                patch.lacking(patch.area(outline), 1 - side, darkness=patch.darkness(strokes, side)),
                 patch.is_nearby(strokes, side),
             )
         return self._differences[sighting]

@@ -44,13 +44,16 @@ class Patch:
         pose = cv2.getAffineTransform(corners, Warp(self.matrix).forward(outline[:3]).astype(np.float32))
         thick = cv2.dilate(np.invert(example), np.ones((math.ceil(1 / Warp(pose).scale),) * 2, np.uint8))
         drawn = cv2.warpAffine(thick, pose, self.inks[0].shape) > thick.max() / 2
-        inked = cv2.dilate(self.inks[side], _NEAR) > _ENOUGH * self._darkness(drawn, side)
+        inked = cv2.dilate(self.inks[side], _NEAR) > _ENOUGH * self.darkness(drawn, side)
         fits = drawn.any() and inked[drawn].mean() > 0.7
         return cv2.dilate(drawn.astype(np.uint8), _NEAR) > 0 if fits else self.area(outline)
 
-    def lacking(self, mask: Mask, side: int, without_trace: bool = False) -> float:
-        """The share of one sheet's ink in the mask that the other lacks. `side` is 0 for the old and 1 for the new."""
-        darkness = self._darkness(mask, side)
+    def lacking(self, mask: Mask, side: int, without_trace: bool = False, darkness: float = 0) -> float:
+        """The share of one sheet's ink in the mask that the other lacks. `side` is 0 for the old and 1 for the new.
+
+        Ink is judged against the mask's own strokes, or against `darkness` if that is more.
+        """
+        darkness = max(darkness, self.darkness(mask, side))
         own = mask & (self.inks[side] > _INKED * darkness)
         bare = cv2.dilate(self.inks[1 - side], _NEAR) < (_TRACE if without_trace else _ENOUGH) * darkness
         # Lone pixels are a scan's dirt.
@@ -60,7 +63,7 @@ class Patch:
 
     def is_nearby(self, mask: Mask, side: int) -> bool:
         """Whether the other sheet has this ink after all, a little to one side."""
-        darkness = self._darkness(mask, side)
+        darkness = self.darkness(mask, side)
         own = (mask & (self.inks[side] > _INKED * darkness)).astype(np.uint8)
         x, y, width, height = cv2.boundingRect(own)
         reach = min(max(width, height) // 3, x, y, len(own) - x - width, len(own) - y - height)
@@ -70,7 +73,8 @@ class Patch:
         window = other[y - reach : y + height + reach, x - reach : x + width + reach].astype(np.uint8)
         return bool(cv2.matchTemplate(window, own[y : y + height, x : x + width], cv2.TM_CCORR).max() > 0.9 * own.sum())
 
-    def _darkness(self, mask: Mask, side: int) -> float:
+    def darkness(self, mask: Mask, side: int) -> float:
+        """The level of the strokes in the mask."""
         levels = self.inks[side][mask]
         return max(float(np.percentile(levels[levels > 24], 80)), 64) if levels.max(initial=0) > 24 else 255
 

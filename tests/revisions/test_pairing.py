@@ -1,5 +1,7 @@
 """Which sheets are paired."""
 
+from dataclasses import replace
+
 import pymupdf
 from revising import USUAL, compared, edited, write
 
@@ -48,8 +50,8 @@ def test_typical_floors_are_told_apart_by_ink_with_few_overlays(tmp_path, monkey
     new = write(tmp_path / "new.pdf", *({"puts": edited({k: None}), "title": titles[k]} for k in order))
     tried, align = [], pairing.align
     monkeypatch.setattr(pairing, "align", lambda *pair: tried.append(pair) or align(*pair))
-    monkeypatch.setattr("scip_spot.drawings.pdf.PdfDrawing.texts", lambda self, number: ())
-    overlays = pairing.pair_sheets(sketches(old), sketches(new), lambda sketch: None).overlays
+    sides = ([replace(sketch, words=frozenset()) for sketch in sketches(file)] for file in (old, new))
+    overlays = pairing.pair_sheets(*sides, lambda sketch: None).overlays
     assert [overlay.old.name.page - 1 for overlay in overlays] == order
     assert len(tried) <= 4 * len(order)
 
