@@ -43,7 +43,7 @@ def alone(trial: Trial) -> Measures:
     kinds = np.eye(5, dtype=np.float32)[template.kinds]
     by_kind = (tight @ kinds + 3 * (tight @ template.weights)[:, None]) / (kinds.sum(axis=0) + 3)
     body = template.weights * np.where(template.kinds <= DETAIL, 1, 0.03).astype(np.float32)
-    size = np.log(trial.sizes)
+    size = trial.off_sizes(evidence)
     overrun = evidence.overruns.sum(axis=1)
     return {
         **masks.traits,

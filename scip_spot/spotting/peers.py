@@ -123,7 +123,7 @@ def habits(trial: Trial, evidence: Evidence) -> dict[str, Floats]:
         "rough": soft_log(loose - TIGHT[evidence.offsets] @ weights),
         "stretch": soft_log(np.abs(evidence.poses[:, STRETCH])),
         "off_square": soft_log(np.abs(np.sin(2 * evidence.poses[:, ANGLE]))),
-        "off_size": soft_log(np.abs(np.log(evidence.poses[:, SCALE] / trial.unit_scale)) * trial.trusted),
+        "off_size": soft_log(np.abs(trial.off_sizes(evidence)) * trial.trusted),
         **{f"extra_{kind}": soft_log(evidence.extras[:, kind] @ inside) for kind in range(3)},
     }
 

@@ -139,7 +139,7 @@ class _Critic:
         # Ink inside the symbol and on its rim, beyond what is usual there, as a share of the symbol's own contour.
         extra = trial.evidence.extras.sum(axis=1) @ trial.masks.cells[:, :2].sum(axis=1) / len(self._weights)
         self._extra = extra - (np.median(extra[counted]) if counted.any() else 0)
-        self._usual_sizes = np.concatenate([trial.sizes[counted], [1.0] * trial.trusted])
+        self._usual_sizes = np.concatenate([trial.sizes[counted], trial.usual_sizes * trial.trusted])
 
     def reject(self, row: int, rival: str | None, lead: float) -> Rejection:
         """`rival` names the symbol that has the place, whose contour differs in length by the share `lead`."""

@@ -15,6 +15,7 @@ from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, SCALE, Pos
 from scip_spot.spotting.levels import Level
 from scip_spot.spotting.proposals import LENIENT, thin_out
 from scip_spot.spotting.queries import Query, make_query
+from scip_spot.spotting.sliding import slide
 from scip_spot.spotting.symbols import STEPS_AN_OCTAVE, Pattern, size_steps
 from scip_spot.spotting.templates import Template
 from scip_spot.spotting.threads import spread
@@ -57,13 +58,25 @@ class PageSearch:
             is_example = has_example & (np.arange(len(evidence)) == 0)
             scale, trusted = pattern.unit_scale(page), pattern.is_trusted(page)
             precedent = None if at_home else pattern.precedent
-            return Trial(number, pattern.template, pattern.masks, scale, trusted, evidence, is_example, precedent)
+            return Trial(
+                number,
+                pattern.template,
+                pattern.masks,
+                scale,
+                trusted,
+                evidence,
+                is_example,
+                precedent,
+                in_legend=pattern.in_legend,
+            )
 
         def hope(evidence: Evidence) -> Floats:
             return self._hope(trial(evidence, False)) if self._hope else np.ones(len(evidence), np.float32)
 
         poses = poses if self._settings.mirror else _unmirrored(poses, pattern.template)
         evidence = searcher.evidence(pattern.template, poses[self._allowed(poses, pattern, page)], hope)
+        if self._hope and not pattern.boxed:  # A boxed example is drawn as its matches are, so their ends fit it.
+            evidence = slide(searcher.pyramid, pattern.template, evidence, hope)
         evidence = evidence.take(self._allowed(evidence.poses, pattern, page))
         return trial(_with_example(evidence, pattern, searcher) if at_home else evidence, at_home)
 

@@ -18,6 +18,7 @@ from scip_spot.spotting.forest import Forest
 from scip_spot.spotting.measures import Measures, alone, table
 from scip_spot.spotting.peers import Peers, chance_of_hit, habits
 from scip_spot.spotting.relatives import relatives
+from scip_spot.spotting.sizing import odd_sized, with_sizes
 from scip_spot.spotting.threads import spread
 from scip_spot.spotting.trials import Trial
 
@@ -104,7 +105,8 @@ class Hearing:
         # Another pose of the same symbol on the same ink is the same relative.
         own, other = self.contest.pairs
         is_relative[other[(is_relative & believed)[own] & (self._symbols[own] == self._symbols[other])]] = True
-        self.scores[is_relative] *= RELATIVE_SCORE
+        is_odd = np.concatenate(list(map(odd_sized, self.trials, self.by_trial(self.scores))))
+        self.scores[is_relative | is_odd] *= RELATIVE_SCORE
 
     def _sheet(self, beliefs: Scores) -> Measures:
         """The habits of the sheet's draughtsman and scanner, from the likely matches of every symbol."""
@@ -139,7 +141,10 @@ def hear(trials: Sequence[Trial], rounds: Sequence[Forest]) -> Hearing:
 
 
 def judge(trials: Sequence[Trial]) -> Hearing:
-    """Score one page's candidates."""
+    """Score one page's candidates. A legend's symbols are heard again once their sizes are known."""
     hearing = hear(trials, shipped_rounds())
+    if any(trial.in_legend and not trial.trusted for trial in trials):
+        beliefs = hearing.by_trial(hearing.scores * hearing.winners())
+        hearing = hear(list(map(with_sizes, trials, hearing.trials, beliefs)), shipped_rounds())
     hearing.settle()
     return hearing

@@ -1,10 +1,15 @@
 """Examples that are not to scale, as a legend's are."""
 
+import numpy as np
 import pytest
-from draughting import PUMP, SWITCH, Shape, Sheet, counted, line, rectangle
+from draughting import PUMP, SWITCH, Shape, Sheet, corners, counted, line, rectangle
 
 import scip_spot
 from scip_spot import Example
+from scip_spot.spotting.fitting import COLUMNS, SCALE
+from scip_spot.spotting.sizing import odd_sized, with_sizes
+from scip_spot.spotting.trials import Trial
+from scip_spot.spotting.verification import Evidence
 
 
 def search(sheet, *pictures):
@@ -34,3 +39,30 @@ def test_shading_within_a_filled_symbol_is_not_another_symbol():
         for points in frame.strokes:
             sheet.stroke(placed.move(points))
     counted(search(sheet, *pictures), wanted)
+
+
+def test_a_long_thin_symbol_is_placed_by_its_ends_along_a_wall():
+    ends = (rectangle(7 + 7j) - 93, rectangle(7 + 7j) + 93)
+    tube = Shape("tube", [rectangle(100 + 7j), line(-86, 86)], ends)
+    sheet = Sheet(7, columns=4, rows=2, pitch=260)
+    picture = sheet.put(tube, fill=140)
+    wanted = sheet.scatter(tube, 6, scale=0.6, fill=140)
+    for placed in wanted[:3]:
+        sheet.wire(placed, -190 + 7j, 190 + 7j)
+    for placed, match in zip(wanted, counted(search(sheet, picture), wanted), strict=True):
+        assert abs(corners(match).mean() - placed.at) < 2
+
+
+def test_only_sizes_that_several_matches_share_are_trusted():
+    def trial(sizes):
+        poses = np.zeros((len(sizes), COLUMNS))
+        poses[:, SCALE] = sizes
+        return Trial(0, None, None, 1, False, Evidence(poses, *[poses] * 4), None, in_legend=True)
+
+    found, scores = trial([0.5, 0.51, 0.49, 1.2, 1.2, 1.2, 1.22, 0.8, 3, 3.5]), np.array([0.8] * 9 + [0.99])
+    sized = with_sizes(found, found, scores)
+    assert sized.trusted
+    assert sized.usual_sizes == pytest.approx((1.2, 0.5))
+    assert np.flatnonzero(odd_sized(sized, scores)).tolist() == [8]
+    few = trial([0.5, 0.5, 2])
+    assert not with_sizes(few, few, np.ones(3)).trusted

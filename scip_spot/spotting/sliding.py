@@ -1,0 +1,49 @@
+"""Place a long, thin symbol along its length. Its sides fit well even with its ends in the wrong place."""
+
+from collections.abc import Callable
+from itertools import product
+
+import numpy as np
+
+from scip_spot.host.protocols import Floats
+from scip_spot.spotting.fitting import ANGLE, FIT, SCALE, Poses, X, Y
+from scip_spot.spotting.proposals import thin_out
+from scip_spot.spotting.pyramid import Pyramid
+from scip_spot.spotting.templates import Template
+from scip_spot.spotting.threads import spread
+from scip_spot.spotting.verification import Evidence, join, verify
+
+LONG = 5  # times as long as wide
+# How far each end is moved, in template pixels, and the least first score that is worth it.
+ROUNDS = ((6, 0.01), (3, 0.1))
+
+
+def slide(pyramid: Pyramid, template: Template, evidence: Evidence, hope: Callable[[Evidence], Floats]) -> Evidence:
+    """Replace each hopeful candidate of such a symbol by the best of its neighbouring poses."""
+    if max(template.half) < LONG * min(template.half):
+        return evidence
+
+    def best(tries: Poses) -> Evidence:
+        seen = verify(pyramid, template, tries)
+        return seen.take(np.argsort(-hope(seen), kind="stable")[:1])
+
+    for move_px, least in ROUNDS:
+        moved = spread(best, _neighbours(evidence.poses[hope(evidence) > least], template, move_px))
+        evidence = join([evidence, *moved])
+        ranked = evidence.poses.copy()
+        ranked[:, FIT] = hope(evidence)
+        evidence = evidence.take(thin_out(ranked, template.size_px * template.zoom, template.turns, 1, 1.0))
+    return evidence
+
+
+def _neighbours(poses: Poses, template: Template, move_px: float) -> Poses:
+    """Return (n, 18, COLUMNS): each pose with either end still or moved either way, and also end for end."""
+    tail, head, turn = np.array(list(product((0, -move_px, move_px), (0, -move_px, move_px), (0, np.pi)))).T
+    along = poses[:, ANGLE, None] + np.pi / 2 * (template.half[1] > template.half[0])
+    shift = (tail + head) / 2 * poses[:, SCALE, None]
+    tries = np.repeat(poses[:, None], len(turn), axis=1)
+    tries[..., X] += shift * np.cos(along)
+    tries[..., Y] += shift * np.sin(along)
+    tries[..., SCALE] *= 1 + (head - tail) / (2 * max(template.half))
+    tries[..., ANGLE] += turn
+    return tries
