@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from scip_spot.evaluation.figures import Evaluation
     from scip_spot.host.registry import Registry
     from scip_spot.legends.records import Legend, SkippedRow
-    from scip_spot.project.records import Item, Review, ReviewExample, ReviewSymbol, Sheet
+    from scip_spot.project.records import Item, Review, ReviewExample, ReviewSymbol, ReviewZone, SetAside, Sheet
     from scip_spot.records import (
         Advice,
         Attempt,
@@ -70,11 +70,13 @@ __all__ = [
     "Review",
     "ReviewExample",
     "ReviewSymbol",
+    "ReviewZone",
+    "SetAside",
     "Settings",
     "Sheet",
-    "SkippedRow",
     "SheetName",
     "SheetPair",
+    "SkippedRow",
     "SpotError",
     "SymbolResult",
     "Text",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,16 +17,20 @@ from scip_spot.project import edits
 from scip_spot.project.database import Database
 from scip_spot.project.history import Step, travel
 from scip_spot.project.records import Review
-from scip_spot.records import Box, Example, Result, Source, Stroke
+from scip_spot.records import Box, Example, Point, Result, Source, Stroke, Zone
+from scip_spot.revisions.records import Comparison
 from scip_spot.settings import Settings
+
+if TYPE_CHECKING:
+    from scip_spot.legends.records import Legend
 
 
 class Project:
     """Opens the project file at `path`, or makes it, and adds `drawings` and those of a `store` to it.
 
-    Every change is saved at once, and threads and processes may share the file. The constructor, `add_symbol`,
-    `import_symbols`, `use_as_example`, `search`, `export` and `export_symbols` read drawings, which only one thread
-    of a process may do at a time. `password` may be several. Only the constructor calls `ask_password`.
+    Every change is saved at once, and threads and processes may share the file. The methods that docs/project.md
+    marks read drawings, which only one thread of a process may do at a time. `password` may be several. Only the
+    constructor calls `ask_password`. `against` is an older revision to `compare` with, and is not saved.
     """
 
     def __init__(
@@ -35,12 +39,14 @@ class Project:
         drawings: Source | Iterable[Source] = (),
         *,
         store: str | PathLike[str] | None = None,
+        against: str | PathLike[str] | Iterable[str | PathLike[str]] = (),
         password: str | Sequence[str] | None = None,
         ask_password: Callable[[str], str] | None = None,
         settings: Settings | None = None,
         notice: Callable[[str], None] = ignore,
     ) -> None:
-        from scip_spot.api.inputs import Opener, as_list
+        from scip_spot.api.batch import unreadable
+        from scip_spot.api.inputs import Opener, as_list, list_sources
         from scip_spot.api.project_work import ProjectWork
 
         self.path, self._database = Path(path), Database(path)
@@ -49,6 +55,10 @@ class Project:
         paths, unopened = self._work.probe(as_list(drawings))
         if is_new and not paths:
             raise UsageError(f"{path}: there is no project here; give drawings or a store to start one")
+        old = list_sources(as_list(against), notice) if against else []
+        if failed := self._work.opener.probe_batch(old)[1]:
+            raise unreadable(failed)
+        self.against = tuple(name for _, name in old)
         if is_new:
             self._database.create()
         for page in unopened:
@@ -68,11 +78,7 @@ class Project:
             return int(database.execute("SELECT revision FROM project").fetchone()[0])
 
     def state(self) -> Review:
-        from scip_spot.project.views import read_review
-
-        standings = self._work.files.standings()
-        with self._database.reading() as database:
-            return read_review(database, standings)
+        return self._work.review()
 
     def result(self) -> Result:
         """The reviewed matches, without the rejected ones."""
@@ -101,6 +107,14 @@ class Project:
         from scip_spot.api.project_examples import import_examples
 
         import_examples(self._work, list(examples), list(look_alikes))
+
+    def add_legend(self, legend: "Legend") -> None:
+        """Add the legend's examples, and make its box an exclusion, in one step."""
+        from scip_spot.api.project_examples import import_examples
+
+        if not legend.examples:
+            raise UsageError("the legend has no symbol to add; choose at least one row")
+        import_examples(self._work, legend.examples, [], legend.box)
 
     def use_as_example(self, item_id: str) -> None:
         """Accept an item and make it an example of its symbol, or make a rejected one a look-alike."""
@@ -140,6 +154,43 @@ class Project:
         with self._step() as step:
             return edits.add_match(step, sheet, symbol, (x0, y0, x1, y1))
 
+    def set_tag(self, item_id: str, tag: str | None) -> None:
+        """Accept an item and give it this tag, or with "" none. None goes back to the tag that the drawing gives."""
+        with self._step() as step:
+            edits.set_tag(step, item_id, tag)
+
+    def add_zone(self, name: str, sheet: int | None, polygon: Sequence[Point], excluded: bool = False) -> int:
+        """Add a zone to a sheet, or with None to every sheet, and return its id."""
+        from scip_spot.api.project_zones import add_drawn
+
+        return add_drawn(self._work, sheet, Zone(edits.clean_name(name), polygon, excluded=excluded))
+
+    def import_zones(self, notice: Callable[[str], None] = ignore) -> int:
+        """Add the PDFs' named polygon markups as zones, and return how many were new."""
+        from scip_spot.api.project_zones import import_markups
+
+        return import_markups(self._work, notice)
+
+    def change_zone(self, zone: int, name: str | None = None, excluded: bool | None = None) -> None:
+        from scip_spot.project.zones import change_zone
+
+        with self._step() as step:
+            change_zone(step, zone, name, excluded)
+
+    def remove_zone(self, zone: int) -> None:
+        from scip_spot.project.zones import remove_zone
+
+        with self._step() as step:
+            remove_zone(step, zone)
+
+    def remove_drawing(self, file: str) -> None:
+        """Take out the drawing that sheets name as `file`. Its work comes back if it is given again."""
+        ids = {standing.name: key for key, standing in self._work.files.standings().items()}
+        if file not in ids:
+            raise UsageError(f"{file}: the project has no such drawing; name it as its sheets do")
+        with self._step() as step:
+            edits.remove_drawing(step, ids[file], Path(file).name)
+
     def set_threshold(self, value: float) -> None:
         """Set the least score at which an undecided match is counted."""
         with self._step() as step:
@@ -173,11 +224,38 @@ class Project:
         if reasons := self._work.search(chosen, progress, notice, count_jobs(jobs)):
             raise DrawingError(". ".join(dict.fromkeys(reasons)))
 
-    def export(self, output: Output) -> list[Path]:
-        """Write `result()`, and return the files. Where a sheet is not fully searched, PDFs get a summary page."""
-        from scip_spot.api.project_finding import export_project
+    def compare(
+        self,
+        progress: Callable[[Progress], None] = ignore,
+        notice: Callable[[str], None] = ignore,
+        jobs: int | None = None,
+    ) -> Comparison:
+        """Search the revision that the project was opened `against`, and say how `result()` differs from it."""
+        from scip_spot.api.project_comparing import compare_project
 
-        return export_project(self._work, output)
+        return compare_project(self._work, self.against, progress, notice, jobs)
+
+    def export(
+        self,
+        output: Output,
+        tags: str | Iterable[str] = (),
+        split: str | Iterable[str] = (),
+        notice: Callable[[str], None] = ignore,
+    ) -> list[Path]:
+        """Write `result()`, and return the files. `tags` and `split` are as for `find`.
+
+        Where a sheet is not fully searched, PDFs get a summary page. `notice` hears of each drawing that gets no PDF.
+        """
+        from scip_spot.api.project_finding import export_project
+        from scip_spot.takeoff.patterns import read_patterns
+
+        return export_project(self._work, output, read_patterns(tags), read_patterns(split), notice)
+
+    def export_changes(self, comparison: Comparison, output: Output) -> list[Path]:
+        """Write what `compare` returned, and return the files."""
+        from scip_spot.api.project_comparing import export_changes
+
+        return export_changes(self._work, self.against, comparison, output)
 
     def export_symbols(self, folder: str | PathLike[str]) -> None:
         """Write the examples and look-alikes into a new or empty folder, for `--symbols`."""

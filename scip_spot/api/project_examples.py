@@ -8,12 +8,14 @@ import numpy as np
 from scip_spot.api.inputs import check_example, nameless
 from scip_spot.api.pages import holders_of
 from scip_spot.api.project_work import ProjectWork
+from scip_spot.api.scope import LEGEND
 from scip_spot.errors import UsageError
-from scip_spot.project import edits
+from scip_spot.project import edits, zones
 from scip_spot.project.files import current_sheets
 from scip_spot.project.history import Step
-from scip_spot.records import NAMELESS, Box, Example, Stroke
+from scip_spot.records import NAMELESS, Box, Example, Stroke, Zone
 from scip_spot.symbols.origins import at_origins
+from scip_spot.takeoff.zones import corners
 
 # A match's box hugs its ink, and an example's should leave paper round it. This is a share of its longer side.
 MARGIN = 0.04
@@ -48,7 +50,10 @@ def add_item(work: ProjectWork, item_id: str) -> None:
     add_boxed(work, name, sheet, box, accept=None if ruling.rejected else item_id)
 
 
-def import_examples(work: ProjectWork, examples: Sequence[Example], look_alikes: Sequence[Example]) -> None:
+def import_examples(
+    work: ProjectWork, examples: Sequence[Example], look_alikes: Sequence[Example], legend: Box | None = None
+) -> None:
+    """If the examples are the rows of a `legend`, that box on their page becomes an exclusion in the same step."""
     named = [replace(example, name=edits.clean_name(example.name)) for example in examples]
     drawings = [holder.source for holder in work.holders(work.sheets())]
     every = [_checked(example) for example in at_origins(named + nameless(look_alikes), drawings)]
@@ -67,7 +72,9 @@ def import_examples(work: ProjectWork, examples: Sequence[Example], look_alikes:
             if not edits.examples_at(database, sheet, example.box):
                 symbol = edits.symbol_named(step, example.name) if example.name else None
                 work.keep(database, edits.add_example(step, symbol, sheet, example), *cut)
-        step.finish("Import symbols")
+        if legend is not None and sheets[0] is not None:
+            zones.add_zone(step, sheets[0], Zone(LEGEND, corners(legend), excluded=True))
+        step.finish("Import symbols" if legend is None else "Add a legend")
     work.refresh()
 
 

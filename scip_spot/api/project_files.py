@@ -53,7 +53,9 @@ class ProjectFiles:
         for name in names:
             path = _absolute(name)
             self._names.setdefault(path, name)
-            if problem := self._open(path).problem:
+            if not os.path.exists(path):  # It may never have been there, so it cannot be put back.
+                unopened += self._opener.probe_batch([(name, name)])[1]
+            elif problem := self._open(path).problem:
                 unopened.append(PageResult(name, 1, searched=False, reason=problem))
             else:
                 paths.append(path)
@@ -186,7 +188,7 @@ class ProjectFiles:
         if changed and file.is_drawing:
             self.notice(
                 f"{holder.file} has changed: what was page {', '.join(map(str, changed))} is gone or different. "
-                "Its matches and decisions are set aside, and come back if the page does"
+                "Its matches, decisions and zones are set aside, and come back if the page does"
             )
 
 

@@ -1,6 +1,6 @@
 """A project's reviewed counts, written out as `find` writes its own."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -13,7 +13,8 @@ from scip_spot.api.project_work import ProjectWork
 from scip_spot.errors import UsageError
 from scip_spot.project.database import Database
 from scip_spot.project.records import Sheet
-from scip_spot.records import PageResult, Result, Source
+from scip_spot.records import Result, Source
+from scip_spot.takeoff.patterns import filter_page
 
 
 def find_in_project(path: str | PathLike[str], request: Request) -> Result:
@@ -33,7 +34,7 @@ def find_in_project(path: str | PathLike[str], request: Request) -> Result:
     pages = {holder.file: set(numbers) for holder, numbers in chosen.items()}
     sheets = [sheet for sheet in sheets if sheet.problem or sheet.page in pages[sheet.file]]
     given = request.given or ([request.store] if request.store is not None else _files(sheets))
-    outputs = request.plan(given, chosen, names, _inputs(work, unopened))
+    outputs = request.plan(given, chosen, names, [*work.inputs(), *(page.file for page in unopened)])
     if unsearched := [sheet for sheet in sheets if sheet.unsearched and not sheet.problem]:
         work.search(unsearched, request.progress, request.notice, request.jobs, request.scheduler)
     wanted = {sheet.id for sheet in sheets}
@@ -47,7 +48,9 @@ def find_in_project(path: str | PathLike[str], request: Request) -> Result:
     return result
 
 
-def export_project(work: ProjectWork, output: Output) -> list[Path]:
+def export_project(
+    work: ProjectWork, output: Output, tags: Sequence[str], splits: Sequence[str], notice: Callable[[str], None]
+) -> list[Path]:
     if output.explain is not None:
         raise UsageError("a project keeps no pictures of its searches; leave out explain")
     work.refresh()
@@ -55,13 +58,22 @@ def export_project(work: ProjectWork, output: Output) -> list[Path]:
     result = work.result(sheets)
     if not any(page.searched or page.searched_for or page.matches for page in result.pages):
         raise UsageError("there is nothing to export yet; search first")
+    result = replace(result, pages=tuple(filter_page(page, tags) for page in result.pages), splits=tuple(splits))
     # Marks alone would not show that a page was left out.
     if output.pdf is not None and not all(page.searched for page in result.pages):
         output = replace(output, summary=True)
     chosen = {holder: list(range(1, holder.page_count + 1)) for holder in _drawings(work, sheets, output)}
-    outputs = plan_outputs(output, _files(sheets), chosen, names, _inputs(work))
+    outputs = plan_outputs(output, _files(sheets), chosen, names, work.inputs())
     with outputs.staging() as staging:
-        return outputs.write(result, staging)
+        written = outputs.write(result, staging)
+    if output.pdf is not None:
+        marked = {holder.file for holder, path in outputs.pdfs.items() if path in written}
+        reasons = {page.file: page.reason for page in reversed(result.pages) if page.file not in marked}
+        if not written:
+            raise unreadable(result.pages)
+        for reason in reversed(reasons.values()):
+            notice(f"No marked PDF of {reason}")
+    return written
 
 
 def _drawings(work: ProjectWork, sheets: Sequence[Sheet], output: Output) -> list[Input]:
@@ -73,8 +85,3 @@ def _drawings(work: ProjectWork, sheets: Sequence[Sheet], output: Output) -> lis
 
 def _files(sheets: Sequence[Sheet]) -> list[Source]:
     return list(dict.fromkeys(sheet.file for sheet in sheets))
-
-
-def _inputs(work: ProjectWork, unopened: Collection[PageResult] = ()) -> list[Source]:
-    """What no output may replace."""
-    return [work.database.path, *(file.path for file in work.files.listed()), *(page.file for page in unopened)]

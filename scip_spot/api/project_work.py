@@ -1,29 +1,30 @@
 """The work on a project that reads drawings: opening it, taking examples, searching and exporting."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scip_spot.api.batch import open_store, unreadable
 from scip_spot.api.compiling import announcing_compilation
 from scip_spot.api.inputs import Input, Opener, list_sources, refuse_preset
 from scip_spot.api.progress import Progress, ignore
 from scip_spot.api.project_files import ProjectFiles, is_protected
+from scip_spot.api.project_texts import ProjectTexts
 from scip_spot.api.symbols import cut_examples
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.registry import build_pipeline
 from scip_spot.project.database import Database
 from scip_spot.project.examples import Saved, list_examples, read_cutout, save_cutout
 from scip_spot.project.files import current_sheets
-from scip_spot.project.records import Sheet
-from scip_spot.project.views import read_result, read_sheets, save_search
+from scip_spot.project.records import Review, Sheet
+from scip_spot.project.taking_off import Takeoff
+from scip_spot.project.views import read_review, read_searches, read_sheets, save_search, to_result
 from scip_spot.records import Example, PageResult, Result, Source
 from scip_spot.settings import Settings
 from scip_spot.symbols.cutouts import Cutout
@@ -42,8 +43,9 @@ class ProjectWork:
     ) -> None:
         refuse_preset(settings)
         self.database, self.opener, self.files = database, opener, ProjectFiles(database, opener, notice)
-        self._settings, self._pipeline = settings, build_pipeline(settings)
+        self.settings, self._pipeline = settings, build_pipeline(settings)
         self._store = open_store(store, self._pipeline)
+        self._texts, self._takeoff = ProjectTexts(database, self.files), Takeoff()
         self._unsaved: dict[int, Cutout] = {}  # of drawings with a password
         self._failures: dict[int, str] = {}
 
@@ -119,14 +121,22 @@ class ProjectWork:
                 by_file.setdefault(rows[sheet.id]["file"], []).append(sheet)
         return {self.files.holder(rows[own[0].id]): own for own in by_file.values()}
 
+    def inputs(self) -> list[Source]:
+        """What no output may replace."""
+        return [self.database.path, *(file.path for file in self.files.listed())]
+
+    def review(self) -> Review:
+        standings = self.files.standings()
+        with self.database.reading() as database:
+            review = read_review(database, read_sheets(database, standings))
+        return self._completed(review)
+
     def result(self, sheets: Sequence[Sheet]) -> Result:
         with self.database.reading() as database:
-
-            def picture(example: int) -> NDArray[np.uint8]:
-                cutout = self.cutout(database, example)
-                return cutout.symbol if cutout else np.full((1, 1), 255, np.uint8)
-
-            result = read_result(database, sheets, picture)
+            review, searches = read_review(database, sheets), read_searches(database)
+            cutouts = {symbol.id: self.cutout(database, symbol.examples[0].id) for symbol in review.symbols}
+        pictures = {key: each.symbol if each else np.full((1, 1), 255, np.uint8) for key, each in cutouts.items()}
+        result = to_result(self._completed(review), searches, pictures)
         pages = (
             page if page.searched else replace(page, reason=self._failures.get(sheet.id, page.reason))
             for sheet, page in zip(sheets, result.pages, strict=True)
@@ -160,9 +170,8 @@ class ProjectWork:
         ids = {(sheet.file, sheet.page): sheet.id for sheet in sheets}
         chosen = {holder: [sheet.page for sheet in own] for holder, own in holders.items()}
         with announcing_compilation(notice):
-            search = Search(self._pipeline, self._settings, chosen, self._store, jobs)
-            with TemporaryDirectory() as scratch:
-                placed = [self._place(example, rows, Path(scratch)) for example in saved]
+            search = Search(self._pipeline, self.settings, chosen, self._store, jobs)
+            with self.placing(saved) as placed:
                 search.prepare([example for example, _ in placed], [holder for _, holder in placed], progress)
             with closing(search.run(progress, scheduler)) as pending:
                 for page in pending:
@@ -176,11 +185,23 @@ class ProjectWork:
         progress(Progress("Finishing", total, total))
         return reasons
 
+    @contextmanager
+    def placing(self, saved: Sequence[Saved]) -> Iterator[list[tuple[Example, Input]]]:
+        """The examples as a search takes them, each with its file, which may last only for the block."""
+        with self.database.reading() as database:
+            rows = current_sheets(database)
+        with TemporaryDirectory() as scratch:
+            yield [self._place(example, rows, Path(scratch)) for example in saved]
+
+    def _completed(self, review: Review) -> Review:
+        return self._takeoff.complete(review, self._texts.of(item.sheet for item in review.items))
+
     def _save(self, sheet: sqlite3.Row, examples: Sequence[Saved], page: PageResult) -> None:
         if not page.searched:
             raise unreadable([page])
         self.files.holder(sheet)  # The file may have been replaced during the search.
         self.files.note_inks([sheet])
+        self._texts.note(sheet)
         with self.database.writing() as database:
             save_search(database, sheet["id"], examples, page)
         self._failures.pop(sheet["id"], None)
@@ -191,7 +212,7 @@ class ProjectWork:
             return placed
         cutout, file = self.require_cutout(saved), scratch / f"example-{saved.id}.png"
         file.write_bytes(cutout.png())
-        return Example(saved.name, file, box=cutout.box), Input(file, fspath(file), 1, None)
+        return Example(saved.name, file, box=cutout.box, to_scale=cutout.to_scale), Input(file, fspath(file), 1, None)
 
     def _on_sheet(self, saved: Saved, sheets: dict[int, sqlite3.Row]) -> tuple[Example, Input] | None:
         if saved.sheet is not None and (sheet := sheets.get(saved.sheet)):

@@ -1,6 +1,7 @@
 """`scip-spot review`"""
 
 import os
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from typer import Argument, Option
 from scip_spot import api
 from scip_spot.cli import flags, terminal
 from scip_spot.cli.launch import set_up_search
-from scip_spot.cli.symbols import parse_look_alike, parse_symbol
+from scip_spot.cli.symbols import parse_legend, parse_look_alike, parse_symbol
 from scip_spot.errors import UsageError
 from scip_spot.settings import Settings
 
@@ -32,9 +33,17 @@ def review(
     symbols: Annotated[
         list[Path] | None, Option("--symbols", metavar="DIR", help="A folder of examples. Repeatable.")
     ] = None,
+    legend: Annotated[
+        list[str] | None,
+        Option("--legend", metavar="FILE@PAGE:X0,Y0,X1,Y1", help="Each row of this legend is a symbol. Repeatable."),
+    ] = None,
     unwanted: Annotated[
         list[str] | None,
         Option("--not", metavar="FILE@PAGE:X0,Y0,X1,Y1", help="A look-alike that must not be counted. Repeatable."),
+    ] = None,
+    against: Annotated[
+        list[str] | None,
+        Option("--against", metavar="OLD", help="An older revision to compare with: a file or a folder. Repeatable."),
     ] = None,
     port: Annotated[
         int,
@@ -64,6 +73,8 @@ def review(
     for folder in map(api.read_symbols, symbols or ()):
         examples += folder.examples
         look_alikes += folder.look_alikes
+    ask_password = cache(terminal.ask_password)  # A legend is often in a drawing that is reviewed.
+    legends = [parse_legend(text, password, ask_password) for text in legend or ()]
     path = project or _default_project(drawings[0] if drawings else store)
     is_new = not os.path.exists(path)
     with listen(port) as listener:
@@ -71,15 +82,22 @@ def review(
             path,
             drawings or (),
             store=store,
+            against=against or (),
             password=password,
-            ask_password=terminal.ask_password,
+            ask_password=ask_password,
             settings=settings,
             notice=terminal.say,
         )
         if examples or look_alikes:
             opened.import_symbols(examples, look_alikes)
+        for each in legends:
+            opened.add_legend(each)
+            for row in each.skipped:
+                terminal.say(f"Skipped the legend's row {row.text!r}: {row.reason}")
+            for line in each.notices:
+                terminal.say(line)
         terminal.say(f"{'Saving your work in' if is_new else 'Carrying on with'} {path}. Press Ctrl-C to stop.")
-        recipe = Recipe(path, store, opened.passwords, settings, jobs, set_up_search)
+        recipe = Recipe(path, store, opened.passwords, settings, jobs, set_up_search, opened.against)
         serve(listener, opened, recipe, lambda address: print(address, flush=True), browse=not no_browser)
 
 

@@ -21,10 +21,13 @@ _TABLES = (
     # A sheet was last seen as this page of the file with this digest. It is current while its file has the digest.
     f"sheets ({_ID}, file INTEGER NOT NULL, digest TEXT NOT NULL, page INTEGER, width REAL, height REAL, ink TEXT)",
     f"symbols ({_ID}, name TEXT NOT NULL)",
-    f"examples ({_ID}, symbol INTEGER, sheet INTEGER, box TEXT, size_mm REAL, erased TEXT)",
-    "cutouts (example INTEGER PRIMARY KEY, width INTEGER, pixels BLOB, box TEXT, dpi REAL)",
+    f"examples ({_ID}, symbol INTEGER, sheet INTEGER, box TEXT, size_mm REAL, erased TEXT, to_scale INTEGER)",
+    "cutouts (example INTEGER PRIMARY KEY, width INTEGER, pixels BLOB, box TEXT, dpi REAL, to_scale INTEGER)",
     "searches (sheet INTEGER PRIMARY KEY, examples TEXT, sizes TEXT, blank INTEGER, matches TEXT)",
-    "decisions (id TEXT PRIMARY KEY, sheet INTEGER, symbol INTEGER, rejected INTEGER, match TEXT)",
+    # A tag is NULL unless a person gave it, and then empty for none. A zone with no sheet is on every one.
+    "decisions (id TEXT PRIMARY KEY, sheet INTEGER, symbol INTEGER, rejected INTEGER, match TEXT, tag TEXT)",
+    f"zones ({_ID}, sheet INTEGER, name TEXT NOT NULL, polygon TEXT NOT NULL, excluded INTEGER NOT NULL)",
+    "texts (digest TEXT, page INTEGER, texts BLOB NOT NULL, PRIMARY KEY (digest, page))",
     f"steps ({_ID}, label TEXT NOT NULL, changes TEXT NOT NULL, undone INTEGER NOT NULL)",
 )
 
@@ -87,7 +90,7 @@ class Database:
     def writing(self, counts: bool = True) -> Iterator[sqlite3.Connection]:
         """One change, which happens whole or not at all. If it `counts`, it raises the revision."""
         with self._connect("rw") as database:
-            database.execute("PRAGMA secure_delete = ON")  # a dropped picture must not stay readable
+            database.execute("PRAGMA secure_delete = ON")  # a dropped picture or text must not stay readable
             database.execute("BEGIN IMMEDIATE")
             self._check_format(database)
             before = database.total_changes

@@ -28,7 +28,7 @@ def name_of(database: sqlite3.Connection, symbol: int) -> str:
 def clean_name(name: str) -> str:
     name = name.strip().encode(errors="replace").decode()
     if not 0 < len(name) <= LONGEST_NAME:
-        raise UsageError(f"a symbol's name has {len(name)} characters; give it from 1 to {LONGEST_NAME}")
+        raise UsageError(f"a name has {len(name)} characters; give it from 1 to {LONGEST_NAME}")
     return name
 
 
@@ -43,7 +43,8 @@ def add_example(step: Step, symbol: int | None, sheet: int | None, example: Exam
     if example.box is not None:
         for (old,) in examples_at(step.database, sheet, example.box):
             step.put("examples", old, None)
-    key = step.add("examples", [symbol, sheet, _box_text(example.box), example.size_mm, json.dumps(example.erased)])
+    place = sheet, _box_text(example.box), example.size_mm, json.dumps(example.erased), bool(example.to_scale)
+    key = step.add("examples", [symbol, *place])
     for (bare,) in step.database.execute(
         "SELECT name FROM symbols WHERE NOT EXISTS (SELECT 1 FROM examples WHERE symbol = symbols.id)"
     ):
@@ -111,7 +112,7 @@ def rule(step: Step, item_ids: Iterable[str], decision: str | None, symbol: int 
     """Save the decision on each item, and return how many there are."""
     rulings = rulings_of(step.database, item_ids)
     for sheet, ruling in rulings:
-        row = [sheet, symbol or ruling.symbol, decision == "rejected", json.dumps(ruling.find)]
+        row = [sheet, symbol or ruling.symbol, decision == "rejected", json.dumps(ruling.find), ruling.tag]
         step.put("decisions", ruling.find.id, row if decision else None)
     return len(rulings)
 
@@ -120,10 +121,28 @@ def add_match(step: Step, sheet: int, symbol: int, box: Box) -> str:
     """Where the place already has an item, that one is accepted as the symbol, so that nothing counts twice."""
     name, added = name_of(step.database, symbol), Ruling(drawn(sheet, symbol, box), symbol, False)
     others = read_rulings(step.database, sheet, names(step.database))
-    find = next((others[index].find for index in pair([added], others).values()), added.find)
-    step.put("decisions", find.id, [sheet, symbol, False, json.dumps(find)])
+    find, *_, tag = next((others[index] for index in pair([added], others).values()), added)
+    step.put("decisions", find.id, [sheet, symbol, False, json.dumps(find), tag])
     step.finish(f"Add a match of {name}")
     return find.id
+
+
+def set_tag(step: Step, item_id: str, tag: str | None) -> None:
+    """The tag is kept with a decision, so that it stays on its place through later searches."""
+    ((sheet, ruling),) = rulings_of(step.database, [item_id])
+    if ruling.rejected:
+        raise UsageError("a rejected match has no tag; accept it first")
+    tag = tag and (tag.strip() and clean_name(tag))
+    if tag != ruling.tag:
+        step.put("decisions", item_id, [sheet, ruling.symbol, False, json.dumps(ruling.find), tag])
+    step.finish(f"Tag a match {tag}" if tag else "Read a tag again" if tag is None else "Remove a tag")
+
+
+def remove_drawing(step: Step, file: int, name: str) -> None:
+    if not step.database.execute("SELECT 1 FROM files WHERE is_drawing AND id != ?", [file]).fetchone():
+        raise UsageError("that is the project's only drawing; name another with this project first")
+    step.put("files", file, [False])
+    step.finish(f"Remove {name}")
 
 
 def set_threshold(step: Step, value: float) -> None:

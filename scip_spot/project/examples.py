@@ -21,28 +21,28 @@ class Saved(NamedTuple):
     box: Box | None
     size_mm: float | None
     erased: tuple[Stroke, ...]
+    to_scale: bool
 
     def on(self, source: Source, page: int) -> Example:
-        return Example(self.name, source, page, self.box, self.size_mm, self.erased)
+        return Example(self.name, source, page, self.box, self.size_mm, self.erased, self.to_scale)
 
 
 def list_examples(database: sqlite3.Connection) -> list[Saved]:
     """By symbol, oldest first, and the look-alikes last."""
     rows = database.execute(
-        "SELECT examples.id, symbol, name, sheet, box, size_mm, erased FROM examples"
+        "SELECT examples.id, symbol, name, sheet, box, size_mm, erased, to_scale FROM examples"
         " LEFT JOIN symbols ON symbol = symbols.id ORDER BY symbol ISNULL, symbol, examples.id"
     )
     return [
-        Saved(key, symbol, name or NAMELESS, sheet, _box(box), size_mm, _strokes(erased))
-        for key, symbol, name, sheet, box, size_mm, erased in rows
+        Saved(key, symbol, name or NAMELESS, sheet, _box(box), size_mm, _strokes(erased), bool(to_scale))
+        for key, symbol, name, sheet, box, size_mm, erased, to_scale in rows
     ]
 
 
 def save_cutout(database: sqlite3.Connection, example: int, cutout: Cutout) -> None:
     pixels, box = zlib.compress(cutout.picture.tobytes()), cutout.box and json.dumps(cutout.box)
-    database.execute(
-        "REPLACE INTO cutouts VALUES (?, ?, ?, ?, ?)", [example, cutout.picture.shape[1], pixels, box, cutout.dpi]
-    )
+    row = [example, cutout.picture.shape[1], pixels, box, cutout.dpi, bool(cutout.to_scale)]
+    database.execute("REPLACE INTO cutouts VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
 def read_cutout(database: sqlite3.Connection, example: int) -> Cutout | None:
@@ -50,7 +50,7 @@ def read_cutout(database: sqlite3.Connection, example: int) -> Cutout | None:
     if row is None:
         return None
     picture = np.frombuffer(zlib.decompress(row["pixels"]), np.uint8).reshape(-1, row["width"])
-    return Cutout(picture, _box(row["box"]), row["dpi"])
+    return Cutout(picture, _box(row["box"]), row["dpi"], bool(row["to_scale"]))
 
 
 def drop_cutouts(database: sqlite3.Connection, file: int) -> None:

@@ -54,7 +54,7 @@ def has_inks(database: sqlite3.Connection, file: int) -> bool:
 
 def used_sheets(database: sqlite3.Connection) -> set[int]:
     """Those that hold any of a person's work, or a search."""
-    query = "SELECT sheet FROM searches UNION SELECT sheet FROM decisions UNION SELECT sheet FROM examples"
+    query = " UNION ".join(f"SELECT sheet FROM {table}" for table in ("searches", "decisions", "examples", "zones"))
     return {sheet for (sheet,) in database.execute(query)}
 
 
@@ -100,6 +100,7 @@ def save_pages(database: sqlite3.Connection, file: int, content: Content, leaves
         values = [key, file, content.digest, number, leaf.width, leaf.height, ink]
         database.execute("REPLACE INTO sheets VALUES (?, ?, ?, ?, ?, ?, ?)", values)
     database.execute("UPDATE files SET stamp = ?, digest = ? WHERE id = ?", [content.stamp, content.digest, file])
+    database.execute("DELETE FROM texts WHERE digest NOT IN (SELECT digest FROM files)")
     left = (before.keys() & used_sheets(database)) - {row["id"] for row in kept.values()}
     return sorted(before[key]["page"] for key in left)
 

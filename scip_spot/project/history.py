@@ -11,9 +11,12 @@ STEPS_KEPT = 1000
 _COLUMNS = {
     "project": ("threshold",),
     "symbols": ("name",),
-    "examples": ("symbol", "sheet", "box", "size_mm", "erased"),
-    "decisions": ("sheet", "symbol", "rejected", "match"),
+    "examples": ("symbol", "sheet", "box", "size_mm", "erased", "to_scale"),
+    "decisions": ("sheet", "symbol", "rejected", "match", "tag"),
+    "zones": ("sheet", "name", "polygon", "excluded"),
+    "files": ("is_drawing",),
 }
+_PARTLY_UNDONE = ("project", "files")  # Their other columns are no part of any step.
 
 Key = int | str
 Row = list[Any] | None
@@ -30,6 +33,11 @@ class Step:
         key = _write(self.database, table, None, row)
         self._changes.append((table, key, None, row))
         return key
+
+    @property
+    def size(self) -> int:
+        """How many rows it has changed."""
+        return len(self._changes)
 
     def put(self, table: str, key: Key, row: Row) -> None:
         """Set a row, or with None remove it."""
@@ -79,8 +87,8 @@ def _write(database: sqlite3.Connection, table: str, key: Key | None, row: Row) 
     columns = ", ".join(_COLUMNS[table])
     if row is None:
         done = database.execute(f"DELETE FROM {table} WHERE id = ?", [key])
-    elif table == "project":
-        done = database.execute("UPDATE project SET threshold = ?", row)
+    elif table in _PARTLY_UNDONE:
+        done = database.execute(f"UPDATE {table} SET {columns} = ? WHERE id = ?", [*row, key])
     else:
         done = database.execute(f"REPLACE INTO {table} (id, {columns}) VALUES (?{', ?' * len(row)})", [key, *row])
     return done.lastrowid or 0

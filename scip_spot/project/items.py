@@ -29,11 +29,12 @@ class Find(NamedTuple):
 
 
 class Ruling(NamedTuple):
-    """A find as it now stands. `rejected` is None while nobody has decided."""
+    """A find as it now stands. `rejected` is None while nobody has decided, and `tag` while nobody has given one."""
 
     find: Find
     symbol: int
     rejected: bool | None
+    tag: str | None = None
 
 
 def found(sheet: int, symbol: int, match: Match) -> Find:
@@ -56,12 +57,12 @@ def read_rulings(database: sqlite3.Connection, sheet: int, symbols: Collection[i
     search = database.execute("SELECT matches FROM searches WHERE sheet = ?", [sheet]).fetchone()
     finds = {row[0]: _find(row) for row in json.loads(search["matches"] if search else "[]") if row[1] in symbols}
     decided = []
-    for symbol, rejected, text in database.execute(
-        "SELECT symbol, rejected, match FROM decisions WHERE sheet = ? ORDER BY id", [sheet]
+    for symbol, rejected, text, tag in database.execute(
+        "SELECT symbol, rejected, match, tag FROM decisions WHERE sheet = ? ORDER BY id", [sheet]
     ):
         find = _find(json.loads(text))
         if symbol in symbols:
-            decided.append(Ruling(find, symbol, bool(rejected)))
+            decided.append(Ruling(find, symbol, bool(rejected), tag))
         elif find.symbol in symbols and find.score is not None:
             # It was moved to a symbol that is gone, and is still not what it was found as.
             decided.append(Ruling(find, find.symbol, True))
@@ -96,8 +97,10 @@ def to_item(sheet: int, ruling: Ruling, threshold: float) -> Item:
     is_counted = decision is not None or (find.score or 0) >= threshold
     return Item(
         *(find.id, sheet, ruling.symbol, tuple(find.polygon), find.box, find.rotation, find.mirrored),
-        *(find.scale, find.score, find.visible, decision),
+        *(find.scale, find.score, find.visible, find.example, decision),
         status="rejected" if ruling.rejected else "match" if is_counted else "doubtful",
+        tag=ruling.tag or None,
+        tag_by_hand=ruling.tag is not None,
     )
 
 

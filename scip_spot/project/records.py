@@ -13,7 +13,8 @@ class Sheet:
     """One page of a drawing. `file` is its name in results, and opens it from the current folder.
 
     `unsearched` are the symbols never searched for here, and `outdated` says that examples have changed since the
-    search. A sheet with a `problem` cannot be read as it was, and has no items.
+    search. A sheet with a `problem` cannot be read as it was, and has no items. `has_text` is known only
+    where there are items.
     """
 
     id: int
@@ -24,6 +25,28 @@ class Sheet:
     unsearched: tuple[int, ...]
     outdated: bool
     problem: str | None
+    has_text: bool = False
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """What was this page of the file is gone or different. Its matches, `decisions` and `zones` are not used."""
+
+    file: str
+    page: int
+    decisions: int
+    zones: int
+
+
+@dataclass(frozen=True)
+class ReviewZone:
+    """`sheet` is None where it is on every sheet."""
+
+    id: int
+    sheet: int | None
+    name: str
+    polygon: tuple[Point, ...]
+    excluded: bool
 
 
 @dataclass(frozen=True)
@@ -51,6 +74,7 @@ class Item:
     """A match that was found, or added by a person. An added one has no `scale`, `score` or `visible`.
 
     `polygon` holds the corners that are the example's top left, top right, bottom right and bottom left.
+    Only the status "match" is counted. `excluded` says that its `zone` is an exclusion, even if it is rejected too.
     """
 
     id: str
@@ -63,8 +87,13 @@ class Item:
     scale: float | None
     score: float | None
     visible: float | None
+    example: int
     decision: Decision | None
-    status: Literal["match", "doubtful", "rejected"]
+    status: Literal["match", "doubtful", "rejected", "excluded"]
+    tag: str | None = None
+    tag_by_hand: bool = False
+    zone: str | None = None
+    excluded: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,5 +106,7 @@ class Review:
     symbols: tuple[ReviewSymbol, ...]
     look_alikes: tuple[ReviewExample, ...]
     items: tuple[Item, ...]
+    zones: tuple[ReviewZone, ...]
+    set_aside: tuple[SetAside, ...]
     undo: str | None
     redo: str | None

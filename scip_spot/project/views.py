@@ -1,9 +1,9 @@
 """Saving a sheet's search, and reading a project as a `Review` or a `Result`."""
 
 import json
-import math
 import sqlite3
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -12,8 +12,10 @@ from scip_spot.project.edits import names
 from scip_spot.project.examples import Saved, list_examples
 from scip_spot.project.files import current_sheets
 from scip_spot.project.history import next_label
-from scip_spot.project.items import Ruling, found, read_rulings, to_item
-from scip_spot.project.records import Review, ReviewExample, ReviewSymbol, Sheet
+from scip_spot.project.items import found, read_rulings, to_item
+from scip_spot.project.records import Review, ReviewExample, ReviewSymbol, SetAside, Sheet
+from scip_spot.project.taking_off import items_by_sheet, to_match
+from scip_spot.project.zones import as_zones, list_zones
 from scip_spot.records import Advice, Match, PageResult, Result, Sizes, SymbolResult
 from scip_spot.reports.colours import colour_of
 
@@ -37,7 +39,7 @@ def save_search(database: sqlite3.Connection, sheet: int, examples: Sequence[Sav
 def read_sheets(database: sqlite3.Connection, files: Mapping[int, Standing]) -> list[Sheet]:
     """The sheets of those files."""
     symbols, examples = names(database), [key for (key,) in database.execute("SELECT id FROM examples ORDER BY id")]
-    searches = {row["sheet"]: row for row in database.execute("SELECT sheet, examples, sizes FROM searches")}
+    searches = read_searches(database)
     sheets = []
     for key, row in current_sheets(database).items():
         if row["file"] in files:
@@ -48,9 +50,10 @@ def read_sheets(database: sqlite3.Connection, files: Mapping[int, Standing]) -> 
     return sheets
 
 
-def read_review(database: sqlite3.Connection, files: Mapping[int, Standing]) -> Review:
+def read_review(database: sqlite3.Connection, sheets: Sequence[Sheet]) -> Review:
+    """As it is saved: its items have no zones yet, and only the tags given by hand."""
     revision, threshold = database.execute("SELECT revision, threshold FROM project").fetchone()
-    named, examples, sheets = names(database), list_examples(database), read_sheets(database, files)
+    named, examples = names(database), list_examples(database)
     shown = {sheet.id for sheet in sheets if not sheet.problem}
 
     def of(symbol: int | None) -> tuple[ReviewExample, ...]:
@@ -65,51 +68,62 @@ def read_review(database: sqlite3.Connection, files: Mapping[int, Standing]) -> 
         for ruling in read_rulings(database, sheet.id, named)
     )
     labels = next_label(database, undo=True), next_label(database, undo=False)
-    return Review(revision, threshold, tuple(sheets), symbols, of(None), items, *labels)
+    zones = tuple(zone for zone in list_zones(database) if zone.sheet is None or zone.sheet in shown)
+    return Review(
+        revision, threshold, tuple(sheets), symbols, of(None), items, zones, _set_aside(database, sheets), *labels
+    )
 
 
-def read_result(
-    database: sqlite3.Connection, sheets: Sequence[Sheet], picture: Callable[[int], NDArray[Any]]
-) -> Result:
-    """The sheets' items that are not rejected. `picture` gives that of an example."""
-    (threshold,), named = database.execute("SELECT threshold FROM project").fetchone(), names(database)
-    searches = {row["sheet"]: row for row in database.execute("SELECT sheet, sizes, blank FROM searches")}
+def read_searches(database: sqlite3.Connection) -> dict[int, sqlite3.Row]:
+    """By sheet, without their matches."""
+    return {row["sheet"]: row for row in database.execute("SELECT sheet, examples, sizes, blank FROM searches")}
+
+
+def to_result(review: Review, searches: Mapping[int, sqlite3.Row], pictures: Mapping[int, NDArray[Any]]) -> Result:
+    """The items that are not rejected. `pictures` are by symbol."""
+    named, items = {symbol.id: symbol.name for symbol in review.symbols}, items_by_sheet(review)
     pages = []
-    for sheet in sheets:
-        if sheet.problem:
-            pages.append(PageResult(sheet.file, sheet.page, False, reason=sheet.problem))
-            continue
-        rulings = (ruling for ruling in read_rulings(database, sheet.id, named) if not ruling.rejected)
-        matches = tuple(_match(sheet, named[ruling.symbol], ruling, threshold) for ruling in rulings)
-        blank = sheet.id in searches and bool(searches[sheet.id]["blank"])
-        pages.append(_page(sheet, named, matches, blank))
-    sizes = [_sizes(searches.get(sheet.id)) for sheet in sheets]
-    firsts = {example.symbol: example.id for example in reversed(list_examples(database))}
+    for sheet in review.sheets:
+        matches, excluded = list[Match](), list[Match]()
+        for item in items[sheet.id]:
+            if item.status != "rejected":
+                (excluded if item.excluded else matches).append(
+                    to_match(sheet, named[item.symbol], item, review.threshold)
+                )
+        blank = sheet.id in searches and bool(searches[sheet.id]["blank"]) and not sheet.problem
+        page = replace(_page(sheet, named), blank=blank, has_text=sheet.has_text)
+        pages.append(replace(page, matches=tuple(matches), excluded=tuple(excluded)))
+    sizes = [_sizes(searches.get(sheet.id)) for sheet in review.sheets]
     symbols = []
     for symbol, name in named.items():
         ends = [end for each in sizes for end in each.get(symbol) or ()]
-        symbols.append(SymbolResult(name, (min(ends), max(ends)) if ends else None, picture(firsts[symbol])))
-    return Result(tuple(symbols), tuple(pages), _advice([sheet for sheet in sheets if sheet.outdated]))
+        symbols.append(SymbolResult(name, (min(ends), max(ends)) if ends else None, pictures[symbol]))
+    advice = _advice([sheet for sheet in review.sheets if sheet.outdated])
+    return Result(tuple(symbols), tuple(pages), advice, as_zones(review.zones, review.sheets))
 
 
-def _page(sheet: Sheet, named: Mapping[int, str], matches: tuple[Match, ...], blank: bool) -> PageResult:
-    if not sheet.unsearched:
-        return PageResult(sheet.file, sheet.page, True, matches, blank)
+def _page(sheet: Sheet, named: Mapping[int, str]) -> PageResult:
+    if sheet.problem or not sheet.unsearched:
+        return PageResult(sheet.file, sheet.page, not sheet.problem, reason=sheet.problem)
     left = ", ".join(named[symbol] for symbol in sheet.unsearched)
     reason = f"{sheet.file}: page {sheet.page} has not been searched for {left}; search it"
     done = tuple(name for symbol, name in named.items() if symbol not in sheet.unsearched)
-    return PageResult(sheet.file, sheet.page, False, matches, blank, reason=reason, searched_for=done)
+    return PageResult(sheet.file, sheet.page, False, reason=reason, searched_for=done)
 
 
-def _match(sheet: Sheet, name: str, ruling: Ruling, threshold: float) -> Match:
-    item = to_item(sheet.id, ruling, threshold)
-    assert item.status != "rejected" and item.decision != "rejected"
-    rotation = None if item.decision == "added" else item.rotation
-    score, rotation, scale, visible = (
-        math.nan if value is None else value for value in (item.score, rotation, item.scale, item.visible)
+def _set_aside(database: sqlite3.Connection, sheets: Sequence[Sheet]) -> tuple[SetAside, ...]:
+    """The earlier sheets of these sheets' files that hold a search, a decision or a zone."""
+    current, searches = current_sheets(database), read_searches(database)
+    files = {current[sheet.id]["file"]: sheet.file for sheet in sheets if sheet.id in current}
+    decisions, zones = (
+        dict(database.execute(f"SELECT sheet, count(*) FROM {table} GROUP BY sheet"))
+        for table in ("decisions", "zones")
     )
-    pose = item.box, item.polygon, rotation, scale, item.mirrored, visible
-    return Match(sheet.file, sheet.page, name, item.status, score, *pose, ruling.find.example, item.decision)
+    return tuple(
+        SetAside(files[file], page, decisions.get(key, 0), zones.get(key, 0))
+        for key, file, page in database.execute("SELECT id, file, page FROM sheets ORDER BY file, page, id")
+        if file in files and key not in current and (key in searches or key in decisions or key in zones)
+    )
 
 
 def _advice(outdated: Collection[Sheet]) -> tuple[Advice, ...]:

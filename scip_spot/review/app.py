@@ -11,7 +11,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from scip_spot.review import changes, views
+from scip_spot.review import changes, revisions, takeoffs, views
 from scip_spot.review.desk import Desk
 from scip_spot.review.failures import to_response
 from scip_spot.review.guards import STATIC
@@ -41,6 +41,19 @@ ROUTES: list[tuple[str, str, Handler]] = [
     ("POST", "/api/redo", changes.redo),
     ("POST", "/api/search", changes.start_search),
     ("DELETE", "/api/search", changes.cancel_search),
+    ("DELETE", "/api/sheets/{id}/drawing", changes.remove_drawing),
+    ("POST", "/api/legends/reading", takeoffs.read_legend),
+    ("POST", "/api/legends", takeoffs.add_legend),
+    ("POST", "/api/zones", takeoffs.add_zone),
+    ("POST", "/api/zones/markups", takeoffs.import_zones),
+    ("PATCH", "/api/zones/{id}", takeoffs.change_zone),
+    ("DELETE", "/api/zones/{id}", takeoffs.remove_zone),
+    ("POST", "/api/tags", takeoffs.set_tag),
+    ("POST", "/api/comparison", revisions.start),
+    ("DELETE", "/api/comparison", revisions.cancel),
+    ("GET", "/api/comparison", revisions.comparison),
+    ("GET", "/api/comparison/export/{kind}", revisions.export),
+    ("GET", "/api/comparison/changes/{number:int}/{side}", revisions.picture),
 ]
 
 

@@ -47,6 +47,11 @@ async def add_match(desk: Desk, request: Request) -> object:
     return await run_in_threadpool(desk.project.add_match, sheet, symbol, place)
 
 
+async def remove_drawing(desk: Desk, request: Request) -> None:
+    sheet = (await desk.state()).find("sheet", request.path_params["id"])
+    await run_in_threadpool(desk.project.remove_drawing, sheet.file)
+
+
 async def set_threshold(desk: Desk, request: Request) -> None:
     await run_in_threadpool(desk.project.set_threshold, (await read_body(request)).take("value", number))
 
@@ -63,7 +68,7 @@ async def start_search(desk: Desk, request: Request) -> None:
     sheets, state = (await read_body(request)).take("sheets", optional(list_of(whole))), await desk.state()
     for sheet in sheets or ():
         state.find("sheet", sheet)
-    desk.searches.start(sheets)
+    desk.searches.start("search", sheets)
 
 
 async def cancel_search(desk: Desk, request: Request) -> None:

@@ -28,6 +28,7 @@ class State:
         self.review = review
         examples = [*review.look_alikes, *(example for symbol in review.symbols for example in symbol.examples)]
         kinds: dict[str, Any] = dict(sheet=review.sheets, symbol=review.symbols, example=examples, match=review.items)
+        kinds["zone"] = review.zones
         self._parts = {kind: {str(part.id): part for part in parts} for kind, parts in kinds.items()}
 
     def find(self, kind: str, id: object) -> Any:
@@ -55,12 +56,13 @@ class Line:
 
 
 class Desk:
-    """Three children, so that neither a search nor an export holds up the pictures."""
+    """A child for each kind of work, so that no search, comparison or export holds up the pictures."""
 
     def __init__(self, project: scip_spot.Project, recipe: Recipe) -> None:
         self.project = project
         self.name = recipe.path.name
         self.searches = Searches(partial(Child, partial(Work, recipe)))
+        self.comparisons = Searches(partial(Child, partial(Work, recipe)))
         self.work = Line(Child(partial(Work, recipe)))
         self.painting = Line(Child(partial(Painting, recipe.passwords)))
         self._state = State(project.state())
@@ -93,10 +95,12 @@ class Desk:
             raise scip_spot.DrawingError(sheet.problem)
         return sheet
 
-    async def paint(self, request: Request, method: str, sheet: scip_spot.Sheet, *arguments: object) -> bytes:
+    async def paint(
+        self, request: Request, method: str, sheet: scip_spot.Sheet | scip_spot.SheetName, *arguments: object
+    ) -> bytes:
         """A PNG made by that method of `Painting`."""
         arguments = sheet.file, sheet.page, *arguments
-        key = method, arguments, self._stamps[sheet.file]
+        key = method, arguments, self._stamps.get(sheet.file)
         if key not in self._kept:
             picture = await self.painting.call(method, *arguments, unless_gone=request)
             self._kept_bytes += len(picture) - len(self._kept.get(key, b""))
@@ -114,6 +118,7 @@ class Desk:
     def close(self) -> None:
         """End the children."""
         self.searches.end()
+        self.comparisons.end()
         self.work.child.end()
         self.painting.child.end()
 

@@ -74,6 +74,25 @@ def text(value: Any) -> str:
     return value
 
 
+def flag(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false")
+    return value
+
+
+def point(value: Any) -> tuple[float, float]:
+    with suppress(ValueError):
+        x, y = list_of(number)(value)
+        return x, y
+    raise ValueError("points as [x, y]")
+
+
+def part(value: Any) -> Fields:
+    if not isinstance(value, dict):
+        raise ValueError("an object")
+    return Fields(value)
+
+
 def box(value: Any) -> tuple[float, float, float, float]:
     with suppress(ValueError):
         x0, y0, x1, y1 = list_of(number)(value)
@@ -86,7 +105,7 @@ def stroke(value: Any) -> tuple[float, list[tuple[float, float]]]:
     with suppress(ValueError):
         radius, points = list_of(lambda part: part)(value)
         if number(radius) > 0 and points:
-            return float(radius), [(x, y) for x, y in list_of(list_of(number))(points)]
+            return float(radius), list_of(point)(points)
     raise ValueError("a stroke as [radius, [[x, y], ...]]")
 
 

@@ -1,7 +1,7 @@
-"""The one search that may be running."""
+"""The one search that may be running: of the project's sheets, or of an old revision to compare."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from scip_spot.review.failures import explain
 class Search:
     """How the latest search stands. `notices` are its messages so far, such as that kernels are being compiled."""
 
+    number: int = 0
     running: bool = False
     doing: str = ""
     done: int = 0
@@ -25,10 +26,11 @@ class Search:
 
 
 class Searches:
-    """Runs searches in a child, which is replaced when one is cancelled."""
+    """Runs searches in a child, which is replaced when one is cancelled. `outcome` is what the last one returned."""
 
     def __init__(self, make_child: Callable[[], Child]) -> None:
         self.latest = Search()
+        self.outcome: Any = None
         self._make_child = make_child
         self._child = make_child()
         self._lock = threading.Lock()
@@ -36,12 +38,13 @@ class Searches:
     def warm_up(self) -> None:
         self._child.warm_up()
 
-    def start(self, sheets: Sequence[int] | None) -> None:
+    def start(self, method: str, *arguments: object) -> None:
+        """Call that method of `Work`."""
         with self._lock:
             if self.latest.running:
                 raise HTTPException(409, "a search is already running; wait for it, or cancel it")
-            self.latest = Search(running=True, doing="Starting the search")
-            threading.Thread(target=self._run, args=(self._child, sheets), daemon=True).start()
+            self.latest = Search(self.latest.number + 1, running=True, doing="Starting")
+            threading.Thread(target=self._run, args=(self._child, method, arguments), daemon=True).start()
 
     def cancel(self) -> None:
         """The sheets that are done stay saved."""
@@ -56,7 +59,7 @@ class Searches:
     def end(self) -> None:
         self._child.end()
 
-    def _run(self, child: Child, sheets: Sequence[int] | None) -> None:
+    def _run(self, child: Child, method: str, arguments: tuple[object, ...]) -> None:
         def update(**changes: Any) -> None:
             with self._lock:
                 if child is self._child:
@@ -69,7 +72,7 @@ class Searches:
                 update(doing=news.doing, done=news.done, total=news.total)
 
         try:
-            child.call("search", sheets, hear=hear)
+            self.outcome = child.call(method, *arguments, hear=hear)
         except Exception as error:
             update(running=False, doing="", error=str(explain(error)))
         else:

@@ -13,9 +13,11 @@ from starlette.responses import Response
 import scip_spot
 from scip_spot.review import fields
 from scip_spot.review.desk import Desk
+from scip_spot.review.work import Download
 
 TILE_PX = 512
 MAX_CROP_PX = 2048
+MOST_NOTICES = 3
 EXPORTS = ("pdf", "xlsx", "csv", "symbols")
 DOWNLOAD_TYPES = {
     ".csv": "text/csv",
@@ -27,14 +29,14 @@ DOWNLOAD_TYPES = {
 
 async def state(desk: Desk, request: Request) -> Response:
     # Read first, so that a search that is said to have ended has all its matches in the state.
-    more = json.dumps({"project": desk.name, "search": vars(desk.searches.latest)})
+    more = json.dumps({"project": desk.name, "against": desk.project.against, **_running(desk)})
     latest = await desk.catch_up((await desk.state()).review.sheets)
     review = await run_in_threadpool(lambda: latest.json)
     return Response(f"{review[:-1]},{more[1:]}", media_type="application/json")
 
 
 async def pulse(desk: Desk, request: Request) -> Response:
-    answer = {"search": vars(desk.searches.latest), "revision": await run_in_threadpool(desk.project.revision)}
+    answer = {**_running(desk), "revision": await run_in_threadpool(desk.project.revision)}
     return Response(json.dumps(answer), media_type="application/json")
 
 
@@ -69,11 +71,29 @@ async def example_picture(desk: Desk, request: Request) -> Response:
 
 
 async def export(desk: Desk, request: Request) -> Response:
-    if (kind := request.path_params["kind"]) not in EXPORTS:
-        raise HTTPException(404, f"there is no such export; choose from: {', '.join(EXPORTS)}")
-    name, content = await desk.work.call("export", kind, unless_gone=request)
+    query = fields.Fields({name: request.query_params.getlist(name) for name in ("tag", "split")})
+    patterns = (query.take(name, fields.list_of(fields.text)) for name in ("tag", "split"))
+    return download(await desk.work.call("export", kind_of(request, EXPORTS), *patterns, unless_gone=request))
+
+
+def kind_of(request: Request, kinds: tuple[str, ...]) -> str:
+    """Which export is asked for."""
+    if (kind := str(request.path_params["kind"])) not in kinds:
+        raise HTTPException(404, f"there is no such export; choose from: {', '.join(kinds)}")
+    return kind
+
+
+def download(made: Download) -> Response:
+    name, content, notices = made
+    if len(notices) > MOST_NOTICES:
+        notices = [*notices[:MOST_NOTICES], f"The same goes for {len(notices) - MOST_NOTICES} more"]
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
-    return Response(content, headers={"Content-Disposition": disposition}, media_type=DOWNLOAD_TYPES[Path(name).suffix])
+    headers = {"Content-Disposition": disposition, "X-Notices": json.dumps(notices)}
+    return Response(content, headers=headers, media_type=DOWNLOAD_TYPES[Path(name).suffix])
+
+
+def _running(desk: Desk) -> dict[str, object]:
+    return {"search": vars(desk.searches.latest), "comparing": vars(desk.comparisons.latest)}
 
 
 def _scale(value: object) -> float:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,15 @@ from numpy.typing import NDArray
 import scip_spot
 
 THUMBNAIL_PX = 192
+PLACE_PX = 480
+
+
+class Download(NamedTuple):
+    """`notices` say what it leaves out."""
+
+    name: str
+    content: bytes
+    notices: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -28,11 +37,17 @@ class Recipe:
     settings: scip_spot.Settings
     jobs: int
     set_up: Callable[[], None]
+    against: Sequence[str] = ()
 
     def open(self) -> scip_spot.Project:
         say = partial(print, file=sys.stderr)
         return scip_spot.Project(
-            self.path, store=self.store, password=self.passwords, settings=self.settings, notice=say
+            self.path,
+            store=self.store,
+            against=self.against,
+            password=self.passwords,
+            settings=self.settings,
+            notice=say,
         )
 
 
@@ -47,6 +62,9 @@ class Painting:
 
     def thumbnail(self, file: str, page: int, polygon: Sequence[tuple[float, float]]) -> bytes:
         return _png(self._pictures.upright(file, page, polygon, THUMBNAIL_PX))
+
+    def place(self, file: str, page: int, square: Sequence[tuple[float, float]]) -> bytes:
+        return _png(self._pictures.upright(file, page, square, PLACE_PX, margin=0))
 
 
 class Work:
@@ -66,29 +84,50 @@ class Work:
     def search(self, sheets: Sequence[int] | None, tell: Callable[[object], None]) -> None:
         self._project.search(sheets, progress=tell, notice=tell, jobs=self._recipe.jobs)
 
+    def compare(self, tell: Callable[[object], None]) -> tuple[int, scip_spot.Comparison]:
+        """With the revision of the project that was compared."""
+        self.reopen()
+        return self._project.revision(), self._project.compare(progress=tell, notice=tell, jobs=self._recipe.jobs)
+
+    def read_legend(self, file: str, page: int, box: tuple[float, float, float, float]) -> scip_spot.Legend:
+        return scip_spot.read_legend(file, page, box, password=self._recipe.passwords)
+
+    def import_zones(self) -> tuple[int, list[str]]:
+        notices: list[str] = []
+        return self._project.import_zones(notices.append), notices
+
     def change(self, method: str, *arguments: object) -> Any:
         return getattr(self._project, method)(*arguments)
 
     def example_picture(self, example: int) -> bytes:
         return _png(self._project.example_picture(example))
 
-    def export(self, kind: str) -> tuple[str, bytes]:
-        """The name and content of a download. Its files are gone from the disk before it starts."""
-        with TemporaryDirectory() as folder:
-            return self._export(kind, Path(folder))
-
-    def _export(self, kind: str, folder: Path) -> tuple[str, bytes]:
-        project, stem = self._project, self._recipe.path.stem
+    def export(self, kind: str, tags: Sequence[str] = (), split: Sequence[str] = ()) -> Download:
+        """Its files are gone from the disk before the download starts."""
+        stem, notices = self._recipe.path.stem, list[str]()
         if kind == "symbols":
-            project.export_symbols(folder / "symbols")
-            return f"{stem}.symbols.zip", _zip(folder / "symbols")
+            with TemporaryDirectory() as folder:
+                self._project.export_symbols(Path(folder, "symbols"))
+                return Download(f"{stem}.symbols.zip", _zip(Path(folder, "symbols")))
+        write = partial(self._project.export, tags=tags, split=split, notice=notices.append)
+        return _download(write, kind, stem, f"{stem}.spotted.zip")._replace(notices=notices)
+
+    def export_changes(self, kind: str, comparison: scip_spot.Comparison) -> Download:
+        stem = self._recipe.path.stem
+        write = partial(self._project.export_changes, comparison)
+        return _download(write, kind, f"{stem}.changes", f"{stem}.compared.zip")
+
+
+def _download(write: Callable[[scip_spot.Output], list[Path]], kind: str, stem: str, archive: str) -> Download:
+    """A table called `stem`, the one PDF, or an `archive` of several."""
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
         if kind != "pdf":
-            table = folder / f"counts.{kind}"
-            project.export(scip_spot.Output(csv=table) if kind == "csv" else scip_spot.Output(xlsx=table))
-            return f"{stem}.{kind}", table.read_bytes()
-        project.export(scip_spot.Output(pdf=folder))
-        first, *others = folder.iterdir()
-        return (f"{stem}.spotted.zip", _zip(folder)) if others else (first.name, first.read_bytes())
+            table = folder / f"table.{kind}"
+            write(scip_spot.Output(csv=table) if kind == "csv" else scip_spot.Output(xlsx=table))
+            return Download(f"{stem}.{kind}", table.read_bytes())
+        first, *others = write(scip_spot.Output(pdf=folder))
+        return Download(archive, _zip(folder)) if others else Download(first.name, first.read_bytes())
 
 
 def _png(picture: NDArray[np.uint8]) -> bytes:

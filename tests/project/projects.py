@@ -22,8 +22,8 @@ SECOND = [("pump", 40, 70, 270), ("pump", 90, 40, 0), ("valve", 130, 80, 0)]
 EMPTY = (130, 80)  # a place on the first page
 
 
-def draw(path, *pages, **saving):
-    """Each page is a list of a shape's name, its x and y in points, and its turn."""
+def draw(path, *pages, texts=(), **saving):
+    """Each page is a list of a shape's name, its x and y in points, and its turn. `texts` go on every page."""
     with pymupdf.open() as document:
         for shapes in pages:
             page = document.new_page(width=160, height=110)
@@ -31,6 +31,8 @@ def draw(path, *pages, **saving):
                 for stroke in SHAPES[name]:
                     points = (complex(x, y) + point * cmath.exp(1j * math.radians(turn)) for point in stroke)
                     page.draw_polyline([(point.real, point.imag) for point in points], width=0.5)
+            for words, x, y in texts:
+                page.insert_text((x, y), words, fontsize=5)
         document.save(path, **saving)
     return path
 

@@ -1,15 +1,9 @@
-"""Runs `scip-spot review`, and works its page in Chromium as a person would."""
+"""Works the review page in Chromium as a person would."""
 
-import json
 import os
 import shutil
-import subprocess
-import sys
 import time
-import urllib.request
 from contextlib import contextmanager
-from pathlib import Path
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -30,26 +24,6 @@ def chromium():
         yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
-class Server:
-    def __init__(self, folder, *arguments):
-        command = [Path(sys.executable).with_name("scip-spot"), "review", *arguments, "--no-browser", "--jobs", "1"]
-        self.process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True)
-        self.address = self.process.stdout.readline().strip()
-        assert self.address.startswith("http://127.0.0.1:"), "the server did not start"
-        self.origin = self.address.partition("/?")[0]
-
-    def ask(self, method, path, body=None):
-        token = parse_qs(urlsplit(self.address).query)["token"][0]
-        data = body and json.dumps(body).encode()
-        request = urllib.request.Request(f"{self.origin}/api/{path}", data, {"X-Token": token}, method=method)
-        with urllib.request.urlopen(request) as answer:
-            return json.load(answer)
-
-    def kill(self):
-        with self.process:
-            self.process.kill()
-
-
 class Tab:
     """A tab on the page. It keeps every error of the console, and every request that went elsewhere."""
 
@@ -58,11 +32,12 @@ class Tab:
         self.page = browser.new_page(viewport={"width": 1280, "height": 720})
         self.page.set_default_timeout(PATIENCE * 1000)
         self.errors, self.strays = [], []
-        own = (f"{server.origin}/", f"blob:{server.origin}/")
+        root = server.address.copy_with(query=None)
+        own = (str(root), f"blob:{root}")
         self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("request", lambda request: request.url.startswith(own) or self.strays.append(request.url))
-        self.page.goto(server.address)
+        self.page.goto(str(server.address))
         self.drawn()
 
     def until(self, condition):
@@ -94,6 +69,9 @@ class Tab:
         self.page.mouse.down()
         self.page.mouse.move(*end, steps=4)
         self.page.mouse.up()
+
+    def open_panel(self, name):
+        self.page.get_by_role("tab", name=name).click()
 
     def drag_box(self, box):
         self.go_to(box)
@@ -132,8 +110,12 @@ class Tab:
     def decisions(self):
         return {item["id"]: item["decision"] for item in self.saved_state()["items"] if item["decision"]}
 
-    def export(self, label):
-        self.button("Export").click()
+    def allow_failed_requests(self):
+        self.page.close()
+        self.errors[:] = [error for error in self.errors if not error.startswith(("Failed to load resource", "Tile "))]
+
+    def export(self, label, menu="Export"):
+        self.button(menu).click()
         with self.page.expect_download() as download:
             self.page.get_by_role("menuitem", name=label).click()
         return download.value

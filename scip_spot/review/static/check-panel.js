@@ -8,6 +8,8 @@ import { icon } from "./icons.js";
 import { onKey } from "./keys.js";
 import { openMenu } from "./menu.js";
 import { model } from "./model.js";
+import { filter } from "./tag-filter.js";
+import { correctTag } from "./tags.js";
 import { listed, lists, look, selectedItems, view } from "./view.js";
 import { showPlace } from "./viewer.js";
 
@@ -16,6 +18,9 @@ const FOLLOW_MS = 120;
 const ADVICE = {
   found: "Counted unless you reject them. Least certain first.",
   doubtful: "Counted only if you accept them. Likeliest first.",
+  excluded: "In a zone where nothing is counted.",
+  untagged: "Counted matches with no tag. Select one and press T to give it one.",
+  repeated: "Counted matches that share a tag, in order of tag.",
 };
 
 function goToCursor() {
@@ -32,7 +37,10 @@ function firstSteps() {
     el(
       "ol",
       {},
-      step("Box one example", "Zoom in on the drawing and drag a box round a clean one."),
+      step(
+        "Box one example",
+        "Zoom in on the drawing and drag a box round a clean one. Or box the legend, to take all its symbols.",
+      ),
       step("Name it and search", "Turned, mirrored and resized ones are found too."),
       step("Check and export", "Reject what is wrong, add what was missed. Your work is saved as you go."),
     ),
@@ -41,6 +49,7 @@ function firstSteps() {
 
 function whyEmpty() {
   if (model.search.running) return "Searching. Matches appear here as each sheet is done.";
+  if (view.doubt || filter.patterns.length) return "Nothing here fits the choice of tags above.";
   const missing = leftOut(view.symbol ?? undefined);
   if (view.thisSheetOnly ? missing.some((sheet) => sheet.id === view.sheet) : missing.length) {
     return "Nothing to check yet. Start a search at the bottom left.";
@@ -52,7 +61,7 @@ function whyEmpty() {
 
 /** How the list stands, once the user has decided some of it. */
 function progress() {
-  if (!listed().some((item) => item.decision)) return null;
+  if (view.doubt || view.list === "excluded" || !listed().some((item) => item.decision)) return null;
   const { match, rejected, doubtful } = Object.groupBy(listed(), (item) => item.status);
   const parts = Object.entries({ counted: match, rejected, "still doubtful": doubtful });
   return `${parts.flatMap(([word, items]) => (items ? `${number(items.length)} ${word}` : [])).join(", ")}.`;
@@ -63,7 +72,7 @@ function createFilters() {
   symbol.onchange = () => look({ symbol: model.review.symbols[symbol.selectedIndex - 1]?.id ?? null });
   const scope = el("input", { type: "checkbox", onchange: () => look({ thisSheetOnly: scope.checked }) });
   const scopeLabel = el("label", { class: "row" }, scope, "This sheet only");
-  const tabs = Object.entries({ found: "Found", doubtful: "Doubtful" }).map(([list, label]) => {
+  const tabs = Object.entries({ found: "Found", doubtful: "Doubtful", excluded: "Excluded" }).map(([list, label]) => {
     const size = el("b");
     return { list, size, node: button({ class: list, onclick: () => look({ list }) }, `${label} `, size) };
   });
@@ -87,6 +96,7 @@ function createFilters() {
     if (symbol.selectedIndex !== position) symbol.selectedIndex = position;
     scopeLabel.hidden = sheets.length < 2;
     for (const tab of tabs) {
+      tab.node.hidden = tab.list === "excluded" && !lists().excluded.length;
       setText(tab.size, number(lists()[tab.list].length));
       tab.node.setAttribute("aria-pressed", view.list === tab.list);
       tab.node.classList.toggle(
@@ -94,7 +104,7 @@ function createFilters() {
         lists()[tab.list].some((item) => item.status === "doubtful"),
       );
     }
-    setText(advice, progress() ?? ADVICE[view.list]);
+    setText(advice, progress() ?? ADVICE[view.doubt ?? view.list]);
   }
   return { node, update };
 }
@@ -118,16 +128,22 @@ function createActions() {
   }
   const accept = action("a", "Accept", "Count it", () => decide("accepted"), "accept");
   const reject = action("r", "Reject", "Do not count it", () => decide("rejected"), "reject");
-  const other = action("c", "Change symbol", "Count it as another symbol", reassign);
+  const other = action("c", "Change", "Count it as another symbol", reassign);
   const clear = action("u", "Reset", "Take back your decision", () => clear.disabled || decide(null));
   const example = action("e", "As example", "Teach the next search with a match that you decided", useAsExample);
+  const tag = action(
+    "t",
+    "Tag",
+    "Correct its tag",
+    () => tag.disabled || !view.selected.size || correctTag(selectedItems()[0]),
+  );
   const status = el("p", { id: "selection", "aria-live": "polite" });
   const node = el(
     "div",
     { class: "actions" },
     status,
     el("div", { class: "row main" }, accept, reject),
-    el("div", { class: "row minor" }, other, example, clear),
+    el("div", { class: "row minor" }, other, tag, example, clear),
   );
   function update() {
     const items = selectedItems();
@@ -136,9 +152,13 @@ function createActions() {
     other.disabled = !first || model.review.symbols.length < 2;
     clear.disabled = !items.some((item) => item.decision);
     example.disabled = items.length !== 1 || !first.decision;
+    tag.disabled = items.length !== 1 || first.status === "rejected";
     let text = "Click a picture or use the arrows; Shift for a range.";
     if (items.length > 1) text = `${plural(items.length, "match", "matches")} selected`;
-    else if (first) text = `${symbolOf(first.symbol).name} · ${verdict(first)} · ${sheetName(first.sheet)}`;
+    else if (first) {
+      const facts = [symbolOf(first.symbol).name, first.tag, verdict(first), first.zone, sheetName(first.sheet)];
+      text = facts.filter(Boolean).join(" · ");
+    }
     setText(status, text);
   }
   return { node, update };

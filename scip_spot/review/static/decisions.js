@@ -9,7 +9,8 @@ import { listed, look, positionOf, reveal, selectedItems, selection, view } from
 /** The server's rule, repeated here so that a change shows before it is answered. */
 function withStatus(item, threshold) {
   const counted = item.decision || item.score >= threshold;
-  const status = item.decision === "rejected" ? "rejected" : counted ? "match" : "doubtful";
+  const open = item.excluded ? "excluded" : counted ? "match" : "doubtful";
+  const status = item.decision === "rejected" ? "rejected" : open;
   return status === item.status ? item : { ...item, status };
 }
 
@@ -45,6 +46,7 @@ export async function addMatch(symbol, box) {
   const answer = await change("POST", "matches", { sheet: view.sheet, symbol, box });
   const item = answer && itemOf(answer.id);
   if (item && !view.selected.size) reveal([item]);
+  if (item?.excluded) tell(`That one is in ${item.zone}, where nothing is counted.`);
 }
 
 export async function useAsExample() {
@@ -94,4 +96,8 @@ export async function step(way) {
   if (touched.length && !view.selected.size && !model.unsaved) reveal(touched, true);
   const label = model.review[way === "undo" ? "redo" : "undo"] ?? "the last change";
   tell(`${way === "undo" ? "Undone" : "Redone"}: ${label}.`);
+}
+
+export async function remove(path, what) {
+  if (await change("DELETE", path)) tell(`Removed ${what}.`, { label: "Undo", run: () => step("undo") });
 }

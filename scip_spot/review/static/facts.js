@@ -2,6 +2,7 @@
 
 import { plural } from "./dom.js";
 import { model } from "./model.js";
+import { filter, passes } from "./tag-filter.js";
 
 /** `work`, run again only when an argument is another object or value. */
 export function remember(work) {
@@ -23,6 +24,21 @@ export const itemOf = (id) => items(model.review.items).get(id);
 const grouped = remember((all) => Map.groupBy(all, (item) => item.sheet));
 export const itemsOn = (sheet) => grouped(model.review.items).get(sheet) ?? [];
 
+const filtered = remember((all, patterns) => (patterns.length ? all.filter(passes) : all));
+/** The items that the filter on tags lets through. Every total and list is of these. */
+export const passing = () => filtered(model.review.items, filter.patterns);
+
+export const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+const doubts = remember((all) => {
+  const counted = all.filter((item) => item.status === "match");
+  const users = Map.groupBy(counted, (item) => item.tag);
+  const repeated = counted.filter(({ tag }) => tag !== null && users.get(tag).length > 1);
+  return { untagged: users.get(null) ?? [], repeated };
+});
+/** The counted items that have no tag, and those that share one. */
+export const tagDoubts = () => doubts(passing());
+
 const tallies = remember((all) => {
   const counts = new Map();
   for (const { status, symbol, sheet } of all) {
@@ -35,7 +51,7 @@ const tallies = remember((all) => {
 
 /** How many items have a status: of one symbol or all, on one sheet or all. */
 export const count = ({ status = "match", symbol = "", sheet = "" } = {}) =>
-  tallies(model.review.items).get(`${status}|${symbol}|${sheet}`) ?? 0;
+  tallies(passing()).get(`${status}|${symbol}|${sheet}`) ?? 0;
 
 /** Whether the totals leave out a sheet: those of one symbol, or of any. */
 export const lacks = (sheet, symbol) => Boolean(sheet.problem) || sheet.unsearched.some((id) => id === (symbol ?? id));
@@ -47,20 +63,33 @@ export function shortfall() {
   const missing = model.review.symbols.length ? leftOut() : [];
   const unreadable = missing.filter((sheet) => sheet.problem).length;
   const unsearched = missing.length - unreadable;
+  const isWordless = (sheet) => !sheet.has_text && itemsOn(sheet.id).some((item) => item.status === "match");
+  const wordless = filter.patterns.length && model.review.sheets.filter(isWordless).length;
   const reasons = [
     unsearched && `${plural(unsearched, "sheet has", "sheets have")} not been searched for every symbol`,
     unreadable && `${plural(unreadable, "sheet has", "sheets have")} changed or cannot be read`,
+    wordless && `${plural(wordless, "sheet has", "sheets have")} no text to take tags from`,
   ].filter(Boolean);
   return reasons.length ? `Totals are incomplete: ${reasons.join(", and ")}.` : null;
 }
 
+export const baseName = (file) => file.split(/[\\/]/).at(-1);
+
+/** The server's record of each page whose work is set aside, with a `text` that says so. */
+export const setAside = () =>
+  model.review.set_aside.map((each) => {
+    const { file, page, decisions, zones } = each;
+    const work = ["matches", decisions && plural(decisions, "decision"), zones && plural(zones, "zone")];
+    const listed = new Intl.ListFormat("en-GB").format(work.filter(Boolean));
+    return { ...each, text: `Page ${page} of ${baseName(file)} has changed, so its ${listed} were set aside.` };
+  });
+
 const names = remember((all) => {
-  const last = (file) => file.split(/[\\/]/).at(-1);
   const files = Map.groupBy(all, (sheet) => sheet.file);
-  const namesakes = Map.groupBy(files.keys(), last);
+  const namesakes = Map.groupBy(files.keys(), baseName);
   return new Map(
     all.map(({ id, file, page }) => {
-      const name = namesakes.get(last(file)).length > 1 ? file : last(file);
+      const name = namesakes.get(baseName(file)).length > 1 ? file : baseName(file);
       return [id, files.get(file).length > 1 || page > 1 ? `${name}, page ${page}` : name];
     }),
   );

@@ -13,7 +13,10 @@ const [LEAST_WIDTH, CAPTION, GAP] = [76, 18, 8];
 const BADGES = { accepted: "accept", rejected: "reject", added: "add" };
 const WORDS = { accepted: "Accepted", rejected: "Rejected", added: "Added" };
 
-export const verdict = (item) => WORDS[item.decision] ?? (item.status === "match" ? "Counted" : "Doubtful");
+export function verdict(item) {
+  if (item.status === "excluded") return "Excluded";
+  return WORDS[item.decision] ?? (item.status === "match" ? "Counted" : "Doubtful");
+}
 
 let serial = 0;
 
@@ -34,20 +37,23 @@ function newCell(item, onPick) {
     image,
     el("span", { class: "badge" }),
     el("span", { class: "caption" }),
+    el("span", { class: "tag" }),
   );
 }
 
 function describe(cell, item) {
   const { name, colour } = symbolOf(item.symbol);
   const score = item.score === null ? "" : Math.floor(item.score * 100);
-  const label = [name, verdict(item), score && `score ${score}`, sheetName(item.sheet)].filter(Boolean).join(", ");
-  if (cell.title === label) return;
+  const facts = [name, item.tag, verdict(item), score && `score ${score}`, item.zone, sheetName(item.sheet)];
+  const [label, kind] = [facts.filter(Boolean).join(", "), `cell ${item.status} ${item.decision ?? "undecided"}`];
+  if (cell.title === label && cell.className === kind) return;
   cell.title = label;
   cell.setAttribute("aria-label", label);
-  cell.className = `cell ${item.status} ${item.decision ?? "undecided"}`;
+  cell.className = kind;
   cell.style.setProperty("--colour", colour);
   cell.children[1].replaceChildren(item.decision ? icon(BADGES[item.decision]) : "");
   cell.children[2].replaceChildren(el("span", { class: "grow" }, name), String(score));
+  cell.children[3].textContent = item.tag ?? "";
 }
 
 /** @param {() => void} onPick Called when the user clicks a thumbnail, even the selected one. */
@@ -72,7 +78,7 @@ export function createGrid(onPick) {
     sheet.style.setProperty("--width", `${width}px`);
 
     const now = {
-      list: JSON.stringify([view.list, view.symbol, view.thisSheetOnly && view.sheet]),
+      list: JSON.stringify([view.list, view.doubt, view.symbol, view.thisSheetOnly && view.sheet]),
       cursor: view.cursor,
     };
     now.position = positionOf(view.cursor);

@@ -1,14 +1,14 @@
 // The top bar: the project, whether it is saved, undo, and the exports.
 
 import { step } from "./decisions.js";
-import { byId, el, setText } from "./dom.js";
+import { byId, setText } from "./dom.js";
+import { download } from "./downloads.js";
 import { shortfall } from "./facts.js";
 import { icon } from "./icons.js";
 import { onKey } from "./keys.js";
 import { openMenu } from "./menu.js";
-import { tell, warn } from "./messages.js";
-import { allSent, model, onChange } from "./model.js";
-import { request } from "./server.js";
+import { model, onChange } from "./model.js";
+import { filter } from "./tag-filter.js";
 
 const EXPORTS = [
   ["pdf", "Marked PDF", "The drawings, with a markup on each match"],
@@ -17,24 +17,11 @@ const EXPORTS = [
   ["symbols", "Symbols", "A zipped folder, to use on other jobs"],
 ];
 
-function fileName(response) {
-  const header = response.headers.get("Content-Disposition");
-  const encoded = header.match(/filename\*=utf-8''([^;]+)/i);
-  return encoded ? decodeURIComponent(encoded[1]) : header.match(/filename="([^"]+)"/)[1];
-}
-
-async function download(kind) {
-  tell("Preparing the export…");
-  try {
-    await allSent();
-    const response = await request("GET", `export/${kind}`);
-    const [href, name] = [URL.createObjectURL(await response.blob()), fileName(response)];
-    el("a", { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    tell(`Exported ${name}. It is with your downloads.`);
-  } catch (error) {
-    warn(`Not exported. ${error.message}`);
-  }
+/** An export counts what the page does, so it takes the filter with it. */
+function exportPath(kind) {
+  const { patterns } = filter;
+  const names = patterns.length > 1 ? ["tag", "split"] : ["tag"];
+  return `export/${kind}?${new URLSearchParams(names.flatMap((name) => patterns.map((pattern) => [name, pattern])))}`;
 }
 
 export function mountHeader() {
@@ -48,8 +35,9 @@ export function mountHeader() {
   const exporter = byId("export");
   exporter.append(icon("down"));
   exporter.onclick = () => {
-    const choices = EXPORTS.map(([kind, label, detail]) => ({ label, detail, run: () => download(kind) }));
-    openMenu(exporter, choices, shortfall());
+    const choices = EXPORTS.map(([kind, label, detail]) => ({ label, detail, run: () => download(exportPath(kind)) }));
+    const only = filter.patterns.length && `Only tags like ${filter.patterns.join(", ")} are exported.`;
+    openMenu(exporter, choices, [only, shortfall()].filter(Boolean).join(" "));
   };
   onChange(() => {
     const { review, lost, unsaved } = model;

@@ -12,6 +12,7 @@ const PATHS = {
   fit: "M2 3.5h12v9H2ZM5 6.5h6v3H5Z",
   hidden: `${EYE}M2.5 13.5l11-11`,
   left: "m10 4-4 4 4 4",
+  legend: "M2.5 3h2v2h-2ZM2.5 7h2v2h-2ZM2.5 11h2v2h-2ZM7.5 4h6M7.5 8h6M7.5 12h6",
   minus: "M3 8h10",
   more: "M3 8h.5m4.25 0h.5m4.25 0h.5",
   pointer: "m3.5 2.5 9 5-4 1.2-2 4.3Z",
@@ -19,6 +20,7 @@ const PATHS = {
   reject: "m4 4 8 8m0-8-8 8",
   right: "m6 4 4 4-4 4",
   undo: "m5.5 3-3 3 3 3m-3-3H10a3.5 3.5 0 0 1 0 7H7",
+  zone: "M2.5 3h7v4h4v6h-11Z",
 };
 
 export function icon(name) {

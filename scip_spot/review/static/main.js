@@ -1,26 +1,34 @@
 // Puts the page together. A new drawing tool or side panel is one more entry in its list here.
 
+import { changesPanel } from "./changes-panel.js";
+import { paintChanges } from "./changes.js";
 import { checkPanel } from "./check-panel.js";
 import { byId } from "./dom.js";
 import { mountHeader } from "./header.js";
+import { legendTool } from "./legend.js";
 import { paintMarks } from "./marks.js";
 import { follow, model, reload } from "./model.js";
 import { mountPanels } from "./panels.js";
 import { mountSearch } from "./search.js";
 import { mountStage } from "./stage.js";
 import { mountSymbolList } from "./symbol-list.js";
+import { createTagStrip } from "./tags.js";
 import { missedTool, selectTool, symbolTool } from "./tools.js";
 import { totalsPanel } from "./totals-panel.js";
 import { look } from "./view.js";
 import { addLayer, mountViewer } from "./viewer.js";
+import { zonesPanel } from "./zones-panel.js";
+import { mountZoneTool, paintZones, zoneTool } from "./zones.js";
 
 mountHeader();
 mountSymbolList();
 mountSearch();
 mountViewer();
-addLayer(paintMarks);
-mountStage([selectTool, symbolTool, missedTool]);
-mountPanels([checkPanel, totalsPanel]);
+[paintZones, paintMarks, paintChanges].forEach((layer) => addLayer(layer));
+mountZoneTool();
+mountStage([selectTool, symbolTool, legendTool, missedTool, zoneTool]);
+byId("panels").append(createTagStrip([checkPanel.id, totalsPanel.id, zonesPanel.id]));
+mountPanels([checkPanel, totalsPanel, zonesPanel, changesPanel]);
 
 try {
   await reload();

@@ -1,6 +1,7 @@
 // The matches of the open sheet, painted on one canvas.
 
 import { itemsOn, symbolOf } from "./facts.js";
+import { passes } from "./tag-filter.js";
 import { view } from "./view.js";
 
 /** The smallest that a mark is drawn or aimed at, in screen pixels. */
@@ -39,6 +40,7 @@ function paintAll(context, items, camera, { fill, stroke, width = 2, dashes = []
 
 /** @param {import("./viewer.js").Camera} camera */
 export function paintMarks(context, camera) {
+  if (view.panel === "changes") return;
   const { scale, left, top, width, height } = camera;
   const inSight = itemsOn(view.sheet).filter(
     ({ box }) =>
@@ -48,15 +50,17 @@ export function paintMarks(context, camera) {
       box[1] * scale + top < height,
   );
   if (view.faded) {
-    const counted = inSight.filter((item) => item.status === "match");
+    const counted = inSight.filter((item) => item.status === "match" && passes(item));
     paintAll(context, counted, camera, { fill: "#ffffffe0" });
   }
   const shown = inSight.filter((item) => !view.hidden.has(item.symbol));
   for (const [symbol, items] of Map.groupBy(shown, (item) => item.symbol)) {
     const { colour } = symbolOf(symbol);
-    const { match = [], doubtful = [], rejected = [] } = Object.groupBy(items, (item) => item.status);
+    const looks = (item) => (passes(item) || item.status === "rejected" ? item.status : "excluded");
+    const { match = [], doubtful = [], rejected = [], excluded = [] } = Object.groupBy(items, looks);
     if (!view.faded) {
       paintAll(context, rejected, camera, { stroke: "#7b8494", width: 1, crossed: true });
+      paintAll(context, excluded, camera, { stroke: "#7b8494", width: 1, dashes: [2, 2] });
       paintAll(context, match, camera, { fill: `${colour}30`, stroke: colour, width: 1.5 });
     }
     paintAll(context, doubtful, camera, { stroke: colour, width: 1.5, dashes: [4, 3] });

@@ -6,7 +6,7 @@ import { icon } from "./icons.js";
 const NEWS_MS = 7000;
 let timer;
 
-function show(kind, text, action) {
+function show(kind, text, action, stays) {
   const clear = () => byId("message").replaceChildren();
   clearTimeout(timer);
   byId("message").replaceChildren(
@@ -18,13 +18,18 @@ function show(kind, text, action) {
       button({ class: "quiet", "aria-label": "Close message", onclick: clear }, icon("reject")),
     ),
   );
-  if (kind === "news") timer = setTimeout(clear, NEWS_MS);
+  if (!stays) timer = setTimeout(clear, NEWS_MS);
+  const shown = byId("message").firstChild;
+  return () => shown.remove();
 }
 
-/** @param {{label: string, run: () => void}} [action] */
-export const tell = (text, action) => show("news", text, action);
+/**
+ * @param {?{label: string, run: () => void}} [action]
+ * @returns {() => void} Takes the message away.
+ */
+export const tell = (text, action, { stays = false } = {}) => show("news", text, action, stays);
 
 /** News that the user did not ask for, which must not push an error away. */
 export const mention = (text) => byId("message").querySelector(".error") || tell(text);
 
-export const warn = (text) => show("error", text);
+export const warn = (text) => show("error", text, null, true);

@@ -14,7 +14,10 @@ import { LostServer, ask } from "./server.js";
  * @property {Box} box
  * @property {?number} score Null for an added one.
  * @property {null | "accepted" | "rejected" | "added"} decision
- * @property {"match" | "doubtful" | "rejected"} status
+ * @property {"match" | "doubtful" | "rejected" | "excluded"} status
+ * @property {?string} tag
+ * @property {?string} zone
+ * @property {boolean} excluded Whether its zone is an exclusion.
  */
 
 const PULSE_MS = 600;
@@ -24,6 +27,7 @@ export const model = {
   /** The server's `Review`. Replaced, never altered, so what is worked out from it can be kept. */
   review: null,
   search: { running: false },
+  comparing: { number: 0, running: false },
   /** Why the server cannot be reached, or null. */
   lost: null,
   /** How many changes the server has yet to answer. */
@@ -62,7 +66,7 @@ export async function reload() {
   clearTimeout(reloadTimer);
   const state = await ask("GET", "state");
   if (saved && state.revision < saved.revision) return;
-  if (!saved) model.search = state.search;
+  if (!saved) Object.assign(model, { search: state.search, comparing: state.comparing });
   saved = state;
   compose();
 }
@@ -123,7 +127,7 @@ export const allSent = () => queue;
 async function pulse() {
   const sentBefore = sent;
   const idle = !model.unsaved;
-  const { revision, search } = await ask("GET", "pulse");
+  const { revision, search, comparing } = await ask("GET", "pulse");
   const wasLost = model.lost;
   model.lost = null;
   // An answer that crossed one of our own changes may be out of date.
@@ -133,14 +137,14 @@ async function pulse() {
       await reload();
       if (foreign) mention("This project was changed in another tab or window. You are looking at the latest.");
     }
-    if (sent === sentBefore) model.search = search;
+    if (sent === sentBefore) Object.assign(model, { search, comparing });
   }
   if (wasLost) tell("Connected again.");
 }
 
 /** Follow the server for good: the progress of a search, and changes made elsewhere. */
 export async function follow() {
-  const news = () => JSON.stringify([model.search, model.lost]);
+  const news = () => JSON.stringify([model.search, model.comparing, model.lost]);
   const before = news();
   try {
     await pulse();

@@ -1,7 +1,8 @@
 // The controls round the drawing, and the mouse on it, which goes to the tool in hand.
 
+import { remove } from "./decisions.js";
 import { button, byId, el, keycap, plural, redraw } from "./dom.js";
-import { sheetName, sheetOf, symbolOf } from "./facts.js";
+import { baseName, setAside, sheetName, sheetOf, symbolOf } from "./facts.js";
 import { icon } from "./icons.js";
 import { onKey } from "./keys.js";
 import { model, onChange } from "./model.js";
@@ -116,6 +117,8 @@ function sheetWarning() {
   if (sheet?.problem) return sentence(sheet.problem);
   if (!sheet || model.search.running) return null;
   const { length } = sheet.unsearched;
+  const lost = setAside().findLast(({ file, page }) => file === sheet.file && page === sheet.page);
+  if (lost && length === model.review.symbols.length) return `${lost.text} It has not been searched since.`;
   if (length) {
     const what = length === 1 ? symbolOf(sheet.unsearched[0]).name : plural(length, "symbol");
     return `This sheet has not been searched for ${what}.`;
@@ -129,7 +132,12 @@ export function mountStage(tools) {
   const usable = (tool) => tool.usable?.() ?? true;
   const toggle = (name, label, key, run) => {
     onKey(key, run);
-    return button({ class: "quiet", onclick: run }, icon(name), label, keycap(key.toUpperCase()));
+    return button(
+      { class: "quiet", title: `${label} (${key.toUpperCase()})`, onclick: run },
+      icon(name),
+      label,
+      keycap(key.toUpperCase()),
+    );
   };
   const buttons = tools.map((tool) =>
     toggle(tool.icon, tool.label, tool.key, () => usable(tool) && look({ tool: tool.id })),
@@ -156,15 +164,17 @@ export function mountStage(tools) {
       buttons[i].disabled = !usable(tool);
     });
     fade.setAttribute("aria-pressed", view.faded);
-    byId("viewer").classList.toggle("drawing", Boolean(inHand().box));
+    byId("viewer").classList.toggle("drawing", inHand() !== tools[0]);
     const names = model.review.symbols.map(({ id, name }) => [id, name]);
     redraw(byId("hint"), [view.tool, view.symbol, view.faded, names], () => inHand().hint?.());
     const warning = sheetWarning();
-    const { unsearched, outdated, problem } = sheetOf(view.sheet) ?? {};
+    const { id, file, unsearched, outdated, problem } = sheetOf(view.sheet) ?? {};
     const due = !model.search.running && !problem && Boolean(unsearched?.length || outdated);
-    redraw(byId("sheet-warning"), [warning, due], () => [
+    const droppable = problem && model.review.sheets.some((sheet) => sheet.file !== file);
+    redraw(byId("sheet-warning"), [warning, due, droppable, id], () => [
       warning && el("span", { class: "grow" }, warning),
       warning && due && button({ onclick: () => search([view.sheet]) }, "Search it now"),
+      droppable && button({ onclick: () => remove(`sheets/${id}/drawing`, baseName(file)) }, "Remove from project"),
     ]);
   });
   mountSheetPicker();

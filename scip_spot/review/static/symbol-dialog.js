@@ -1,56 +1,12 @@
-// The dialogs that name a boxed symbol and rename one.
+// The dialog that names a boxed symbol.
 
-import { button, el, keycap } from "./dom.js";
+import { button, el } from "./dom.js";
 import { Eraser } from "./eraser.js";
+import { mainButton, nameInput, openForm } from "./forms.js";
 import { icon } from "./icons.js";
 import { model, send } from "./model.js";
 import { search } from "./search.js";
 import { look } from "./view.js";
-
-/**
- * Open a form. It stays open, with the reason, if `submit` fails.
- * @param {(choice: string) => Promise<void>} submit Gets the value of the button that was pressed.
- */
-function openForm(title, fields, buttons, submit) {
-  const problem = el("p", { class: "problem", role: "alert" });
-  const controls = el("fieldset", { class: "row" }, buttons);
-  const saving = el("small", { class: "saving", role: "status" }, "Saving…");
-  async function onsubmit(event) {
-    event.preventDefault();
-    controls.disabled = true;
-    problem.textContent = "";
-    controls.append(saving);
-    try {
-      await submit(event.submitter.value);
-      dialog.close();
-    } catch (error) {
-      problem.textContent = error.message;
-      controls.disabled = false;
-      saving.remove();
-    }
-  }
-  const dialog = el(
-    "dialog",
-    { class: "form", "aria-label": title, onclose: () => dialog.remove() },
-    el("form", { onsubmit }, el("h2", {}, title), fields, problem, controls),
-  );
-  controls.append(button({ class: "quiet last", onclick: () => dialog.close() }, "Cancel"));
-  document.body.append(dialog);
-  dialog.showModal();
-  return { dialog, problem };
-}
-
-const nameInput = (attributes) =>
-  el("input", {
-    type: "text",
-    required: true,
-    pattern: ".*\\S.*",
-    autofocus: true,
-    autocomplete: "off",
-    ...attributes,
-  });
-
-const mainButton = (value, label) => el("button", { class: "primary", value }, label, keycap("Enter"));
 
 export function nameSymbol(sheet, box) {
   const { symbols, sheets } = model.review;
@@ -97,12 +53,4 @@ export function nameSymbol(sheet, box) {
     await search(choice === "all" ? null : [sheet]);
   });
   eraser.load(sheet).catch((error) => (problem.textContent = error.message));
-}
-
-export function renameSymbol(symbol) {
-  const name = nameInput({ value: symbol.name });
-  openForm("Rename symbol", el("label", { class: "field" }, "Name", name), [mainButton("", "Rename")], () =>
-    send("PATCH", `symbols/${symbol.id}`, { name: name.value.trim() }),
-  );
-  name.select();
 }

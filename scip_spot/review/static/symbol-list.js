@@ -1,26 +1,23 @@
 // The side bar: each symbol with its total, the look-alikes, and the sensitivity.
 
-import { setThreshold, step, tryThreshold } from "./decisions.js";
+import { remove, setThreshold, tryThreshold } from "./decisions.js";
 import { button, byId, el, keycap, number, plural, redraw, setText, swatch } from "./dom.js";
 import { count, leftOut } from "./facts.js";
+import { askName } from "./forms.js";
 import { icon } from "./icons.js";
 import { openMenu } from "./menu.js";
-import { tell } from "./messages.js";
-import { change, model, onChange } from "./model.js";
+import { model, onChange, send } from "./model.js";
 import { address } from "./server.js";
-import { renameSymbol } from "./symbol-dialog.js";
+import { filter } from "./tag-filter.js";
 import { look, view } from "./view.js";
 
 const picture = (example) => el("img", { class: "example", alt: "", src: address(`examples/${example.id}/picture`) });
 
-async function remove(path, what) {
-  if (await change("DELETE", path)) tell(`Removed ${what}.`, { label: "Undo", run: () => step("undo") });
-}
-
 function choices(symbol) {
   const examples = symbol.examples.length > 1 ? symbol.examples : [];
+  const rename = (name) => send("PATCH", `symbols/${symbol.id}`, { name });
   return [
-    { label: "Rename", run: () => renameSymbol(symbol) },
+    { label: "Rename", run: () => askName("Rename symbol", symbol.name, rename) },
     ...examples.map((example, i) => ({
       label: `Remove example ${i + 1}`,
       before: picture(example),
@@ -114,6 +111,7 @@ export function mountSymbolList() {
         ? rows.map(({ node }) => node)
         : el("li", { class: "empty" }, "The symbols that you box are listed here, each with its count.");
     });
+    setText(byId("filtered"), filter.patterns.length ? `Counting only tags like ${filter.patterns.join(", ")}` : "");
     for (const row of rows) row.update();
     redraw(byId("look-alikes"), lookAlikes, () =>
       lookAlikes.length ? [el("h3", {}, "Look-alikes, never counted"), ...lookAlikes.map(lookAlike)] : [],

@@ -1,5 +1,6 @@
 // The drawing tools. Each is a `Tool` (stage.js), and main.js lists them.
 
+import { changeAt, choose } from "./changes.js";
 import { addMatch } from "./decisions.js";
 import { byId, el } from "./dom.js";
 import { itemsOn, sheetOf, symbolOf } from "./facts.js";
@@ -10,7 +11,7 @@ import { nameSymbol } from "./symbol-dialog.js";
 import { look, positionOf, reveal, select, selection, view } from "./view.js";
 import { camera } from "./viewer.js";
 
-const MOVING = "Scroll to zoom. Drag with the right button to move the sheet.";
+export const MOVING = "Scroll to zoom. Drag with the right button to move the sheet.";
 const strong = (text) => el("strong", {}, text);
 
 export const selectTool = {
@@ -21,6 +22,7 @@ export const selectTool = {
   hint: () =>
     view.faded && [el("span", {}, "Counted symbols are faded out. Any that still stand out were not counted.")],
   click(point, event) {
+    if (view.panel === "changes") return changeAt(point) && choose(changeAt(point));
     const item = itemAt(point, camera().scale);
     if (!item) return look(selection([]));
     const adding = event.shiftKey || event.ctrlKey || event.metaKey;

@@ -1,9 +1,10 @@
 // What this tab is looking at. None of it is saved in the project.
 
 import { plural } from "./dom.js";
-import { itemOf, remember, sheetOf, symbolOf } from "./facts.js";
+import { byName, itemOf, passing, remember, sheetOf, symbolOf, tagDoubts } from "./facts.js";
 import { warn } from "./messages.js";
 import { changed, model, onChange } from "./model.js";
+import { filter, passes } from "./tag-filter.js";
 
 export const view = {
   sheet: null,
@@ -12,8 +13,12 @@ export const view = {
   /** Ids of the symbols whose marks are hidden. Replaced, never altered. */
   hidden: new Set(),
   faded: false,
-  /** Which matches the grid holds: "found" or "doubtful", of one symbol or (null) all, on this sheet or all. */
+  /** What the totals are split by: "sheet", "zone" or "tag". */
+  split: "sheet",
+  /** The grid holds the "found", "doubtful" or "excluded" matches of one symbol or (null) all, here or everywhere. */
   list: "found",
+  /** Null, or which of `tagDoubts` the grid is narrowed to. */
+  doubt: null,
   symbol: null,
   thisSheetOnly: false,
   /** Ids of the highlighted items. Decisions act on these alone, never on a position in the grid. */
@@ -31,23 +36,27 @@ export function look(changes) {
 }
 
 /** An item's list goes by its score, not its decision, so that nothing moves in the grid while the user decides. */
-const listOf = (item, threshold) => (item.score === null || item.score >= threshold ? "found" : "doubtful");
+const listOf = (item, threshold) =>
+  item.excluded ? "excluded" : item.score === null || item.score >= threshold ? "found" : "doubtful";
 
-const sorted = remember((items, threshold, symbol, sheet) => {
-  const lists = { found: [], doubtful: [] };
+const sorted = remember((items, threshold, symbol, sheet, byTag) => {
+  const lists = { found: [], doubtful: [], excluded: [] };
   for (const item of items) {
     if ((symbol ?? item.symbol) === item.symbol && (sheet ?? item.sheet) === item.sheet) {
       lists[listOf(item, threshold)].push(item);
     }
   }
   const certainty = (item) => (item.score === null ? 2 : Math.abs(item.score - threshold));
-  for (const list of Object.values(lists)) list.sort((a, b) => certainty(a) - certainty(b) || (a.id < b.id ? -1 : 1));
+  const order = byTag ? (a, b) => byName(a.tag, b.tag) : (a, b) => certainty(a) - certainty(b);
+  for (const list of Object.values(lists)) list.sort((a, b) => order(a, b) || (a.id < b.id ? -1 : 1));
   return lists;
 });
 
-/** Both lists, each with its least certain item first: the one whose score is nearest the threshold. */
-export const lists = () =>
-  sorted(model.review.items, model.review.threshold, view.symbol, view.thisSheetOnly ? view.sheet : null);
+/** The lists, each with its least certain item first: the one whose score is nearest the threshold. */
+export function lists() {
+  const [items, sheet] = [view.doubt ? tagDoubts()[view.doubt] : passing(), view.thisSheetOnly ? view.sheet : null];
+  return sorted(items, model.review.threshold, view.symbol, sheet, view.doubt === "repeated");
+}
 
 export const listed = () => lists()[view.list];
 
@@ -79,7 +88,9 @@ export function select(id, { range = false, toggle = false } = {}) {
 /** Select items wherever they are, turning the grid to the first of them. */
 export function reveal(items, follow = false) {
   const [first] = items;
+  if (!passes(first)) filter.patterns = [];
   look({
+    doubt: view.doubt && tagDoubts()[view.doubt].includes(first) ? view.doubt : null,
     panel: "check",
     list: listOf(first, model.review.threshold),
     symbol: view.symbol === first.symbol ? view.symbol : null,
@@ -95,20 +106,22 @@ let sheetsBefore = [];
 
 // A page whose ink has changed comes back as a new sheet, without the old one's matches.
 onChange(() => {
-  const gone = sheetsBefore.filter((sheet) => !sheetOf(sheet.id));
+  const kept = new Set(model.review.sheets === sheetsBefore ? [] : model.review.sheets.map((sheet) => sheet.file));
+  const gone = sheetsBefore.filter((sheet) => !sheetOf(sheet.id) && kept.has(sheet.file));
   sheetsBefore = model.review.sheets;
   if (!gone.length) return;
   const open = gone.find((sheet) => sheet.id === view.sheet);
   if (open) view.sheet = sheetsBefore.find(({ file, page }) => file === open.file && page === open.page)?.id;
   const files = [...new Set(gone.map((sheet) => sheet.file))].join(", ");
   const pages = plural(gone.length, "page");
-  warn(`${files} has changed. The matches and decisions of ${pages} are set aside and not counted. Search again.`);
+  warn(`${files} has changed. The matches, decisions and zones of ${pages} are set aside. Search again.`);
 });
 
 // Whatever has left the project or the grid is let go, and nothing is selected in its place.
 onChange(() => {
   if (!sheetOf(view.sheet)) view.sheet = model.review.sheets[0]?.id ?? null;
   if (!symbolOf(view.symbol)) view.symbol = null;
+  if (view.list === "excluded" && !lists().excluded.length) view.list = "found";
   const kept = view.panel === "check" ? [...view.selected].filter((id) => positionOf(id) !== undefined) : [];
   if (kept.length < view.selected.size) Object.assign(view, selection(kept, false));
 });

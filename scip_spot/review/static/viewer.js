@@ -110,11 +110,21 @@ function tiles(sheet) {
   };
 }
 
+function fitBox([x0, y0, x1, y1], share, immediately) {
+  const margin = share * Math.max(x1 - x0, y1 - y0);
+  const bounds = new OpenSeadragon.Rect(x0 - margin, y0 - margin, x1 - x0 + 2 * margin, y1 - y0 + 2 * margin);
+  viewer.viewport.fitBounds(bounds, immediately);
+}
+
 export function fit(immediately = false) {
   const { width, height } = sheetOf(view.sheet);
-  const margin = 0.02 * Math.max(width, height);
-  const bounds = new OpenSeadragon.Rect(-margin, -margin, width + 2 * margin, height + 2 * margin);
-  viewer.viewport.fitBounds(bounds, immediately);
+  fitBox([0, 0, width, height], 0.02, immediately);
+}
+
+/** Fill the viewer with a large box of the open sheet. */
+export function showArea(box) {
+  pendingPlace = viewer.world.getItemCount() ? null : () => showArea(box);
+  if (!pendingPlace) fitBox(box, 0.15, true);
 }
 
 export const zoom = (factor) => viewer.viewport.zoomBy(factor).applyConstraints();
@@ -126,7 +136,7 @@ export function pan(x, y, immediately = false) {
 
 /** Bring a box of the open sheet into sight. The zoom stays if the box is legible at it. */
 export function showPlace(box) {
-  pendingPlace = viewer.world.getItemCount() ? null : box;
+  pendingPlace = viewer.world.getItemCount() ? null : () => showPlace(box);
   if (pendingPlace) return;
   const [x0, y0, x1, y1] = box;
   const { scale, left, top, width, height } = camera();
@@ -166,6 +176,7 @@ export function mountViewer() {
     immediateRender: true,
     imageLoaderLimit: 2,
     timeout: 300_000,
+    clickTimeThreshold: 1500,
     animationTime: 0.3,
     zoomPerScroll: 1.35,
     minZoomImageRatio: 0.7,
@@ -180,7 +191,7 @@ export function mountViewer() {
     viewer.world.getItemAt(0).addHandler("fully-loaded-change", busy);
     if (shown.bounds) viewer.viewport.fitBounds(shown.bounds, true);
     else fit(true);
-    if (pendingPlace) showPlace(pendingPlace);
+    pendingPlace?.();
     repaint();
   });
   viewer.addHandler("update-viewport", () => {

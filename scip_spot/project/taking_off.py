@@ -1,0 +1,97 @@
+"""Giving a review's items their tags and zones. Neither is saved, so both follow every decision."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from scip_spot.project.records import Item, Review, Sheet
+from scip_spot.project.zones import as_zones
+from scip_spot.records import Box, Match, PageResult, Status, Text, Zone
+from scip_spot.takeoff.claims import REACH
+from scip_spot.takeoff.tags import give_tags
+from scip_spot.takeoff.zones import zone_page
+
+
+class Takeoff:
+    """It keeps each sheet's last tags, since most changes leave most sheets as they were."""
+
+    def __init__(self) -> None:
+        self._last: dict[int, tuple[object, dict[str, str | None]]] = {}
+
+    def complete(self, review: Review, texts: Mapping[int, Sequence[Text]]) -> Review:
+        """`texts` are those of each sheet that has items."""
+        names, by_sheet = {symbol.id: symbol.name for symbol in review.symbols}, items_by_sheet(review)
+        sheets, items = [], []
+        for sheet in review.sheets:
+            own, words = by_sheet[sheet.id], texts.get(sheet.id, ())
+            matches = [to_match(sheet, names[item.symbol], item, review.threshold) for item in own]
+            tags = self._tags(sheet, own, matches, words)
+            zones = _zones(sheet, matches, as_zones(review.zones, [sheet]))
+            for item, match in zip(own, matches, strict=True):
+                tag, (zone, excluded) = tags.get(item.id), zones.get(match.box, (None, False))
+                status = "excluded" if excluded and item.status != "rejected" else item.status
+                is_same = (tag, zone) == (item.tag, None)
+                items.append(item if is_same else replace(item, tag=tag, zone=zone, excluded=excluded, status=status))
+            sheets.append(replace(sheet, has_text=bool(words) or any(tags.values())))
+        return replace(review, sheets=tuple(sheets), items=tuple(items))
+
+    def _tags(
+        self, sheet: Sheet, items: Sequence[Item], matches: Sequence[Match], texts: Sequence[Text]
+    ) -> dict[str, str | None]:
+        kept = [(item, match) for item, match in zip(items, matches, strict=True) if item.status != "rejected"]
+        facts = texts, [(i.id, i.polygon, m.symbol, m.status, i.tag, i.tag_by_hand) for i, m in kept]
+        last = self._last.get(sheet.id)
+        if last is None or last[0] != facts:
+            last = self._last[sheet.id] = facts, _share_out(kept, texts)
+        return last[1]
+
+
+def items_by_sheet(review: Review) -> dict[int, list[Item]]:
+    by_sheet = defaultdict(list)
+    for item in review.items:
+        by_sheet[item.sheet].append(item)
+    return by_sheet
+
+
+def to_match(sheet: Sheet, name: str, item: Item, threshold: float) -> Match:
+    """The item as a match, whether or not it is rejected or excluded."""
+    decision = None if item.decision == "rejected" else item.decision
+    rotation = None if item.score is None else item.rotation
+    score, rotation, scale, visible = (
+        math.nan if value is None else value for value in (item.score, rotation, item.scale, item.visible)
+    )
+    status: Status = "match" if decision or score >= threshold else "doubtful"
+    pose = item.box, item.polygon, rotation, scale, item.mirrored, visible
+    return Match(sheet.file, sheet.page, name, status, score, *pose, item.example, decision, item.tag, item.zone)
+
+
+def _share_out(pairs: Sequence[tuple[Item, Match]], texts: Sequence[Text]) -> dict[str, str | None]:
+    """A tag given by hand takes its text from whichever match had it, and frees the text that its own match had."""
+    matches = {item.id: match for item, match in pairs}
+    by_hand = {item.id: item.tag for item, _ in pairs if item.tag_by_hand}
+    tags, left = _given(matches, texts), list(texts)
+    for key, tag in by_hand.items():
+        near = [text for text in left if text.words == tag and _gap(text, matches[key].box) <= REACH]
+        if tag != tags[key] and (near or tag is None):
+            box = matches.pop(key).box
+            if near:
+                left.remove(min(near, key=lambda text: _gap(text, box)))
+    return (tags if len(matches) == len(pairs) else _given(matches, left)) | by_hand
+
+
+def _given(matches: Mapping[str, Match], texts: Sequence[Text]) -> dict[str, str | None]:
+    return {key: match.tag for key, match in zip(matches, give_tags(list(matches.values()), texts), strict=True)}
+
+
+def _gap(text: Text, box: Box) -> float:
+    """In heights of the text's line."""
+    x0, y0, x1, y1 = text.box
+    gap = math.hypot(max(x0 - box[2], box[0] - x1, 0), max(y0 - box[3], box[1] - y1, 0))
+    return gap / max(y1 - y0 if abs(text.direction[0]) > 0.5 else x1 - x0, 1e-6)
+
+
+def _zones(sheet: Sheet, matches: Sequence[Match], zones: Sequence[Zone]) -> dict[Box, tuple[str | None, bool]]:
+    """For each match's box, the name of its zone and whether that excludes it."""
+    page = zone_page(PageResult(sheet.file, sheet.page, True, tuple(matches)), zones)
+    return {m.box: (m.zone, False) for m in page.matches} | {m.box: (m.zone, True) for m in page.excluded}

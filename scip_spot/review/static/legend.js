@@ -1,0 +1,107 @@
+// Boxing a legend, and choosing which of its rows become symbols.
+
+import { el, plural, setText } from "./dom.js";
+import { mainButton, nameInput, openForm } from "./forms.js";
+import { tell, warn } from "./messages.js";
+import { model, send } from "./model.js";
+import { search } from "./search.js";
+import { address, ask, sentence } from "./server.js";
+import { MOVING } from "./tools.js";
+import { look, view } from "./view.js";
+
+let reading = false;
+
+const picture = (sheet, box, size) =>
+  el("img", { class: "example", alt: "", loading: "lazy", src: address(`sheets/${sheet}/crop`, { box, size }) });
+
+function createRow(sheet, row, i) {
+  const name = nameInput({ value: row.name, class: "grow", autofocus: false, "aria-label": `Name of row ${i + 1}` });
+  const tick = el("input", { type: "checkbox", checked: true, "aria-label": `Count ${row.name}` });
+  const remark = el("small", { class: "warning" });
+  const node = el(
+    "li",
+    { class: "row" },
+    el("label", { class: "row" }, tick, picture(sheet, row.box, 128)),
+    name,
+    remark,
+  );
+  return { row, name, tick, remark, node };
+}
+
+function skippedRows(sheet, skipped) {
+  const line = ({ text, box, reason }) =>
+    el(
+      "li",
+      { class: "row skipped" },
+      picture(sheet, box, 256),
+      el("span", { class: "grow" }, text || "A row with no text", el("small", {}, sentence(reason))),
+    );
+  return skipped.length
+    ? [el("li", {}, el("h3", {}, `${plural(skipped.length, "row")} skipped`)), ...skipped.map(line)]
+    : [];
+}
+
+function chooseRows(sheet, { box, rows: read, skipped, notices }) {
+  const rows = read.map((row, i) => createRow(sheet, row, i));
+  const ticked = () => rows.filter(({ tick }) => tick.checked);
+  const all = el("input", {
+    type: "checkbox",
+    oninput: () => rows.forEach(({ tick }) => (tick.checked = all.checked)),
+  });
+  const [tally, buttons] = [el("span"), [mainButton("search", "Add and search"), el("button", {}, "Add only")]];
+  function update() {
+    const taken = new Set(model.review.symbols.map(({ name }) => name));
+    for (const { name, tick, remark } of rows) {
+      name.disabled = !tick.checked;
+      setText(remark, tick.checked && taken.has(name.value.trim()) ? "Joins the symbol of this name" : "");
+      if (tick.checked) taken.add(name.value.trim());
+    }
+    const { length } = ticked();
+    Object.assign(all, { checked: length === rows.length, indeterminate: length > 0 && length < rows.length });
+    const others = skipped.length
+      ? ` ${plural(skipped.length, "other row was", "other rows were")} skipped: see the end.`
+      : "";
+    setText(tally, `${length} of ${plural(rows.length, "symbol")} ticked.${others}`);
+    for (const each of buttons) each.disabled = !length;
+  }
+  const fields = [
+    el("p", {}, "Untick what you do not want, and correct any name. Nothing inside the legend's box is counted."),
+    ...notices.map((text) => el("p", { class: "note" }, sentence(text))),
+    el("label", { class: "row" }, all, tally),
+    el("ul", { class: "legend-rows" }, ...rows.map(({ node }) => node), ...skippedRows(sheet, skipped)),
+  ];
+  const { dialog } = openForm("Symbols in the legend", fields, buttons, async (choice) => {
+    const chosen = ticked().map(({ row, name }) => ({ ...row, name: name.value.trim() }));
+    await send("POST", "legends", { sheet, box, rows: chosen });
+    look({ tool: "select" });
+    if (choice === "search") await search(null);
+  });
+  dialog.addEventListener("input", update);
+  update();
+  buttons[0].focus();
+}
+
+/** @type {import("./stage.js").Tool} */
+export const legendTool = {
+  id: "legend",
+  label: "Box a legend",
+  icon: "legend",
+  key: "l",
+  hint: () => [
+    el("span", {}, el("strong", {}, "Drag a box round the whole legend, with its names."), el("small", {}, MOVING)),
+  ],
+  async box(box) {
+    if (reading) return;
+    const { sheet } = view;
+    reading = true;
+    const done = tell("Reading the legend…", null, { stays: true });
+    try {
+      const legend = await ask("POST", "legends/reading", { sheet, box });
+      done();
+      chooseRows(sheet, legend);
+    } catch (error) {
+      warn(error.message);
+    }
+    reading = false;
+  },
+};
