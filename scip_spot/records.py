@@ -20,16 +20,20 @@ Stroke = tuple[float, Sequence[Point]]  # of a round rubber: its radius and its 
 NAMELESS = ""  # the name of a look-alike, which competes for ink and is never reported
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Origin:
-    """The example that a saved picture was cut from, on the file with that hash and size."""
+    """What a saved picture keeps of the page it was boxed on, so that it is searched for as it was there.
 
-    sha256: str
-    bytes: int
-    page: int
+    `ink` is the picture, (height, width) uint8, with the exact `box` in its pixels and its `dpi`. `home` identifies
+    the page by content, `place` is the example's centre there in pixels, and `learnt` describes its matches there.
+    """
+
+    ink: NDArray[Any]
     box: Box
-    size_mm: float | None
-    erased: Sequence[Stroke]
+    dpi: float | None
+    home: int
+    place: Point
+    learnt: dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +43,7 @@ class Example:
     `size_mm` is the true size: the longer side of the example's ink as the drawings would print it.
     A box that is not `to_scale`, such as a legend's picture, has no trusted size and is not itself a match.
     `erased` are strokes that rub stray ink out of the example. A picture from a folder of symbols may know its
-    `origin`, which stands in for it when that drawing is searched.
+    `origin`.
     """
 
     name: str

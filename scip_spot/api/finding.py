@@ -85,7 +85,6 @@ def _find(request: "Request", examples: list[Example], look_alikes: list[Example
     from scip_spot.api.batch import open_batch, unreadable
     from scip_spot.api.inputs import check_examples, nameless
     from scip_spot.api.pages import holders_of
-    from scip_spot.symbols.origins import at_origins
 
     for legend in request.scope.legends:
         for row in legend.skipped:
@@ -100,9 +99,6 @@ def _find(request: "Request", examples: list[Example], look_alikes: list[Example
     pipeline = build_pipeline(request.settings)
     batch = open_batch(request, pipeline)
     pictures = [example.source for example in examples + unwanted]
-    sources = [holder.source for holder in batch.inputs]
-    examples, unwanted = at_origins(examples, sources), at_origins(unwanted, sources)
-    check_examples(examples, unwanted)
     chosen, holders = request.choose(batch.inputs), holders_of(examples + unwanted, batch.inputs, request.opener)
     request.opener.check_layers(batch.inputs + holders)
     read_too = pictures + [page.file for page in batch.unopened]

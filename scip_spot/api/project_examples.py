@@ -14,7 +14,6 @@ from scip_spot.project import edits, zones
 from scip_spot.project.files import current_sheets
 from scip_spot.project.history import Step
 from scip_spot.records import NAMELESS, Box, Example, Stroke, Zone
-from scip_spot.symbols.origins import at_origins
 from scip_spot.takeoff.zones import corners
 
 # A match's box hugs its ink, and an example's should leave paper round it. This is a share of its longer side.
@@ -55,8 +54,7 @@ def import_examples(
 ) -> None:
     """If the examples are the rows of a `legend`, that box on their page becomes an exclusion in the same step."""
     named = [replace(example, name=edits.clean_name(example.name)) for example in examples]
-    drawings = [holder.source for holder in work.holders(work.sheets())]
-    every = [_checked(example) for example in at_origins(named + nameless(look_alikes), drawings)]
+    every = [_checked(example) for example in named + nameless(look_alikes)]
     holders = holders_of(every, [], work.opener)
     cuts = work.cut(every, holders)
     names = list(dict.fromkeys(holder.file for holder in holders if not isinstance(holder.source, np.ndarray)))

@@ -16,7 +16,7 @@ from scip_spot.api.inputs import Input, Opener, list_sources, refuse_preset
 from scip_spot.api.progress import Progress, ignore
 from scip_spot.api.project_files import ProjectFiles, is_protected
 from scip_spot.api.project_texts import ProjectTexts
-from scip_spot.api.symbols import cut_examples
+from scip_spot.api.symbols import cut_examples, learn_origins
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.registry import build_pipeline
 from scip_spot.project.database import Database
@@ -29,7 +29,6 @@ from scip_spot.records import Example, PageResult, Result, Source
 from scip_spot.settings import Settings
 from scip_spot.symbols.cutouts import Cutout
 from scip_spot.symbols.folder import write_folder
-from scip_spot.symbols.origins import origin_of
 
 
 class ProjectWork:
@@ -147,8 +146,11 @@ class ProjectWork:
         self.refresh()
         with self.database.reading() as database:
             sheets = current_sheets(database)
-        placed = [(saved, self._on_sheet(saved, sheets)) for saved in self.examples()]
-        write_folder(folder, [(each.name, self.require_cutout(each), on and origin_of(on[0])) for each, on in placed])
+        examples = self.examples()
+        placed = {saved.id: on for saved in examples if (on := self._on_sheet(saved, sheets))}
+        learnt = learn_origins([on[0] for on in placed.values()], [on[1] for on in placed.values()], self.settings)
+        origins = dict(zip(placed, learnt, strict=True))
+        write_folder(folder, [(each.name, self.require_cutout(each), origins.get(each.id)) for each in examples])
 
     def search(
         self,

@@ -1,11 +1,14 @@
 """Folders of symbols, as `--symbols` reads them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scip_spot.records import Example
+from scip_spot.records import Example, Origin
+from scip_spot.settings import Settings
 
 if TYPE_CHECKING:
     from scip_spot.api.inputs import Input
@@ -32,13 +35,32 @@ def write_symbols(
     from scip_spot.api.inputs import Opener, check_examples, nameless
     from scip_spot.api.pages import holders_of
     from scip_spot.symbols.folder import write_folder
-    from scip_spot.symbols.origins import origin_of
 
     wanted, unwanted = list(examples), nameless(look_alikes)
     check_examples(wanted, unwanted)
     every = wanted + unwanted
-    cutouts = cut_examples(every, holders_of(every, [], Opener(password, ask_password)))
-    write_folder(Path(folder), zip((example.name for example in every), cutouts, map(origin_of, every), strict=True))
+    holders = holders_of(every, [], Opener(password, ask_password))
+    cutouts, origins = cut_examples(every, holders), learn_origins(every, holders, Settings())
+    write_folder(Path(folder), zip((example.name for example in every), cutouts, origins, strict=True))
+
+
+def learn_origins(examples: Sequence[Example], holders: Sequence["Input"], settings: Settings) -> list[Origin | None]:
+    """Search each page that holds a boxed example, as `find` would, and keep what the example learns there."""
+    from scip_spot.host.registry import build_pipeline
+    from scip_spot.spotting.origins import origin_of
+    from scip_spot.spotting.spotter import Spotter
+
+    if all(example.origin or example.box is None for example in examples):
+        return [example.origin for example in examples]
+    read = cache(lambda holder, number: holder.read(number))
+    pairs = [(example, read(holder, example.page)) for example, holder in zip(examples, holders, strict=True)]
+    symbols = Spotter(build_pipeline(settings), settings).prepare(pairs)
+    patterns = {
+        name: chain.from_iterable([symbol.patterns for symbol in symbols if symbol.name == name])
+        for name in {example.name for example in examples}
+    }
+    learnt = [origin_of(example, page, next(patterns[example.name])) for example, page in pairs]
+    return [example.origin or origin for example, origin in zip(examples, learnt, strict=True)]
 
 
 def cut_examples(examples: Sequence[Example], holders: Sequence["Input"]) -> list["Cutout"]:

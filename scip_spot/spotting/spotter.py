@@ -19,6 +19,7 @@ from scip_spot.spotting.attempts import attempt, widest
 from scip_spot.spotting.candidates import Searcher
 from scip_spot.spotting.levels import Level
 from scip_spot.spotting.matches import COUNTED, final_scores, list_matches
+from scip_spot.spotting.origins import pattern_from
 from scip_spot.spotting.queries import level_for
 from scip_spot.spotting.rejections import Rejection, list_rejections
 from scip_spot.spotting.search import PageSearch
@@ -55,14 +56,14 @@ class Spotter:
         Each NAMELESS example is a look-alike of its own. `levels` is what `describe` gave for any of the pages.
         """
         homes = {page: fingerprint(page) for page in dict.fromkeys(page for _, page in examples)}
-        made = [(example.name, make_pattern(example, page, homes[page])) for example, page in examples]
+        made = [(example.name, _pattern(example, page, homes[page])) for example, page in examples]
         names = dict.fromkeys(name for name, _ in made if name != NAMELESS)
         symbols = [Symbol(name, tuple(pattern for own, pattern in made if own == name)) for name in names]
         symbols += [Symbol(name, (pattern,)) for name, pattern in made if name == NAMELESS]
         patterns = _numbered(symbols)
         self._gathered.clear()
         learnt = {}
-        for page in dict.fromkeys(page for example, page in examples if example.box is not None and example.to_scale):
+        for page in dict.fromkeys(page for example, page in examples if _learns(example)):
             # Every symbol competes here, or an example would learn from a rival that is boxed on another page.
             with threads(self._jobs):
                 trials = self._search.trials(page, homes[page], patterns, (levels or {}).get(page))
@@ -138,6 +139,15 @@ class Spotter:
                 for trial, (_, pattern) in zip(gathered[0], patterns, strict=True)
             ]
         return trials, judge(trials)
+
+
+def _learns(example: Example) -> bool:
+    """Whether the example's page is searched for it to learn from."""
+    return example.box is not None and example.to_scale and example.origin is None
+
+
+def _pattern(example: Example, page: Page, home: int) -> Pattern:
+    return pattern_from(example, example.origin, page.file) if example.origin else make_pattern(example, page, home)
 
 
 def _numbered(symbols: Sequence[Symbol]) -> list[tuple[int, Pattern]]:

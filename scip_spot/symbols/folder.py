@@ -1,25 +1,24 @@
 """Reading and writing a folder of symbols."""
 
-import hashlib
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
-from scip_spot.drawings.content import content_of
 from scip_spot.drawings.formats import EXAMPLE_SUFFIXES
 from scip_spot.errors import DrawingError, OutputError, UsageError
 from scip_spot.records import NAMELESS, Example, Origin
 from scip_spot.reports.atomic import Staging, writing
 from scip_spot.symbols.cutouts import Cutout
+from scip_spot.symbols.origins import SUFFIX, origin_bytes, read_origin
 from scip_spot.symbols.places import require
 
 MANIFEST = "symbols.json"
 STEM_LETTERS = 40
-_KEYS = "symbols", "not", "not_to_scale", "origins"
+_KEYS = "symbols", "not", "not_to_scale"
 
 
 class Folder(NamedTuple):
@@ -53,7 +52,7 @@ def write_folder(folder: Path, cutouts: Iterable[tuple[str, Cutout, Origin | Non
         if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
             raise OutputError(f"{folder}: the folder is not empty; choose a new folder for the symbols")
     places: dict[str, list[str]] = {}
-    origins, unscaled = {}, []
+    unscaled = []
     with Staging() as staging:
         for number, (name, cutout, origin) in enumerate(cutouts, 1):
             # The number keeps apart names that differ only in capitals or signs, and those that Windows reserves.
@@ -65,11 +64,10 @@ def write_folder(folder: Path, cutouts: Iterable[tuple[str, Cutout, Origin | Non
             if not cutout.to_scale:
                 unscaled.append(place)
             if origin:
-                origins[place] = {"picture": hashlib.sha256(png).hexdigest(), **asdict(origin)}
+                staging.write((folder / file).with_suffix(SUFFIX), origin_bytes(origin, png, place))
         unwanted = places.pop(NAMELESS, [])
         manifest = {"symbols": {name: {"examples": own} for name, own in places.items()}, "not": unwanted}
-        more = {"not_to_scale": unscaled, "origins": origins}
-        text = json.dumps(manifest | more, indent=1, ensure_ascii=False, default=_plain) + "\n"
+        text = json.dumps(manifest | {"not_to_scale": unscaled}, indent=1, ensure_ascii=False) + "\n"
         staging.write(folder / MANIFEST, text.encode(errors="backslashreplace"))
 
 
@@ -86,8 +84,8 @@ def _read_manifest(path: Path) -> Folder:
             raise UsageError(f'in {path}, "{key}" must be a list of files or boxes; {remedy}')
 
     def example(text: str) -> Example:
-        placed = replace(require(text, path.parent), to_scale=text not in content.get("not_to_scale", []))
-        return _with_origin(placed, text, content.get("origins", {}), path)
+        placed, to_scale = require(text, path.parent), text not in content.get("not_to_scale", [])
+        return replace(placed, to_scale=to_scale, origin=read_origin(Path(str(placed.source)), text))
 
     examples = []
     for name, entry in content.get("symbols", {}).items():
@@ -98,25 +96,6 @@ def _read_manifest(path: Path) -> Folder:
             raise UsageError(f'in {path}, the "size_mm" of {name!r} must be a number; {remedy}')
         examples += [replace(example(text), name=name, size_mm=size_mm) for text in entry["examples"]]
     return Folder(examples, list(map(example, content.get("not", []))))
-
-
-def _with_origin(example: Example, text: str, origins: Any, path: Path) -> Example:
-    """A picture that has been edited, or given another box, is no longer what was cut from its origin."""
-    try:
-        if text not in origins or origins[text]["picture"] != content_of(str(example.source)).digest:
-            return example
-        saved = origins[text]
-        x0, y0, x1, y1 = map(float, saved["box"])
-        erased = [(float(radius), [(float(x), float(y)) for x, y in points]) for radius, points in saved["erased"]]
-        place = int(saved["page"]), (x0, y0, x1, y1), saved["size_mm"] and float(saved["size_mm"]), erased
-        return replace(example, origin=Origin(str(saved["sha256"]), int(saved["bytes"]), *place))
-    except (TypeError, ValueError, KeyError, OverflowError) as error:
-        raise UsageError(f'in {path}, "origins" is not as it was written; remove it') from error
-
-
-def _plain(value: Any) -> Any:
-    """A numpy number or array as JSON can hold it."""
-    return value.tolist()
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

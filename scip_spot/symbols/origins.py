@@ -1,47 +1,44 @@
-"""Where a saved picture was cut from, so that on that drawing it can be the boxed example again.
+"""What a saved picture learnt on its page, as a file of plain arrays beside it."""
 
-A boxed example learns from the matches on its own page, and a picture has none to learn from.
-"""
-
-import os
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from functools import cache
+import hashlib
+import io
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+from zlib import error as ZlibError
 
 import numpy as np
 
-from scip_spot.drawings.content import content_of
-from scip_spot.errors import DrawingError
-from scip_spot.records import Example, Origin, Source
+from scip_spot.errors import UsageError
+from scip_spot.records import Origin
+
+SUFFIX = ".npz"
 
 
-def origin_of(example: Example) -> Origin | None:
-    """Only a box on a file has one, and not a legend's picture, which learns nothing on its page."""
-    if example.origin or example.box is None or not example.to_scale or isinstance(example.source, np.ndarray):
-        return example.origin
-    file = os.fspath(example.source)
-    place = example.page, example.box, example.size_mm, example.erased
-    return Origin(content_of(file).digest, os.path.getsize(file), *place)
+def origin_bytes(origin: Origin, png: bytes, place: str) -> bytes:
+    """`png` is the origin's picture, and `place` is how symbols.json lists it."""
+    buffer = io.BytesIO()
+    own: dict[str, Any] = {"ink": origin.ink, "box": origin.box, "dpi": origin.dpi or 0, "place": origin.place}
+    own["home"] = str(origin.home)  # It is too long for an integer array.
+    np.savez_compressed(buffer, allow_pickle=False, seal=_seal(png, place), **own, **origin.learnt)
+    return buffer.getvalue()
 
 
-def at_origins(examples: Iterable[Example], drawings: Sequence[Source]) -> list[Example]:
-    """The examples, each moved to its origin if that is one of the drawings."""
-
-    @cache
-    def drawing_with(digest: str, size: int) -> str | None:
-        for file in (os.fspath(drawing) for drawing in drawings if not isinstance(drawing, np.ndarray)):
-            with suppress(OSError, DrawingError):  # The search reports it.
-                if os.path.getsize(file) == size and content_of(file).digest == digest:
-                    return file
+def read_origin(picture: Path, place: str) -> Origin | None:
+    """A picture that has been edited, or given another box, is no longer what was cut from its origin."""
+    file = picture.with_suffix(SUFFIX)
+    if not file.is_file():
         return None
+    try:
+        with np.load(file) as saved:
+            arrays = dict(saved)
+        if arrays.pop("seal") != _seal(picture.read_bytes(), place):
+            return None
+        ink, box, dpi, home, centre = map(arrays.pop, ("ink", "box", "dpi", "home", "place"))
+        return Origin(ink, tuple(box.tolist()), float(dpi) or None, int(str(home)), tuple(centre.tolist()), arrays)
+    except (OSError, ValueError, TypeError, KeyError, EOFError, BadZipFile, ZlibError) as error:
+        raise UsageError(f"{file} is not as it was written; remove it, or save the symbols again") from error
 
-    def moved(example: Example) -> Example:
-        if (origin := example.origin) and (file := drawing_with(origin.sha256, origin.bytes)):
-            size_mm = example.size_mm or origin.size_mm
-            return replace(
-                example, source=file, page=origin.page, box=origin.box, size_mm=size_mm, erased=origin.erased
-            )
-        return example
 
-    return list(map(moved, examples))
+def _seal(png: bytes, place: str) -> str:
+    return hashlib.sha256(png + place.rpartition("@")[2].encode(errors="replace")).hexdigest()

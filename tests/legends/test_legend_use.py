@@ -34,10 +34,12 @@ def test_a_saved_legend_is_not_to_scale_and_gives_the_same_counts(tmp_path, caps
     large.show_pdf_page(large.rect, small)
     plan.save(tmp_path / "plan.pdf")
     direct = scip_spot.find(tmp_path / "plan.pdf", legends=[scip_spot.read_legend(file, 1, sheet.box)], jobs=1)
-    Path(file).unlink()
+    file = Path(file).rename(tmp_path / "renamed.pdf")
     examples = scip_spot.read_symbols(folder).examples
     assert not any(example.to_scale for example in examples)
     saved = scip_spot.find(tmp_path / "plan.pdf", examples, jobs=1)
+    assert saved.matches == direct.matches
+    assert not any(scip_spot.find(file, examples, jobs=1).counts().values())
     assert saved.counts() == direct.counts() == {"Gate valve": 3, "Troffer 600/1200": 2, "Data outlet": 1}
 
 

@@ -100,7 +100,8 @@ def test_exported_symbols_stand_alone_and_give_the_same_counts(project, tmp_path
     boxed = [Example(each.name, "plan.pdf", 1, own.box) for each in project.state().symbols for own in each.examples]
     folder = Path(shutil.move("symbols", tmp_path / "elsewhere"))
     names = ["01-CON-Pümp-1-2.png", "02-CON-Pümp-1-2.png", "03-valve.png", "symbols.json"]
-    assert sorted(file.name for file in folder.iterdir()) == names
+    learnt = [name.replace(".png", ".npz") for name in names[:3]]
+    assert sorted(file.name for file in folder.iterdir()) == sorted(names + learnt)
     with Image.open(folder / names[0]) as picture:
         assert picture.info["dpi"] == pytest.approx((300, 300), abs=0.01)
     examples = scip_spot.read_symbols(folder).examples
@@ -110,6 +111,15 @@ def test_exported_symbols_stand_alone_and_give_the_same_counts(project, tmp_path
     assert all(each.sizes == pytest.approx((0.5, 2), rel=0.01) for each in result.symbols)
     with pytest.raises(OutputError, match="not empty"):
         project.export_symbols(folder)
+
+
+def test_a_folder_finds_the_same_on_a_sheet_whatever_else_is_searched(project):
+    project.export_symbols("symbols")
+    boxed = [Example(each.name, "plan.pdf", 1, own.box) for each in project.state().symbols for own in each.examples]
+    examples, other = scip_spot.read_symbols("symbols").examples, draw("other.pdf", SECOND)
+    alone = scip_spot.find(other, examples, jobs=1).matches
+    assert alone and alone == scip_spot.find(["plan.pdf", other], examples, jobs=1).pages[-1].matches
+    assert alone == scip_spot.find(other, boxed, jobs=1).matches
 
 
 def test_an_edited_picture_is_used_as_it_is(project):
