@@ -36,7 +36,7 @@ def _left_out(result: Result) -> list[str]:
     lines, zones = [], Counter[str]()
     for share in counts.excluded(result):
         zones[share.group or ""] += share.counted
-    if any(zone.excluded for zone in result.zones):
+    if zones.total():
         lines.append(f"Excluded: {zones.total()}{_brief(+zones)}")
     if filtered := counts.filtered(result):
         lines.append(f"Left out by --tag: {len(filtered)}, of which {sum(not m.tag for m in filtered)} with no tag")

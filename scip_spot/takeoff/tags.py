@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from scip_spot.records import Match, PageResult, Text
 from scip_spot.takeoff.claims import Claim, claims_of
-from scip_spot.takeoff.labels import labels_of
+from scip_spot.takeoff.labels import Label, labels_of
 
 _NO_TAG = 6.0  # the cost of going without, above that of any claim
+_FEW = 1 / 3
 _TOO_ALIKE = 0.1  # a difference in cost that does not tell two labels apart
 
 
@@ -26,6 +27,10 @@ def give_tags(matches: Sequence[Match], texts: Sequence[Text]) -> tuple[Match, .
     for status in ("match", "doubtful"):
         open_ = [each for each in claims if matches[each.match].status == status and taken.isdisjoint(each.labels)]
         chosen = _assign(open_)
+        if status == "match" and (strays := _strays(chosen, matches, labels)):
+            claims = [each for each in claims if _kind(each, matches, labels) not in strays]
+            open_ = [each for each in open_ if _kind(each, matches, labels) not in strays]
+            chosen = _assign(open_)
         taken.update(k for claim in chosen for k in claim.labels)
         spare = defaultdict(list)
         for claim in open_:
@@ -39,6 +44,23 @@ def give_tags(matches: Sequence[Match], texts: Sequence[Text]) -> tuple[Match, .
     return tuple(
         match if match.tag == tags.get(k) else replace(match, tag=tags.get(k)) for k, match in enumerate(matches)
     )
+
+
+def _kind(claim: Claim, matches: Sequence[Match], labels: Sequence[Label]) -> tuple[str, str | None]:
+    return matches[claim.match].symbol, labels[claim.labels[0]].family
+
+
+def _strays(chosen: Sequence[Claim], matches: Sequence[Match], labels: Sequence[Label]) -> set[tuple[str, str | None]]:
+    """Each symbol and family where a few matches of an untagged symbol took labels that mostly serve another."""
+    kinds = Counter(_kind(claim, matches, labels) for claim in chosen)
+    tagged = Counter(matches[claim.match].symbol for claim in chosen)
+    counted = Counter(match.symbol for match in matches if match.status == "match")
+    most: dict[str | None, int] = {family: count for (_, family), count in reversed(kinds.most_common())}
+    return {
+        (symbol, family)
+        for (symbol, family), count in kinds.items()
+        if family and tagged[symbol] < _FEW * counted[symbol] and count < _FEW * most[family]
+    }
 
 
 def _assign(claims: Sequence[Claim]) -> list[Claim]:

@@ -133,3 +133,10 @@ def test_resistors_and_capacitors_on_real_sheets():
             found += [(kind[0].upper(), tag) for tag in tags(matches, texts)]
     assert all(re.fullmatch(rf"{letter}\d+", tag) for letter, tag in found if tag)
     assert sum(tag is not None for _, tag in found) > 0.95 * len(found) > 300
+
+
+def test_an_untagged_symbol_does_not_take_a_neighbours_label():
+    places = [100 * k for k in range(1, 9)]
+    lights, labels = [match(x, symbol="light") for x in places], [text(f"L{x // 100}", x + 26, 100) for x in places]
+    sensors = [match(x + (42 if x == 100 else 56), symbol="sensor") for x in places]
+    assert tags(lights + sensors, labels) == [f"L{k}" for k in range(1, 9)] + [None] * 8
