@@ -16,8 +16,8 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-picture: example
-	$(BIN)/python examples/make_picture.py office.spotted.pdf docs/example.png
+picture: $(READY)
+	$(BIN)/python examples/make_screenshot.py
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
