@@ -7,6 +7,7 @@ import pymupdf
 import pytest
 from office import BLANK, SMOKE, holds, placed
 from playwright.sync_api import expect
+from serving import draw
 
 import scip_spot
 from scip_spot.project.database import Database
@@ -110,11 +111,30 @@ def test_what_the_totals_leave_out_is_said(tab, tmp_path):
     expect(page.locator("#message")).to_contain_text("office.pdf has changed")
     expect(page.locator("#totals")).to_contain_text("2 sheets have not been searched")
     assert tab.saved_state()["items"] == []
+    tab.page.reload()
+    expect(page.locator("#sheet-warning")).to_contain_text(
+        "Page 1 of office.pdf has changed, so its matches were set aside"
+    )
+    tab.drawn()
+    tab.open_panel("Totals")
 
     (tmp_path / "office.pdf").unlink()
     tab.press("PageDown")
     expect(page.locator("#totals")).to_contain_text("2 sheets have changed or cannot be read")
     expect(page.locator("#sheet-warning")).to_contain_text("office.pdf")
+    tab.allow_failed_requests()
+
+
+def test_a_drawing_that_is_left_out_is_named_and_can_be_removed(start, reviewed, tmp_path):
+    shutil.copytree(reviewed, tmp_path, dirs_exist_ok=True)
+    tab = start("office.pdf", draw(tmp_path / "more.pdf").name)
+    assert tab.export("Marked PDF").suggested_filename == "office.spotted.pdf"
+    expect(tab.page.locator("#message")).to_contain_text("No marked PDF of more.pdf")
+    (tmp_path / "more.pdf").unlink()
+    tab.page.get_by_label("Sheet", exact=True).select_option(index=2)
+    tab.button("Remove from project").click()
+    expect(tab.page.locator("#message")).to_contain_text("Removed more.pdf")
+    assert {sheet["file"] for sheet in tab.saved_state()["sheets"]} == {"office.pdf"}
     tab.allow_failed_requests()
 
 

@@ -132,8 +132,10 @@ def test_a_revision_check(start, tmp_path):
     expect(panel).to_contain_text("2 changes on 1 sheet compared.", timeout=SEARCH_PATIENCE * 1000)
     expect(panel).to_contain_text("new.pdf page 2: no partner")
     expect(panel.get_by_role("list", name="Added")).to_contain_text("Valve V9")
+    tab.button("Quantities").click()
     expect(panel.locator("tbody tr")).to_have_text(["Pump54−1", "Valve45+1", "Flag000"])
 
+    tab.button("Each change").click()
     tab.press("PageDown")
     panel.get_by_role("button", name="Pump P1").click()
     expect(tab.page.get_by_label("Sheet", exact=True)).to_have_value(re.compile("page 1"))
@@ -149,8 +151,9 @@ def test_a_revision_check(start, tmp_path):
     assert "V9" in tab.export("CSV", "Export changes").path().read_text("utf-8-sig")
 
     tab.open_panel("Check")
-    tab.click_on(around(60, 160))
-    tab.press("r")
+    for place in (60, 160), (90, 40):  # What is rejected and unchanged must not become a removal.
+        tab.click_on(around(*place))
+        tab.press("r")
     tab.open_panel("Changes")
     expect(tab.button("Export changes")).to_be_disabled()
     tab.saved_state()

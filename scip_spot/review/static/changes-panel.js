@@ -19,6 +19,7 @@ const EXPORTS = [
 /** A long list grows by this many rows at a time. */
 const ROWS = 100;
 let rowsShown = {};
+let showsQuantities = false;
 
 const note = (...children) => el("p", { class: "note" }, ...children);
 const isStale = () => comparison.found.revision !== model.review.revision || model.unsaved > 0;
@@ -96,8 +97,22 @@ function quantities(all) {
     return el("tr", { class: each.change ? null : "muted" }, el("th", { scope: "row" }, each.symbol, gap), cells);
   }
   const head = ["Symbol", "Old", "New", "Change"].map((text) => el("th", { scope: "col" }, text));
-  const table = el("table", {}, el("thead", {}, el("tr", {}, head)), el("tbody", {}, all.map(row)));
-  return [el("h2", {}, "Quantities on the sheets compared"), table];
+  return el("table", {}, el("thead", {}, el("tr", {}, head)), el("tbody", {}, all.map(row)));
+}
+
+function switcher() {
+  const choice = (label, wanted) => {
+    function onclick() {
+      showsQuantities = wanted;
+      changed();
+    }
+    return button({ "aria-pressed": String(showsQuantities === wanted), "data-key": label, onclick }, label);
+  };
+  return el(
+    "div",
+    { class: "head" },
+    el("div", { class: "segments" }, choice("Each change", false), choice("Quantities", true)),
+  );
 }
 
 function leftOutRow({ new: name, text }) {
@@ -108,11 +123,15 @@ function leftOutRow({ new: name, text }) {
 function findings() {
   if (!comparison.found) {
     const text =
-      "Search and check this revision first. Compare then lists each symbol that was added, removed, moved or replaced.";
+      "Each symbol that was added, removed, moved or replaced is listed here. Your decisions on this revision are taken as right.";
     return el("p", { class: "empty" }, text);
   }
   const { changes, compared, left_out: leftOut, advice } = comparison.found;
   const groups = Object.groupBy(changes, ({ kind, status }) => (status === "doubtful" ? status : kind));
+  const lists = [
+    ...Object.entries(KINDS).flatMap(([kind, { label }]) => group(label, groups[kind])),
+    ...group("Doubtful, so not in the quantities", groups.doubtful),
+  ];
   const sure = changes.length - (groups.doubtful?.length ?? 0);
   const summary = `${sure ? plural(sure, "change") : "No change"} on ${plural(compared, "sheet")} compared`;
   return [
@@ -120,9 +139,8 @@ function findings() {
     leftOut.length > 0 && el("h2", {}, "Sheets not compared"),
     ...leftOut.map(leftOutRow),
     ...advice.map((text) => note(sentence(text))),
-    ...Object.entries(KINDS).flatMap(([kind, { label }]) => group(label, groups[kind])),
-    ...group("Doubtful, so not in the quantities", groups.doubtful),
-    ...quantities(comparison.found.quantities),
+    switcher(),
+    ...(showsQuantities ? [quantities(comparison.found.quantities)] : lists),
   ];
 }
 
@@ -168,7 +186,8 @@ export const changesPanel = {
       if (found !== last) [last, serial, rowsShown] = [found, serial + 1, {}];
       const { comparing, search, review } = model;
       redraw(top, [comparing, search.running, review.revision, serial, found && isStale()], controls);
-      redraw(list, [serial, chosen?.number, rowsShown], findings);
+      redraw(list, [serial, chosen?.number, rowsShown, showsQuantities], findings);
+      pair.hidden = showsQuantities;
       redraw(pair, [serial, chosen?.number], () => chosen && [side(chosen, "old"), side(chosen, "new")]);
       if (list.contains(document.activeElement)) document.activeElement.scrollIntoView({ block: "nearest" });
     };
