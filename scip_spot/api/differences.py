@@ -54,7 +54,7 @@ def find_differences(
                     before = old_reader.read(Place(revisions[0].holders[old.file], old.page))[0]
                     after = new_reader.read(Place(revisions[1].holders[new.file], new.page))[0]
                     both, zones = (pages[0][old], pages[1][new]), [result.zones for result in results]
-                    found = compare_sheets(Inks(before, after, overlay), both, zones, pictures)
+                    found = compare_sheets(Inks(before, after, overlay), both, zones, pictures, reviewed)
                     del before, after
             except DrawingError as error:
                 pairs.append(SheetPair(old, new, "not searched", overlay.alignment, str(error)))

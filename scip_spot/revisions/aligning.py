@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.revisions.records import Alignment
-from scip_spot.revisions.sketches import SIDE_PX, Ink, Sketch, picture, unit_descriptors
+from scip_spot.revisions.sketches import FAINT, INKED, SIDE_PX, Ink, Sketch, picture, unit_descriptors
 from scip_spot.revisions.warps import Floats, Warp, refine
 
 Seen = tuple[NDArray[np.bool_], NDArray[np.bool_]]
@@ -18,7 +18,6 @@ _TRIES = 5
 _WHOLE = 0.96  # with this much explained, no other motion is tried
 _ASIDE = np.array([[0, 0, 13], [0, 0, 17]])
 _LEAST_FEATURES = 6
-_INKED, _FAINT = 112, 32
 _CELL_PX = 40
 _RULE_PX, _RULE_STEP = 81, 3
 # A part of the drawing that moved as one is aligned by itself if it is this share of the whole.
@@ -172,7 +171,7 @@ def _seen(old: Sketch, new: Sketch, warp: Warp) -> Seen:
 
 def _has_ink(near: Ink, points: Floats) -> NDArray[np.bool_]:
     x, y = np.clip(np.rint(points) + 1, 0, np.subtract(near.shape[::-1], 1)).astype(int).T
-    return near[y, x] >= _FAINT
+    return near[y, x] >= FAINT
 
 
 @lru_cache(maxsize=4)
@@ -180,10 +179,10 @@ def _detail(sketch: Sketch) -> _Detail:
     ink = picture(sketch)
     near = cv2.dilate(ink, np.ones((3, 3), np.uint8))
     rules = [cv2.morphologyEx(near, cv2.MORPH_OPEN, np.ones(s, np.uint8)) for s in ((1, _RULE_PX), (_RULE_PX, 1))]
-    inked = ink >= _INKED
+    inked = ink >= INKED
     # Long straight lines are the border, or often coincide by chance, so only some of their pixels are taken.
     sampled = np.random.default_rng(0).integers(0, _RULE_STEP, ink.shape, np.uint8) == 0
-    points = np.argwhere(inked & ((cv2.max(*rules) < _INKED) | sampled))[:, ::-1].astype(float)
+    points = np.argwhere(inked & ((cv2.max(*rules) < INKED) | sampled))[:, ::-1].astype(float)
     points = points[:: len(points) // 40_000 + 1]
     drawing = frame = np.zeros(0)
     if len(points):

@@ -1,6 +1,5 @@
 """What the ink of two aligned sheets says about a place, whatever the searches found there."""
 
-import math
 from dataclasses import dataclass
 
 import cv2
@@ -35,15 +34,20 @@ class Patch:
             cv2.fillPoly(mask, [np.rint(Warp(self.matrix).forward(outline)).astype(np.int32)], 1)
         return cv2.dilate(mask, np.ones((3, 3), np.uint8)) > 0
 
+    def draw(self, outline: Floats, example: Ink) -> Ink:
+        """An example's picture as ink, (side, side), laid in an outline of four corners."""
+        height, width = example.shape
+        corners = np.array([(0.5, 0.5), (width - 1.5, 0.5), (width - 1.5, height - 1.5)], np.float32)
+        pose = cv2.getAffineTransform(corners, Warp(self.matrix).forward(outline[:3]).astype(np.float32))
+        thick = cv2.dilate(np.invert(example), np.ones((max(1, round(1 / Warp(pose).scale)),) * 2, np.uint8))
+        return cv2.warpAffine(thick, pose, self.inks[0].shape)
+
     def strokes(self, outline: Floats, example: Ink | None, side: int) -> Mask:
         """The pixels along a symbol's own strokes, which leaves out what crosses it; failing that, its whole area."""
         if example is None or len(outline) != 4:
             return self.area(outline)
-        height, width = example.shape
-        corners = np.array([(0.5, 0.5), (width - 1.5, 0.5), (width - 1.5, height - 1.5)], np.float32)
-        pose = cv2.getAffineTransform(corners, Warp(self.matrix).forward(outline[:3]).astype(np.float32))
-        thick = cv2.dilate(np.invert(example), np.ones((math.ceil(1 / Warp(pose).scale),) * 2, np.uint8))
-        drawn = cv2.warpAffine(thick, pose, self.inks[0].shape) > thick.max() / 2
+        levels = self.draw(outline, example)
+        drawn = levels > levels.max() / 2
         inked = cv2.dilate(self.inks[side], _NEAR) > _ENOUGH * self.darkness(drawn, side)
         fits = drawn.any() and inked[drawn].mean() > 0.7
         return cv2.dilate(drawn.astype(np.uint8), _NEAR) > 0 if fits else self.area(outline)
@@ -73,6 +77,16 @@ class Patch:
         window = other[y - reach : y + height + reach, x - reach : x + width + reach].astype(np.uint8)
         return bool(cv2.matchTemplate(window, own[y : y + height, x : x + width], cv2.TM_CCORR).max() > 0.9 * own.sum())
 
+    def is_exactly(self, drawn: Ink, side: int) -> bool:
+        """Whether the sheet has these strokes, (side, side), and no others among them."""
+        x, y, width, height = cv2.boundingRect(drawn)
+        pictures = [ink[y : y + height, x : x + width] for ink in (drawn, self.inks[side])]
+        ours, theirs = (ink / max(ink.max(), 1) for ink in pictures)
+        pairs = ((ours, theirs), (theirs, ours))
+        return not any(
+            ((one > _INKED) & (cv2.dilate(other, np.ones((3, 3))) < _ENOUGH)).sum() > 2 for one, other in pairs
+        )
+
     def darkness(self, mask: Mask, side: int) -> float:
         """The level of the strokes in the mask."""
         levels = self.inks[side][mask]
@@ -83,7 +97,7 @@ class Inks:
     """Two pages and their overlay. Coordinates are the pages' own."""
 
     def __init__(self, old: Page, new: Page, overlay: Overlay) -> None:
-        self._pages, self._overlay, self._parts = (old, new), overlay, Parts(overlay)
+        self._pages, self.overlay, self._parts = (old, new), overlay, Parts(overlay)
         self._zooms = np.array(overlay.old.px_per_unit), np.array(overlay.new.px_per_unit)
 
     def warp_at(self, outline: ArrayLike, side: int) -> Warp:
@@ -111,8 +125,8 @@ class Inks:
         """The ink around points on the new page, (n, 2), at the coarser page's resolution and lined up exactly."""
         old, new = self._pages
         low, high = outline.min(axis=0) * new.px_per_unit, outline.max(axis=0) * new.px_per_unit
-        sketch_px = max(new.ink.shape) / max(self._overlay.new.shape)
-        old_px = warp.scale * sketch_px * max(self._overlay.old.shape) / max(old.ink.shape)
+        sketch_px = max(new.ink.shape) / max(self.overlay.new.shape)
+        old_px = warp.scale * sketch_px * max(self.overlay.old.shape) / max(old.ink.shape)
         step = max(1, old_px, (high - low).max() / _LARGEST_PX)
         size_px, slack = round((high - low).max() / step), max(3, round(2 * sketch_px / step))
         half = size_px + _CONTEXT_PX + slack
@@ -134,7 +148,7 @@ def _cut(page: Page, corners: NDArray[np.float32], placed: Floats, size_px: int)
     side, pixels = int(corners.max()) + 1, placed * page.px_per_unit - 0.5
     reach = np.vstack([pixels, pixels[1] + pixels[2] - pixels[0]])
     (x0, y0), (x1, y1) = np.maximum([reach.min(axis=0) - 4, reach.max(axis=0) + 5], 0).astype(int)
-    part = page.ink[y0:y1, x0:x1]
+    part: Ink = page.ink[y0:y1, x0:x1]
     if not part.size:
         return np.zeros((side, side), np.uint8)
     matrix = cv2.getAffineTransform((pixels - (x0, y0)).astype(np.float32), corners)

@@ -8,26 +8,37 @@ import numpy as np
 from scip_spot.records import Match, PageResult, Zone
 from scip_spot.revisions.changes import Examination, Findings
 from scip_spot.revisions.inks import Inks
+from scip_spot.revisions.second_look import overlooked
 from scip_spot.revisions.sightings import NEW, OLD, Sighting
 from scip_spot.revisions.sketches import Ink
 from scip_spot.takeoff.zones import zone_page
 
 
 def compare_sheets(
-    inks: Inks, pages: Sequence[PageResult], zones: Sequence[Sequence[Zone]], pictures: Mapping[str, Ink]
+    inks: Inks,
+    pages: Sequence[PageResult],
+    zones: Sequence[Sequence[Zone]],
+    pictures: Mapping[str, Ink],
+    reviewed: bool,
 ) -> Findings:
     """`pages` and `zones` are the old and the new. What either sheet excludes, such as a legend, both do."""
-    sides = []
-    for side, other in ((OLD, NEW), (NEW, OLD)):
-        sightings, across = [], []
-        for match in pages[side].matches:
+    sightings = []
+    for side, page in enumerate(pages):
+        for match in page.matches:
             warp, outline = inks.warp_at(match.polygon, side), np.array(match.polygon)
-            there = inks.forward(outline, warp) if side == OLD else inks.back(outline, warp)
-            sightings.append(Sighting(match, side, there if side == OLD else outline, warp))
-            across.append(replace(match, box=(*there.min(axis=0), *there.max(axis=0))))
-        excluded = _excluded(across, pages[other], zones[other])
-        sides.append([each for each, match in zip(sightings, across, strict=True) if match.box not in excluded])
-    return Examination(inks, pictures).run(*sides)
+            sightings.append(Sighting(match, side, inks.forward(outline, warp) if side == OLD else outline, warp))
+    # What a person left out of a reviewed sheet stays out.
+    for side in (OLD,) if reviewed else (OLD, NEW):
+        sightings += overlooked(inks, sightings, side, pictures)
+    for side, page in enumerate(pages):
+        outlines = [inks.back(each.outline, each.warp) if side == OLD else each.outline for each in sightings]
+        there = [
+            replace(each.match, box=(*at.min(axis=0), *at.max(axis=0)))
+            for each, at in zip(sightings, outlines, strict=True)
+        ]
+        excluded = _excluded(there, page, zones[side])
+        sightings = [each for each, match in zip(sightings, there, strict=True) if match.box not in excluded]
+    return Examination(inks, pictures).run(*([each for each in sightings if each.side == side] for side in (OLD, NEW)))
 
 
 def _excluded(matches: Sequence[Match], page: PageResult, zones: Sequence[Zone]) -> set[tuple[float, ...]]:

@@ -15,6 +15,7 @@ from scip_spot.revisions.records import SheetName
 
 Ink = NDArray[Any]  # uint8, which OpenCV's annotations cannot promise
 SIDE_PX = 1800
+INKED, FAINT = 112, 32  # levels of a stroke, and of a trace of one
 _FEATURES = 1500
 _FEATURE_CELLS = 8
 

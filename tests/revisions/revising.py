@@ -135,5 +135,10 @@ def _match(file, number, put):
 
 
 def _picture(name):
-    strokes = [np.int32(Put(name, 32 + 32j).move(np.multiply(stroke, 4.2))) for stroke in SHAPES[name]]
-    return cv2.polylines(np.full((65, 65), 255, np.uint8), strokes, False, 0, 2)
+    """Four pixels a point, with one to spare on each side, as in a real result."""
+    with pymupdf.open() as document:
+        page = document.new_page(width=15.25, height=15.25)
+        for stroke in SHAPES[name]:
+            page.draw_polyline(Put(name, 7.625 + 7.625j).move(stroke), width=0.7, closePath=False)
+        pixmap = page.get_pixmap(dpi=288, colorspace=pymupdf.csGRAY)
+    return np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.h, pixmap.w)

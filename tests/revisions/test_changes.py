@@ -41,10 +41,19 @@ def test_a_reviewed_result_decides_what_counts(tmp_path):
 
 
 def test_a_doubtful_change_alters_no_quantity(tmp_path):
-    new = edited({0: {"at": 93 + 92j, "seen": None}}, Put("flag", 430 + 360j, seen="doubtful"))
+    scribbles = [Put("flag", 90 + 90j, turn, seen=None) for turn in (0, 90, 180)]
+    new = edited({0: {"seen": None}}, *scribbles, Put("flag", 430 + 360j, seen="doubtful"))
     comparison = compared(tmp_path, [USUAL], [new])
     assert told(comparison) == {("removed", "doubtful", "lamp", 90 + 90j), ("added", "doubtful", "flag", 430 + 360j)}
     assert numbers(comparison, "old", "new", "doubtful") == {"lamp": (4, 4, 1), "flag": (4, 4, 1), "valve": (4, 4, 0)}
+
+
+def test_a_change_that_a_search_missed_is_found_in_the_ink(tmp_path):
+    new = edited({0: None}, Put("flag", 430 + 360j, 90, seen=None))
+    assert told(compared(tmp_path, [edited({0: {"seen": None}})], [new])) == {
+        ("removed", "match", "lamp", 90 + 90j),
+        ("added", "match", "flag", 430 + 360j),
+    }
 
 
 def test_a_far_move_needs_a_tag_of_its_own(tmp_path):

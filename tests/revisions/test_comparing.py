@@ -66,7 +66,7 @@ def test_a_locked_drawing_equals_itself(old, tmp_path, monkeypatch, capsys):
     with pymupdf.open(old) as document:
         document.save("locked.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="word", owner_pw="word")
     assert main(["compare", "locked.pdf", "./locked.pdf", *flags("locked.pdf"), "--password", "word"]) == 0
-    assert ["Total", "12", "12", "0"] in [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert ["Total", "12", "12", *"00000"] in [line.split() for line in capsys.readouterr().out.splitlines()]
     with pymupdf.open("locked.compared.pdf") as marked:
         assert marked.needs_pass
 
