@@ -41,7 +41,7 @@ def compare(
     """
     from scip_spot.api.batch import Request
     from scip_spot.api.differences import find_differences, plan_files
-    from scip_spot.api.finding import _find
+    from scip_spot.api.finding import find_requested
     from scip_spot.api.inputs import Opener, as_list, check_examples, list_sources, nameless
     from scip_spot.api.pages import holders_of
     from scip_spot.api.rescaling import Reopener, rescale
@@ -66,7 +66,7 @@ def compare(
     searched = [*before.holders.values(), *(after.holders.values() if reviewed is None else ())]
     request.given = list({identity(holder.source): holder.source for holder in searched}.values())
     request.opener = Reopener(opener, [*before.holders.values(), *after.holders.values()])
-    result = _find(request, examples, look_alikes)
+    result = find_requested(request, examples, look_alikes)
     sources = {name: source for source, name in list_sources(request.given, ignore)}
     results = own_part(result, before, sources), own_part(reviewed or result, after, {} if reviewed else sources)
     if reviewed is not None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scip_spot.api.inputs import Input, Opener
 from scip_spot.api.output import Output
-from scip_spot.api.outputs import _name_files
+from scip_spot.api.outputs import name_outputs
 from scip_spot.api.pages import Pages, Place
 from scip_spot.api.progress import Progress
 from scip_spot.api.revisions import Revision
@@ -117,9 +117,7 @@ def plan_files(
     pdfs = {}
     if output.pdf is not None:
         holders = [opener.for_marking(holder) for holder in new.holders.values()]
-        for holder, path in _name_files(output.pdf, ".pdf", given, holders).items():
-            is_named = path == Path(output.pdf)
-            pdfs[holder] = path if is_named else path.with_name(path.stem.removesuffix("spotted") + "compared.pdf")
+        pdfs = name_outputs(output.pdf, ".pdf", given, holders, "compared")
     files = ComparisonFiles(output, pdfs)
     check_outputs(files.paths, inputs, output.force)
     for holder in pdfs:

@@ -73,7 +73,7 @@ def find(
         *(settings or Settings(), jobs, scheduler, progress, notice),
     )
     if project is None:
-        return _find(request, examples, list(look_alikes))
+        return find_requested(request, examples, list(look_alikes))
     from scip_spot.api.project_finding import find_in_project
 
     if examples or list(look_alikes):
@@ -81,7 +81,7 @@ def find(
     return find_in_project(project, request)
 
 
-def _find(request: "Request", examples: list[Example], look_alikes: list[Example]) -> Result:
+def find_requested(request: "Request", examples: list[Example], look_alikes: list[Example]) -> Result:
     from scip_spot.api.batch import open_batch, unreadable
     from scip_spot.api.inputs import check_examples, nameless
     from scip_spot.api.pages import holders_of

@@ -120,8 +120,8 @@ def plan_outputs(
     drawings = list(chosen)
     outputs = Outputs(
         output,
-        {} if output.pdf is None else _name_files(output.pdf, ".pdf", given, drawings),
-        {} if output.xfdf is None else _name_files(output.xfdf, ".xfdf", given, drawings),
+        {} if output.pdf is None else name_outputs(output.pdf, ".pdf", given, drawings),
+        {} if output.xfdf is None else name_outputs(output.xfdf, ".xfdf", given, drawings),
         {} if output.explain is None else _name_explanations(Path(output.explain), chosen, names),
         region,
     )
@@ -149,8 +149,8 @@ def _xfdf(drawing: Input, result: Result) -> bytes:
         return to_xfdf(opened, result)
 
 
-def _name_files(
-    out: str | os.PathLike[str], suffix: str, given: Sequence[Source], drawings: Sequence[Input]
+def name_outputs(
+    out: str | os.PathLike[str], suffix: str, given: Sequence[Source], drawings: Sequence[Input], kind: str = "spotted"
 ) -> dict[Input, Path]:
     """Where each drawing's file goes: `out` itself for one drawing, or a file in the folder `out`."""
     path = Path(out)
@@ -164,7 +164,7 @@ def _name_files(
         is_one_file = len(given) == 1 and (isinstance(given[0], np.ndarray) or not os.path.isdir(given[0]))
         if is_file or is_one_file:
             return dict.fromkeys(drawings, path)
-    return {drawing: path / f"{stem}.spotted{suffix}" for drawing, stem in _stems(drawings).items()}
+    return {drawing: path / f"{stem}.{kind}{suffix}" for drawing, stem in _stems(drawings).items()}
 
 
 def _name_explanations(

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from scip_spot import api
 from scip_spot.cli import flags, terminal
 from scip_spot.cli.logs import saying_logs
-from scip_spot.cli.symbols import parse_legend, parse_look_alike, parse_symbol
+from scip_spot.cli.symbols import read_examples
 from scip_spot.errors import SpotError, UsageError
 from scip_spot.reports.wording import writable
 from scip_spot.revisions.records import Comparison, Quantity
@@ -21,25 +21,10 @@ from scip_spot.settings import Settings
 def compare(
     old: Annotated[str, Argument(metavar="OLD", help="The earlier revision: a PDF, PNG, JPEG or TIFF, or a folder.")],
     new: Annotated[str, Argument(metavar="NEW", help="The later revision.")],
-    symbol: Annotated[
-        list[str] | None,
-        Option(
-            "--symbol",
-            metavar="NAME=FILE@PAGE:X0,Y0,X1,Y1",
-            help="An example of a symbol: a box on a page, or just a FILE. Repeatable.",
-        ),
-    ] = None,
-    symbols: Annotated[
-        list[Path] | None, Option("--symbols", metavar="DIR", help="A folder of examples. Repeatable.")
-    ] = None,
-    legend: Annotated[
-        list[str] | None,
-        Option("--legend", metavar="FILE@PAGE:X0,Y0,X1,Y1", help="Each row of this legend is a symbol. Repeatable."),
-    ] = None,
-    unwanted: Annotated[
-        list[str] | None,
-        Option("--not", metavar="FILE@PAGE:X0,Y0,X1,Y1", help="A look-alike that must not be counted. Repeatable."),
-    ] = None,
+    symbol: flags.Symbol = None,
+    symbols: flags.Symbols = None,
+    legend: flags.Legend = None,
+    unwanted: flags.Not = None,
     output: Annotated[
         str | None, Option("--output", "-o", metavar="OUT", help="The marked copy of NEW, or a folder for several.")
     ] = None,
@@ -48,14 +33,10 @@ def compare(
     xlsx: Annotated[
         Path | None, Option("--xlsx", metavar="FILE", help="Write quantities, changes and sheets as a workbook.")
     ] = None,
-    force: Annotated[bool, Option("--force", help="Overwrite a file that someone else wrote or changed.")] = False,
-    sizes: Annotated[
-        str | None, Option("--sizes", metavar="MIN-MAX", help="The sizes to search, as multiples of the example.")
-    ] = None,
-    angles: Annotated[
-        str, Option("--angles", metavar="any|right|upright", help="Every angle, quarter turns, or no turn.")
-    ] = Settings.angles,
-    no_mirror: Annotated[bool, Option("--no-mirror", help="Do not search for mirror images.")] = False,
+    force: flags.Force = False,
+    sizes: flags.Sizes = None,
+    angles: flags.Angles = Settings.angles,
+    no_mirror: flags.NoMirror = False,
     password: flags.Password = None,
     jobs: flags.Jobs = None,
     plugin_files: flags.Plugins = None,
@@ -72,20 +53,15 @@ def compare(
         index=index,
         options=flags.parse_options(options),
         preset=preset,
-        sizes=None if sizes is None else flags.parse_sizes(sizes),
+        sizes=flags.parse_sizes(sizes),
         angles=angles,
         mirror=not no_mirror,
         plugin_files=plugin_files or (),
     )
-    examples = [parse_symbol(text) for text in symbol or ()]
-    look_alikes = [parse_look_alike(text) for text in unwanted or ()]
-    for folder in map(api.read_symbols, symbols or ()):
-        examples += folder.examples
-        look_alikes += folder.look_alikes
+    ask_password = cache(terminal.ask_password)  # A legend is often in a drawing that is opened again.
+    examples, look_alikes, legends = read_examples(symbol, symbols, unwanted, legend, password, ask_password)
     if not (examples or legend):
         raise UsageError("there is no symbol to compare; give --symbol NAME=FILE, --symbols DIR or --legend")
-    ask_password = cache(terminal.ask_password)
-    legends = [parse_legend(text, password, ask_password) for text in legend or ()]
     if all(path is None for path in (output, json, csv, xlsx)):
         output = "."
     with saying_logs(), terminal.progress_bar() as progress:

@@ -11,6 +11,29 @@ from typer import Option
 from scip_spot.errors import UsageError
 from scip_spot.records import Box
 
+Symbol = Annotated[
+    list[str] | None,
+    Option(
+        "--symbol",
+        metavar="NAME=FILE@PAGE:X0,Y0,X1,Y1",
+        help="An example of a symbol: a box on a page, or just a FILE. Repeatable.",
+    ),
+]
+Symbols = Annotated[list[Path] | None, Option("--symbols", metavar="DIR", help="A folder of examples. Repeatable.")]
+Legend = Annotated[
+    list[str] | None,
+    Option("--legend", metavar="FILE@PAGE:X0,Y0,X1,Y1", help="Each row of this legend is a symbol. Repeatable."),
+]
+Not = Annotated[
+    list[str] | None,
+    Option("--not", metavar="FILE@PAGE:X0,Y0,X1,Y1", help="A look-alike that must not be counted. Repeatable."),
+]
+Sizes = Annotated[
+    str | None, Option("--sizes", metavar="MIN-MAX", help="The sizes to search, as multiples of the example.")
+]
+Angles = Annotated[str, Option("--angles", metavar="any|right|upright", help="Every angle, quarter turns, or no turn.")]
+NoMirror = Annotated[bool, Option("--no-mirror", help="Do not search for mirror images.")]
+Force = Annotated[bool, Option("--force", help="Overwrite a file that someone else wrote or changed.")]
 Json = Annotated[Path | None, Option("--json", metavar="FILE", help="Write the result as JSON.")]
 Password = Annotated[
     str | None,
@@ -64,8 +87,10 @@ def parse_region(text: str) -> Box:
     return x0, y0, x1, y1
 
 
-def parse_sizes(text: str) -> tuple[float, float]:
+def parse_sizes(text: str | None) -> tuple[float, float] | None:
     """Read "0.5-2", or "1" for one size."""
+    if text is None:
+        return None
     found = re.fullmatch(r"\s*(\d*\.?\d+)(?:\s*-\s*(\d*\.?\d+))?\s*", text)
     if not found:
         raise UsageError(f"--sizes {text!r} is not a range of sizes; write it like 0.5-2, or 1 for one size")

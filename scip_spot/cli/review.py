@@ -10,7 +10,7 @@ from typer import Argument, Option
 from scip_spot import api
 from scip_spot.cli import flags, terminal
 from scip_spot.cli.launch import set_up_search
-from scip_spot.cli.symbols import parse_legend, parse_look_alike, parse_symbol
+from scip_spot.cli.symbols import read_examples
 from scip_spot.errors import UsageError
 from scip_spot.settings import Settings
 
@@ -26,21 +26,10 @@ def review(
         Path | None,
         Option("--project", metavar="FILE", help="Keeps symbols and decisions; by default NAME.review, here."),
     ] = None,
-    symbol: Annotated[
-        list[str] | None,
-        Option("--symbol", metavar="NAME=FILE@PAGE:X0,Y0,X1,Y1", help="An example to start with. Repeatable."),
-    ] = None,
-    symbols: Annotated[
-        list[Path] | None, Option("--symbols", metavar="DIR", help="A folder of examples. Repeatable.")
-    ] = None,
-    legend: Annotated[
-        list[str] | None,
-        Option("--legend", metavar="FILE@PAGE:X0,Y0,X1,Y1", help="Each row of this legend is a symbol. Repeatable."),
-    ] = None,
-    unwanted: Annotated[
-        list[str] | None,
-        Option("--not", metavar="FILE@PAGE:X0,Y0,X1,Y1", help="A look-alike that must not be counted. Repeatable."),
-    ] = None,
+    symbol: flags.Symbol = None,
+    symbols: flags.Symbols = None,
+    legend: flags.Legend = None,
+    unwanted: flags.Not = None,
     against: Annotated[
         list[str] | None,
         Option("--against", metavar="OLD", help="An older revision to compare with: a file or a folder. Repeatable."),
@@ -68,13 +57,8 @@ def review(
         detector, descriptor, index, flags.parse_options(options), preset, plugin_files=plugin_files or ()
     )
     jobs = count_jobs(jobs)
-    examples = [parse_symbol(text) for text in symbol or ()]
-    look_alikes = [parse_look_alike(text) for text in unwanted or ()]
-    for folder in map(api.read_symbols, symbols or ()):
-        examples += folder.examples
-        look_alikes += folder.look_alikes
-    ask_password = cache(terminal.ask_password)  # A legend is often in a drawing that is reviewed.
-    legends = [parse_legend(text, password, ask_password) for text in legend or ()]
+    ask_password = cache(terminal.ask_password)  # A legend is often in a drawing that is opened again.
+    examples, look_alikes, legends = read_examples(symbol, symbols, unwanted, legend, password, ask_password)
     path = project or _default_project(drawings[0] if drawings else store)
     is_new = not os.path.exists(path)
     with listen(port) as listener:

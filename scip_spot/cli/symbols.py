@@ -1,13 +1,33 @@
-"""Reads the examples that --symbol, --legend and --not name."""
+"""Reads the examples that --symbol, --symbols, --legend and --not name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from scip_spot import api
 from scip_spot.legends.records import Legend
 from scip_spot.records import Example
 from scip_spot.symbols.places import locate, missing, require
+
+
+def read_examples(
+    symbols: Sequence[str] | None,
+    folders: Sequence[Path] | None,
+    unwanted: Sequence[str] | None,
+    legends: Sequence[str] | None,
+    password: str | None,
+    ask_password: Callable[[str], str],
+) -> tuple[list[Example], list[Example], list[Legend]]:
+    """The examples, look-alikes and legends. Each of the last two is FILE@PAGE:X0,Y0,X1,Y1, or just a FILE."""
+    examples = [parse_symbol(text) for text in symbols or ()]
+    look_alikes = [require(text, Path()) for text in unwanted or ()]
+    for folder in map(api.read_symbols, folders or ()):
+        examples += folder.examples
+        look_alikes += folder.look_alikes
+    read = partial(api.read_legend, password=password, ask_password=ask_password)
+    places = [require(text, Path()) for text in legends or ()]
+    return examples, look_alikes, [read(place.source, place.page, place.box) for place in places]
 
 
 def parse_symbol(text: str) -> Example:
@@ -19,14 +39,3 @@ def parse_symbol(text: str) -> Example:
         if example := locate(text[cut + 1 :], Path()):
             return example if cut < 0 else replace(example, name=text[:cut].strip())
     raise missing(text.split("=", 1)[-1], Path())
-
-
-def parse_legend(text: str, password: str | None, ask_password: Callable[[str], str]) -> Legend:
-    """Read the legend at FILE@PAGE:X0,Y0,X1,Y1, where all but FILE is optional."""
-    place = require(text, Path())
-    return api.read_legend(place.source, place.page, place.box, password=password, ask_password=ask_password)
-
-
-def parse_look_alike(text: str) -> Example:
-    """Read FILE@PAGE:X0,Y0,X1,Y1, where all but FILE is optional."""
-    return require(text, Path())

@@ -46,7 +46,7 @@ def _check_replaceable(out: Path, inputs: list[str | os.PathLike[str]], force: b
     if not (force or _holds_nothing(out) or is_unchanged(out) or has_intact_seal(out)):
         raise OutputError(
             f"{out}: the file exists and is not an unchanged scip-spot output; "
-            "move it, choose another output name, or overwrite it with find --force"
+            "move it, choose another output name, or overwrite it with --force"
         )
 
 

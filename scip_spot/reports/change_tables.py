@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from scip_spot.reports.csv import _inert
+from scip_spot.reports.csv import inert
 from scip_spot.reports.file_seal import SEAL_BYTES, sealed
 from scip_spot.reports.json import FORMAT, write_json
 from scip_spot.reports.rows import Cell
@@ -64,9 +64,7 @@ def changes_to_csv(comparison: Comparison) -> bytes:
             )
     lines = io.StringIO()
     # With no row to carry the seal, the heading does.
-    csv.writer(lines).writerows(
-        [*map(_inert, row), "seal" if k == 0 and rows[1:] else ""] for k, row in enumerate(rows)
-    )
+    csv.writer(lines).writerows([*map(inert, row), "seal" if k == 0 and rows[1:] else ""] for k, row in enumerate(rows))
     return sealed(lines.getvalue().removesuffix("\r\n").encode("utf-8-sig")) + b"\r\n"
 
 
@@ -74,7 +72,7 @@ def changes_to_xlsx(comparison: Comparison) -> bytes:
     """Quantities, changes, and what became of each sheet."""
     from xlsxwriter import Workbook
 
-    from scip_spot.reports.xlsx import _write_row
+    from scip_spot.reports.xlsx import write_row
 
     quantities = _quantity_table(comparison) + ([] if comparison.is_whole else [[], [_NOT_COMPARED_NOTE]])
     sheets: Table = [("file", "page", "old_file", "old_page", "outcome", "scale", "rotation", "agreement", "reason")]
@@ -90,7 +88,7 @@ def changes_to_xlsx(comparison: Comparison) -> bytes:
         for title, rows in (("Quantities", quantities), ("Changes", _change_table(comparison)), ("Sheets", sheets)):
             sheet = book.add_worksheet(title)
             for number, row in enumerate(rows):
-                _write_row(sheet, number, row, None if number else heading)
+                write_row(sheet, number, row, None if number else heading)
             sheet.autofit()
             sheet.freeze_panes(1, 0)
     return sealed(buffer.getvalue()[:-2] + SEAL_BYTES.to_bytes(2, "little"))

@@ -14,12 +14,12 @@ HEADER = ",".join([*COLUMNS, "seal\r\n"]).encode("utf-8-sig")
 def to_csv(result: Result) -> bytes:
     """One row a match. The last cell of the last row is the seal."""
     rows = io.StringIO()
-    csv.writer(rows).writerows([*map(_inert, row(match)), ""] for match in result.matches)
+    csv.writer(rows).writerows([*map(inert, row(match)), ""] for match in result.matches)
     if not rows.tell():
         return HEADER
     return sealed(HEADER + rows.getvalue().removesuffix("\r\n").encode()) + b"\r\n"
 
 
-def _inert(cell: Cell) -> Cell:
+def inert(cell: Cell) -> Cell:
     """CSV has no types, and a spreadsheet runs even quoted text that starts like a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -36,14 +36,14 @@ def to_xlsx(result: Result) -> bytes:
 
 def _totals(sheet: Worksheet, result: Result, heading: Format, body: Format) -> None:
     titles = ["Picture", "Symbol", "Total", "Doubtful (not counted)", *map(_title, result.pages)]
-    _write_row(sheet, 0, titles, heading)
+    write_row(sheet, 0, titles, heading)
     counted, doubtful = result.counts(), result.counts("doubtful")
     by_page = [Counter(match.symbol for match in page.matches if match.status == "match") for page in result.pages]
     for number, symbol in enumerate(result.symbols, 1):
         name = symbol.name
         cells: list[Cell] = [writable(name), counted[name], doubtful[name]]
         cells += [_count(page, name, on[name]) for page, on in zip(result.pages, by_page, strict=True)]
-        _write_row(sheet, number, cells, body, first=1)
+        write_row(sheet, number, cells, body, first=1)
         sheet.set_row_pixels(number, _PICTURE_PX + 2 * _MARGIN_PX)
         png, scale = io.BytesIO(), _PICTURE_PX / SIDE_PX
         thumbnail(symbol).save(png, "PNG")
@@ -65,9 +65,9 @@ def _title(page: PageResult) -> str:
 
 
 def _matches(sheet: Worksheet, matches: list[Match], heading: Format) -> None:
-    _write_row(sheet, 0, COLUMNS, heading)
+    write_row(sheet, 0, COLUMNS, heading)
     for number, match in enumerate(matches, 1):
-        _write_row(sheet, number, row(match))
+        write_row(sheet, number, row(match))
     for column in ("file", "symbol"):
         sheet.set_column(COLUMNS.index(column), COLUMNS.index(column), 32)
     sheet.autofilter(0, 0, len(matches), len(COLUMNS) - 1)
@@ -98,14 +98,14 @@ def _shares(title: str, shares: Iterable[counts.Share], rest: str) -> list[list[
 
 def _table(sheet: Worksheet, rows: list[list[Cell]], heading: Format) -> None:
     for number, cells in enumerate(rows):
-        _write_row(sheet, number, cells, None if number else heading)
+        write_row(sheet, number, cells, None if number else heading)
     sheet.set_column(0, 1, 32)
     sheet.set_column(2, 3, 16)
     sheet.autofilter(0, 0, len(rows) - 1, len(rows[0]) - 1)
     sheet.freeze_panes(1, 0)
 
 
-def _write_row(
+def write_row(
     sheet: Worksheet, number: int, cells: Iterable[Cell], style: Format | None = None, first: int = 0
 ) -> None:
     for column, cell in enumerate(cells, first):
