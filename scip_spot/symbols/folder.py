@@ -13,7 +13,7 @@ from scip_spot.errors import DrawingError, OutputError, UsageError
 from scip_spot.records import NAMELESS, Example, Origin
 from scip_spot.reports.atomic import Staging, writing
 from scip_spot.symbols.cutouts import Cutout
-from scip_spot.symbols.origins import SUFFIX, origin_bytes, read_origin
+from scip_spot.symbols.origins import SUFFIX, is_saved, origin_bytes, read_origin
 from scip_spot.symbols.places import require
 
 MANIFEST = "symbols.json"
@@ -29,16 +29,20 @@ class Folder(NamedTuple):
 
 
 def read_folder(folder: Path) -> Folder:
-    """What symbols.json lists, then every other picture in the folder, named by its stem."""
+    """What symbols.json lists, then every other picture in the folder, named by its stem.
+
+    A saved picture that is no longer listed has been taken out on purpose.
+    """
     try:
         files = sorted(folder.iterdir())
     except OSError as error:
         raise DrawingError(f"cannot list {folder}: {error.strerror}; give --symbols a folder of pictures") from error
-    examples, look_alikes = _read_manifest(folder / MANIFEST) if folder / MANIFEST in files else Folder([], [])
+    has_manifest = folder / MANIFEST in files
+    examples, look_alikes = _read_manifest(folder / MANIFEST) if has_manifest else Folder([], [])
     listed = {Path(str(example.source)).resolve() for example in examples + look_alikes}
     for file in files:
         is_picture = file.suffix.lower() in EXAMPLE_SUFFIXES and not file.name.startswith(".") and not file.is_dir()
-        if is_picture and file.resolve() not in listed:
+        if is_picture and file.resolve() not in listed and not (has_manifest and is_saved(file)):
             examples.append(Example(file.stem, str(file)))
     if not examples:
         raise UsageError(f"{folder} holds no symbols; put a PDF, SVG, PNG, JPEG or TIFF of each one in it")
@@ -74,11 +78,11 @@ def write_folder(folder: Path, cutouts: Iterable[tuple[str, Cutout, Origin | Non
 def _read_manifest(path: Path) -> Folder:
     try:
         content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise UsageError(f"cannot read {path}: {error}; correct or remove it") from error
     remedy = 'write it like {"symbols": {"Door": {"examples": ["door.png"], "size_mm": 9}}, "not": ["hatch.png"]}'
     if not (_holds_only(content, *_KEYS) and isinstance(content.get("symbols", {}), dict)):
-        raise UsageError(f'{path} may hold only an object "symbols" and a list "not"; {remedy}')
+        raise UsageError(f'{path} may hold only an object "symbols" and a list "not" or "not_to_scale"; {remedy}')
     for key in ("not", "not_to_scale"):
         if not _is_texts(content.get(key, [])):
             raise UsageError(f'in {path}, "{key}" must be a list of files or boxes; {remedy}')
@@ -95,7 +99,19 @@ def _read_manifest(path: Path) -> Folder:
         if size_mm is not None and type(size_mm) not in (int, float):
             raise UsageError(f'in {path}, the "size_mm" of {name!r} must be a number; {remedy}')
         examples += [replace(example(text), name=name, size_mm=size_mm) for text in entry["examples"]]
-    return Folder(examples, list(map(example, content.get("not", []))))
+    look_alikes = list(map(example, content.get("not", [])))
+    _check_unscaled(path, content)
+    return Folder(examples, look_alikes)
+
+
+def _check_unscaled(path: Path, content: dict[str, Any]) -> None:
+    """A box that was changed in one list alone would quietly be trusted for its size, and counted."""
+    listed = [text for entry in content.get("symbols", {}).values() for text in entry["examples"]]
+    listed, unscaled = listed + content.get("not", []), set(content.get("not_to_scale", []))
+    stale = {text.rpartition("@")[0]: text for text in unscaled.difference(listed) if "@" in text}
+    for text in listed:
+        if text not in unscaled and (old := stale.get(text.rpartition("@")[0])):
+            raise UsageError(f'{path} has the example {text} but "not_to_scale" has {old}; write the two alike')
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
