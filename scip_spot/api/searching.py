@@ -15,19 +15,22 @@ from scip_spot.api.inputs import Input
 from scip_spot.api.jobs import share_jobs
 from scip_spot.api.pages import Pages, Place
 from scip_spot.api.progress import Progress
+from scip_spot.api.scope import LEGEND
 from scip_spot.api.workers import run_tasks
 from scip_spot.drawings.memory import within_memory
 from scip_spot.drawings.page import Page
 from scip_spot.errors import DrawingError
 from scip_spot.host.protocols import Pipeline
 from scip_spot.host.registry import build_pipeline
-from scip_spot.records import Example, PageResult, Result
+from scip_spot.legends.copies import find_copies
+from scip_spot.records import Example, PageResult, Result, Zone
 from scip_spot.settings import Settings
 from scip_spot.spotting.levels import Level
 from scip_spot.spotting.spotter import Spotter
 from scip_spot.spotting.stages import Stages
 from scip_spot.spotting.symbols import Symbol
 from scip_spot.takeoff.tags import tag_page
+from scip_spot.takeoff.zones import corners, zone_page
 
 if TYPE_CHECKING:
     from scip_spot.store import Store
@@ -133,11 +136,14 @@ def _search(
     try:
         with within_memory(place.holder.file, place.number):
             page, levels = read(place)
+            symbols, pictures = find_copies(page, symbols)
             if explain is None:
-                return tag_page(spotter.search(page, symbols, levels), page.texts)
-            result, stages = spotter.explain(page, symbols)
-            explain(page, stages)
-            return tag_page(result, page.texts)
+                result = spotter.search(page, symbols, levels)
+            else:
+                result, stages = spotter.explain(page, symbols)
+                explain(page, stages)
+            zones = (Zone(LEGEND, corners(box), excluded=True) for box in pictures)
+            return zone_page(tag_page(result, page.texts), zones)
     except DrawingError as error:
         return PageResult(place.holder.file, place.number, searched=False, reason=str(error))
 

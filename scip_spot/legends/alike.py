@@ -20,11 +20,19 @@ def name_notices(names: Sequence[str], pictures: Sequence[Mask]) -> Iterator[str
         own = [shape for shape, other in zip(shapes, names, strict=True) if other == name]
         if not all(one.is_like(other) for one, other in combinations(own, 2)):
             yield f"'{name}' has {len(own)} pictures that differ; all are counted under that name"
-    numbers = range(len(names))
-    for chain in groups(numbers, [Rect(0, 0, 0, 0)] * len(names), 0, lambda a, b: shapes[a].is_like(shapes[b])):
+    for chain in _alike(shapes):
         if len(shared := dict.fromkeys(names[k] for k in sorted(chain))) > 1:
             listed = " and ".join(f"'{name}'" for name in shared)
             yield f"{listed} have the same picture, which shape cannot tell apart; add up their counts"
+
+
+def count_shapes(pictures: Sequence[Mask]) -> int:
+    """How many of the pictures differ."""
+    return len(_alike([_Shape(picture) for picture in pictures]))
+
+
+def _alike(shapes: Sequence["_Shape"]) -> list[list[int]]:
+    return groups(range(len(shapes)), [Rect(0, 0, 0, 0)] * len(shapes), 0, lambda a, b: shapes[a].is_like(shapes[b]))
 
 
 class _Shape:

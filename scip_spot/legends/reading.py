@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
-from scip_spot.legends.alike import name_notices
+from scip_spot.legends.alike import count_shapes, name_notices
 from scip_spot.legends.erasing import strokes_round
 from scip_spot.legends.lettering import letter_height
 from scip_spot.legends.parts import Line, Mask, Rect, around, groups
@@ -15,6 +15,8 @@ from scip_spot.legends.texts import Lettered, read_lettering
 from scip_spot.records import Box, Example, Source, Text
 
 MOST_PIECES = 3000  # of pictures; a full sheet of legend has some hundreds
+_REPEATS = 3  # rows for each different picture, as on a plan with a tag by each symbol
+_NEXT_ROW, _NEXT_COLUMN, _DRAWING = 15, 25, 40  # letter heights
 _PAPER_PX = 2  # round an example's ink
 _SURROUNDINGS = 0.45  # of an example's size: as far as the search looks round it
 
@@ -34,6 +36,10 @@ def read_rows(source: Source, page: Page, texts: Sequence[Text], box: Box, langu
     if len(drawn) > MOST_PIECES:
         raise UsageError(f"{where} holds too much to be a legend; box the legend alone")
     layout = Layout(lettered.pieces, drawn, lettered.lines, lettered.rules, letter)
+    if _is_scattered(layout, letter):
+        raise UsageError(f"{where} does not look like a legend, since few of its rows line up; box the legend alone")
+    if _holds_a_drawing(layout, letter):
+        raise UsageError(f"{where} does not look like a legend, since it holds a drawing; box the legend alone")
     examples, pictures, skipped = [], [], []
     for number, row in enumerate(_in_reading_order(layout.rows), 1):
         name = words_of(row.name)
@@ -48,6 +54,8 @@ def read_rows(source: Source, page: Page, texts: Sequence[Text], box: Box, langu
     skipped += _unpaired(layout, lettered, letter)
     if not examples:
         raise UsageError(f"{where} has no row with a symbol and a name; box the pictures together with their names")
+    if len(examples) >= _REPEATS * count_shapes(pictures) + _REPEATS:
+        raise UsageError(f"{where} does not look like a legend, since it repeats a few pictures; box the legend alone")
     notices = [*filter(None, [lettered.notice]), *name_notices([example.name for example in examples], pictures)]
     return Legend(source, page.number, box, tuple(examples), tuple(skipped), tuple(notices))
 
@@ -68,6 +76,31 @@ def _drawn_pieces(lettered: Lettered, letter: float) -> list[int]:
         and rect.size > 0.08 * letter
         and not lettered.rules.has_crumb(rect)
     ]
+
+
+def _is_scattered(layout: Layout, letter: float) -> bool:
+    """Whether this is part of a drawing, where text happens to lie beside some things."""
+    rows = layout.rows
+    if not rows or (len(rows) <= 2 and sum(row.drawn.size > letter for row in layout.nameless) <= 3):
+        return False
+    in_line = sum(any(other is not row and _are_in_line(row, other, letter) for other in rows) for row in rows)
+    return 2 * in_line <= len(rows)
+
+
+def _holds_a_drawing(layout: Layout, letter: float) -> bool:
+    """Whether something is far larger than any symbol, and many things have no name."""
+    nameless = sum(row.drawn.size > letter for row in layout.nameless)
+    largest = max((row.drawn.size for row in layout.rows + layout.nameless), default=0)
+    return largest > _DRAWING * letter and nameless >= max(8, len(layout.rows) / 4)
+
+
+def _are_in_line(one: Row, other: Row, letter: float) -> bool:
+    """Whether they are neighbours down a column, or across a strip."""
+    first, second = (around(line.rect for line in row.name) for row in (one, other))
+    if min(abs(first.x0 - second.x0), abs(first.x - second.x), abs(first.x1 - second.x1)) < 2 * letter:
+        return one.drawn.gap_x(other.drawn) < 2 * letter and one.drawn.gap_y(other.drawn) < _NEXT_ROW * letter
+    apart = around([first, one.drawn]).gap_x(around([second, other.drawn]))
+    return first.gap_y(second) < 0 and one.drawn.gap_y(other.drawn) < 0 and 0 < apart < _NEXT_COLUMN * letter
 
 
 def _in_reading_order(rows: list[Row]) -> list[Row]:

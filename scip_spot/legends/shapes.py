@@ -140,7 +140,8 @@ def _is_swatch(mask: Mask, letter: float) -> bool:
     height, width = mask.shape
     if width < 3 * letter or height < 1.2 * letter:
         return False
-    inside = mask[height // 8 : -height // 8, height // 8 : -height // 8]
+    rim = min(height, width) // 8
+    inside = mask[rim : -rim - 1, rim : -rim - 1]
     cover = cv2.resize(inside.astype(np.float32), (4, 2), interpolation=cv2.INTER_AREA)
     hull = cv2.contourArea(cv2.convexHull(cv2.findNonZero(mask)))
     is_fine = max(np.percentile(strokes_across(each), 75) for each in (inside, inside.T)) >= 5 or cover.min() > 0.95
