@@ -1,5 +1,6 @@
-"""The polygons and rectangles that people have drawn on a PDF."""
+"""The closed shapes that people have drawn on a PDF."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,9 +13,12 @@ from scip_spot.records import Point
 
 _OUR_IDS = "scip-spot-"
 _HIDDEN_FLAG = 2
+_CLOSED_PT = 3  # between the ends of a polyline
+_ELLIPSE_SIDES = 96
 # What PDF programs call a markup until a person names it.
 _TOOL = re.compile(
-    r"(polygon|rectangle|square|cloud\+?|area|volume|perimeter|rechteck|wolke|polygone|nuage|polígono|rectángulo|nube)"
+    r"(poly(gon|line|length)|rectangle|square|ellipse|oval|circle|cloud\+?|area|volume|perimeter|"
+    r"rechteck|wolke|polygone|nuage|polígono|rectángulo|nube)"
     r"( (measurement|tool|cloud|sketch to scale))?",
     re.IGNORECASE,
 )
@@ -34,22 +38,28 @@ def read_markups(page: pymupdf.Page) -> Iterator[Markup]:
     shown = to_display(page)
     for each in annotations_of(page):
         kind, intent = (mupdf.pdf_to_name(mupdf.pdf_dict_gets(each, key)) for key in ("Subtype", "IT"))
-        if kind not in ("Polygon", "Square") or intent == "PolygonCount":
+        if kind not in ("Polygon", "PolyLine", "Square", "Circle") or intent == "PolygonCount":
             continue
         is_hidden = mupdf.pdf_to_int(mupdf.pdf_dict_gets(each, "F")) & _HIDDEN_FLAG
         if is_hidden or _text(each, "NM").startswith(_OUR_IDS) or _text(each, "T") == SHX_AUTHOR:
             continue
-        values = _numbers(each, "Vertices") if kind == "Polygon" else _corners(each)
+        values = _numbers(each, "Vertices") if kind.startswith("Poly") else _outline(each, kind == "Circle")
+        if kind == "PolyLine" and (len(values) < 8 or math.dist(values[:2], values[-2:]) > _CLOSED_PT):
+            continue
         points = (mupdf.fz_transform_point_xy(x, y, shown) for x, y in zip(values[::2], values[1::2], strict=False))
         names = (_name(_text(each, key)) for key in ("Label", "Subj", "Contents"))
         yield Markup(tuple(filter(None, names)), tuple((point.x, point.y) for point in points))
 
 
-def _corners(square: mupdf.PdfObj) -> list[float]:
+def _outline(shape: mupdf.PdfObj, is_round: bool) -> list[float]:
     """/Rect includes the border and any cloud, whose widths are in /RD."""
-    rect = mupdf.pdf_to_rect(mupdf.pdf_dict_gets(square, "Rect"))
-    left, bottom, right, top = [*_numbers(square, "RD"), 0, 0, 0, 0][:4]
+    rect = mupdf.pdf_to_rect(mupdf.pdf_dict_gets(shape, "Rect"))
+    left, bottom, right, top = [*_numbers(shape, "RD"), 0, 0, 0, 0][:4]
     x0, y0, x1, y1 = rect.x0 + left, rect.y0 + bottom, rect.x1 - right, rect.y1 - top
+    if is_round:
+        turns = [math.tau * k / _ELLIPSE_SIDES for k in range(_ELLIPSE_SIDES)]
+        ring = [(x0 + (x1 - x0) * (1 + math.cos(t)) / 2, y0 + (y1 - y0) * (1 + math.sin(t)) / 2) for t in turns]
+        return [value for point in ring for value in point]
     return [x0, y0, x1, y0, x1, y1, x0, y1]
 
 

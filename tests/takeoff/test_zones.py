@@ -5,6 +5,7 @@ from itertools import product
 
 import pymupdf
 import pytest
+import shapely
 
 from scip_spot import Match, PageResult, UsageError, Zone, read_zones
 from scip_spot.drawings.reader import open_drawing
@@ -102,6 +103,19 @@ def test_names_and_kinds_of_markups(tmp_path):
     assert [(zone.name, zone.excluded) for zone in zones] == expected
     assert set(zones[2].polygon) == set(corners((5, 155, 45, 195)))
     assert len(notices) == 2 and "'empty'" in notices[0] and "1 on page 1" in notices[1]
+
+
+def test_ellipses_and_closed_polylines_are_zones(tmp_path):
+    path = with_markups(
+        tmp_path / "a.pdf",
+        "/Subtype/Circle/Rect[0 0 100 50]/Subj(Ellipse)/Contents(Exclude detail)",
+        "/Subtype/PolyLine/Vertices[0 0 50 0 0 50 0 1]/Subj(Polyline)/Contents(West)",
+        "/Subtype/PolyLine/Vertices[0 0 50 0 50 50 90 50]/Subj(cable)",
+    )
+    ellipse, outline = read_zones(path)
+    assert (ellipse.excluded, outline.name) == (True, "West")
+    assert shapely.Polygon(ellipse.polygon).area == pytest.approx(math.pi * 50 * 25, rel=0.01)
+    assert shapely.Polygon(ellipse.polygon).bounds == pytest.approx((0, 150, 100, 200), abs=0.01)
 
 
 @pytest.mark.parametrize("turn", [0, 90, 180, 270])
