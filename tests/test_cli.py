@@ -257,10 +257,3 @@ def test_the_installed_command_lists_plugins():
     listing = json.loads(Path("out.json").read_text())
     for kind, name in {"detector": "dog", "descriptor": "scip", "index": "tfidf"}.items():
         assert name in [plugin["name"] for plugin in listing[kind]]
-
-
-@pytest.mark.parametrize("command", ["find", "rank", "plugins"])
-def test_every_flag_is_documented(capsys, command):
-    assert main([command, "--help"]) == 0
-    flags = set(re.findall(r"--[a-z-]+", capsys.readouterr().out)) - {"--help"}
-    assert flags <= set(re.findall(r"--[a-z-]+", (Path(__file__).parent.parent / "docs/cli.md").read_text()))

@@ -23,7 +23,9 @@ def check_scheduler(address: str, has_password: bool) -> None:
             f"a password would travel unencrypted to {address}; use a tls:// scheduler, or leave out --scheduler"
         )
     if find_spec("distributed") is None:
-        raise UsageError("--scheduler needs Dask; install it with: pip install 'scip-spot[cluster]'")
+        raise UsageError(
+            "--scheduler needs Dask; install the extra 'cluster', in a clone with pip install '.[cluster]'"
+        )
 
 
 class Cluster:

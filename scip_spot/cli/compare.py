@@ -26,7 +26,7 @@ def compare(
     legend: flags.Legend = None,
     unwanted: flags.Not = None,
     output: Annotated[
-        str | None, Option("--output", "-o", metavar="OUT", help="The marked copy of NEW, or a folder for several.")
+        str | None, Option("--output", "-o", metavar="OUT", help="The annotated copy of NEW, or a folder for several.")
     ] = None,
     json: flags.Json = None,
     csv: Annotated[Path | None, Option("--csv", metavar="FILE", help="Write one row a change as CSV.")] = None,

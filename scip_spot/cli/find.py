@@ -21,7 +21,7 @@ def find(
         list[str] | None, Argument(metavar="DRAWING", help="PDF, PNG, JPEG or TIFF files, or folders.")
     ] = None,
     store: Annotated[
-        Path | None, Option("--store", metavar="DIR", help="Search this indexed set instead of drawings.")
+        Path | None, Option("--store", metavar="DIR", help="Search this store instead of drawings.")
     ] = None,
     project: Annotated[
         Path | None, Option("--project", metavar="FILE", help="Give the counts as reviewed in this project.")

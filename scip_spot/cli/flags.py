@@ -52,7 +52,9 @@ Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="How many 
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Send the pages to this Dask scheduler's workers.")
 ]
-Preset = Annotated[str | None, Option("--preset", metavar="NAME", help="'paper' is the published method; rank only.")]
+Preset = Annotated[
+    str | None, Option("--preset", metavar="NAME", help="'paper' is the published method, for isolated symbols.")
+]
 
 
 def parse_options(texts: Sequence[str] | None) -> dict[str, str]:

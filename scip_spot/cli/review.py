@@ -20,7 +20,7 @@ def review(
         list[str] | None, Argument(metavar="DRAWING", help="PDF, PNG, JPEG or TIFF files, or folders.")
     ] = None,
     store: Annotated[
-        Path | None, Option("--store", metavar="DIR", help="Review this indexed set instead of drawings.")
+        Path | None, Option("--store", metavar="DIR", help="Review this store instead of drawings.")
     ] = None,
     project: Annotated[
         Path | None,
