@@ -14,18 +14,39 @@ OUT = HERE.parent / "docs" / "review.png"
 QUIET = ["--disable-background-networking", "--disable-component-update"]
 
 
+def draw_zone(page: Page, name: str, shares: tuple[float, float, float, float], excluded: bool = False) -> None:
+    """Drag a rectangle, given in shares of the first sheet's width and height."""
+    viewer = page.locator("#viewer").bounding_box()
+    assert viewer
+    width = viewer["width"] / 1.04  # The sheet is fitted with a margin.
+    height = width / 2**0.5
+    left, top = viewer["x"] + (viewer["width"] - width) / 2, viewer["y"] + (viewer["height"] - height) / 2
+    page.keyboard.press("z")
+    page.mouse.move(left + shares[0] * width, top + shares[1] * height)
+    page.mouse.down()
+    page.mouse.move(left + shares[2] * width, top + shares[3] * height, steps=4)
+    page.mouse.up()
+    page.get_by_label("Name", exact=True).fill(name)
+    page.get_by_label("Count nothing in it").set_checked(excluded)
+    page.keyboard.press("Enter")
+    expect(page.locator("dialog")).to_have_count(0)
+    page.keyboard.press("Escape")
+
+
 def review(page: Page) -> None:
-    """Search, accept the first few matches, and wait for the pictures."""
+    """Search, draw two zones, accept the first few matches, and wait for the pictures."""
     page.get_by_role("button", name="Search all sheets").click()
     expect(page.locator("#message")).to_contain_text("Search ended", timeout=600_000)
     page.get_by_role("button", name="Close message").click()
+    draw_zone(page, "North rooms", (0.085, 0.14, 0.782, 0.455))
+    draw_zone(page, "Legend", (0.835, 0.04, 0.976, 0.45), excluded=True)
+    page.get_by_role("tab", name="Check").click()
     page.get_by_label("This sheet only").check()
     for key in ("ArrowRight", "a", "a", "a", "a"):
         page.keyboard.press(key)
     page.wait_for_timeout(1000)
-    for key in "0+":
-        page.keyboard.press(key)
-        page.wait_for_timeout(1000)
+    page.keyboard.press("0")
+    page.wait_for_timeout(1000)
     page.mouse.move(0, 0)
     expect(page.locator("#viewer")).to_have_attribute("aria-busy", "false", timeout=60_000)
     expect(page.locator(".cell img:not(.loaded)")).to_have_count(0, timeout=60_000)

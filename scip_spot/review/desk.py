@@ -88,9 +88,16 @@ class Desk:
             self._stamps.update(stamps)
         return await self.state()
 
+    async def lasting(self, kind: str, id: object) -> Any:
+        """A part, for what no decision changes in it. Pictures then need not wait for tags to be shared out again."""
+        with suppress(HTTPException):
+            return self._state.find(kind, id)
+        return (await self.state()).find(kind, id)
+
     async def readable_sheet(self, id: object) -> scip_spot.Sheet:
-        state = await self.catch_up([(await self.state()).find("sheet", id)])
-        sheet: scip_spot.Sheet = state.find("sheet", id)
+        sheet: scip_spot.Sheet = await self.lasting("sheet", id)
+        if sheet.problem is not None or self._stamps.get(sheet.file) != _stamp(sheet.file):
+            sheet = (await self.catch_up([sheet])).find("sheet", id)
         if sheet.problem is not None:
             raise scip_spot.DrawingError(sheet.problem)
         return sheet

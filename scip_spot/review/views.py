@@ -61,7 +61,7 @@ async def crop(desk: Desk, request: Request) -> Response:
 
 
 async def thumbnail(desk: Desk, request: Request) -> Response:
-    item = (await desk.state()).find("match", request.path_params["id"])
+    item = await desk.lasting("match", request.path_params["id"])
     return _png(await desk.paint(request, "thumbnail", await desk.readable_sheet(item.sheet), item.polygon))
 
 

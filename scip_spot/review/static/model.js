@@ -111,7 +111,7 @@ export function send(method, path, body, preview) {
 
 function reloadSoon() {
   clearTimeout(reloadTimer);
-  reloadTimer = setTimeout(() => reload().catch(() => {}), RELOAD_MS);
+  reloadTimer = setTimeout(() => (model.unsaved ? reloadSoon() : reload().catch(() => {})), RELOAD_MS);
 }
 
 /** As `send`, but a failure is shown to the user and gives null. */
