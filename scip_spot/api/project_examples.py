@@ -11,6 +11,7 @@ from scip_spot.api.project_work import ProjectWork
 from scip_spot.api.scope import LEGEND
 from scip_spot.errors import UsageError
 from scip_spot.project import edits, zones
+from scip_spot.project.examples import save_origin
 from scip_spot.project.files import current_sheets
 from scip_spot.project.history import Step
 from scip_spot.records import NAMELESS, Box, Example, Stroke, Zone
@@ -69,7 +70,9 @@ def import_examples(
         for example, sheet, cut in zip(every, sheets, cuts, strict=True):
             if not edits.examples_at(database, sheet, example.box):
                 symbol = edits.symbol_named(step, example.name) if example.name else None
-                work.keep(database, edits.add_example(step, symbol, sheet, example), *cut)
+                work.keep(database, key := edits.add_example(step, symbol, sheet, example), *cut)
+                if example.origin:
+                    save_origin(database, key, example.origin)
         if legend is not None and sheets[0] is not None:
             zones.add_zone(step, sheets[0], Zone(LEGEND, corners(legend), excluded=True))
         step.finish("Import symbols" if legend is None else "Add a legend")

@@ -20,7 +20,7 @@ from scip_spot.api.symbols import cut_examples, learn_origins
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.registry import build_pipeline
 from scip_spot.project.database import Database
-from scip_spot.project.examples import Saved, list_examples, read_cutout, save_cutout
+from scip_spot.project.examples import Saved, list_examples, read_cutout, read_origins, save_cutout
 from scip_spot.project.files import current_sheets
 from scip_spot.project.records import Review, Sheet
 from scip_spot.project.taking_off import Takeoff
@@ -145,11 +145,11 @@ class ProjectWork:
     def export_symbols(self, folder: Path) -> None:
         self.refresh()
         with self.database.reading() as database:
-            sheets = current_sheets(database)
+            sheets, origins = current_sheets(database), read_origins(database)
         examples = self.examples()
-        placed = {saved.id: on for saved in examples if (on := self._on_sheet(saved, sheets))}
+        placed = {each.id: on for each in examples if each.id not in origins and (on := self._on_sheet(each, sheets))}
         learnt = learn_origins([on[0] for on in placed.values()], [on[1] for on in placed.values()], self.settings)
-        origins = dict(zip(placed, learnt, strict=True))
+        origins |= {key: origin for key, origin in zip(placed, learnt, strict=True) if origin}
         write_folder(folder, [(each.name, self.require_cutout(each), origins.get(each.id)) for each in examples])
 
     def search(
@@ -191,9 +191,10 @@ class ProjectWork:
     def placing(self, saved: Sequence[Saved]) -> Iterator[list[tuple[Example, Input]]]:
         """The examples as a search takes them, each with its file, which may last only for the block."""
         with self.database.reading() as database:
-            rows = current_sheets(database)
+            rows, origins = current_sheets(database), read_origins(database)
         with TemporaryDirectory() as scratch:
-            yield [self._place(example, rows, Path(scratch)) for example in saved]
+            placed = {each.id: self._place(each, rows, Path(scratch)) for each in saved}
+            yield [(replace(example, origin=origins.get(key)), holder) for key, (example, holder) in placed.items()]
 
     def _completed(self, review: Review) -> Review:
         return self._takeoff.complete(review, self._texts.of(item.sheet for item in review.items))

@@ -23,6 +23,7 @@ _TABLES = (
     f"symbols ({_ID}, name TEXT NOT NULL)",
     f"examples ({_ID}, symbol INTEGER, sheet INTEGER, box TEXT, size_mm REAL, erased TEXT, to_scale INTEGER)",
     "cutouts (example INTEGER PRIMARY KEY, width INTEGER, pixels BLOB, box TEXT, dpi REAL, to_scale INTEGER)",
+    "origins (example INTEGER PRIMARY KEY, arrays BLOB NOT NULL)",
     "searches (sheet INTEGER PRIMARY KEY, examples TEXT, sizes TEXT, blank INTEGER, matches TEXT)",
     # A tag is NULL unless a person gave it, and then empty for none. A zone with no sheet is on every one.
     "decisions (id TEXT PRIMARY KEY, sheet INTEGER, symbol INTEGER, rejected INTEGER, match TEXT, tag TEXT)",

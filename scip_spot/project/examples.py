@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scip_spot.records import NAMELESS, Box, Example, Source, Stroke
+from scip_spot.records import NAMELESS, Box, Example, Origin, Source, Stroke
 from scip_spot.symbols.cutouts import Cutout
+from scip_spot.symbols.origins import origin_bytes, origin_from
 
 
 class Saved(NamedTuple):
@@ -51,6 +52,16 @@ def read_cutout(database: sqlite3.Connection, example: int) -> Cutout | None:
         return None
     picture = np.frombuffer(zlib.decompress(row["pixels"]), np.uint8).reshape(-1, row["width"])
     return Cutout(picture, _box(row["box"]), row["dpi"], bool(row["to_scale"]))
+
+
+def save_origin(database: sqlite3.Connection, example: int, origin: Origin) -> None:
+    database.execute("REPLACE INTO origins VALUES (?, ?)", [example, origin_bytes(origin, b"", "")])
+
+
+def read_origins(database: sqlite3.Connection) -> dict[int, Origin]:
+    """By example, for those that came from a saved folder of symbols."""
+    rows = database.execute("SELECT example, arrays FROM origins JOIN examples ON example = id")
+    return {example: origin_from(arrays) for example, arrays in rows}
 
 
 def drop_cutouts(database: sqlite3.Connection, file: int) -> None:

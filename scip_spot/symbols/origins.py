@@ -43,6 +43,12 @@ def origin_bytes(origin: Origin, png: bytes, place: str) -> bytes:
     return buffer.getvalue()
 
 
+def origin_from(content: bytes) -> Origin:
+    """What `origin_bytes` wrote, where it was kept with its picture and so needs no seal."""
+    with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+        return _origin({name: archive[name] for name in archive.files if name not in ("format", "seal")})
+
+
 def read_origin(picture: Path, place: str) -> Origin | None:
     """None if the file beside the picture is another program's, or the picture has been edited or given another box."""
     file, remedy = picture.with_suffix(SUFFIX), "save the symbols again, or remove it"

@@ -96,7 +96,7 @@ def test_markups_are_imported_once(project):
     assert counts(project) == {"pump": 3, "valve": 3}
 
 
-def test_a_legend_s_examples_stay_out_of_scale_when_its_page_is_gone(tmp_path):
+def test_a_legend_is_not_counted_and_stays_out_of_scale_when_saved(tmp_path):
     project = Project(tmp_path / "job.review", plan := draw(tmp_path / "plan.pdf", FIRST, SECOND))
     legend = Legend(plan, 1, around(30, 30, 15), (Example("pump", plan, 1, around(30, 30), to_scale=False),))
     for _ in range(2):
@@ -104,6 +104,11 @@ def test_a_legend_s_examples_stay_out_of_scale_when_its_page_is_gone(tmp_path):
     assert [(zone.sheet, zone.excluded) for zone in project.state().zones] == [(1, True)]
     project.search(jobs=1)
     assert counts(project) == scip_spot.find(plan, legends=[legend], jobs=1).counts() == {"pump": 4}
+    project.export_symbols(tmp_path / "saved")
+    other = Project(tmp_path / "other.review", plan)
+    other.import_symbols(*scip_spot.read_symbols(tmp_path / "saved"))
+    other.search(jobs=1)
+    assert counts(other) == {"pump": 4}
     draw(plan, SECOND)
     project.export_symbols(tmp_path / "symbols")
     assert [example.to_scale for example in scip_spot.read_symbols(tmp_path / "symbols").examples] == [False]
