@@ -9,7 +9,7 @@ example: $(READY)
 	$(BIN)/scip-spot find examples/office.pdf --symbols examples/symbols -o office.spotted.pdf
 
 test: $(READY)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -51,7 +51,7 @@ def test_linear_algebra_is_not_loaded_until_another_kernel_uses_it():
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 def test_a_process_with_foreign_threads_is_not_forked():
     code = (
-        "import _thread, time\nfrom scip_spot.api.forking import can_fork\n"
+        "import _thread, time\nfrom scip_spot.api.parallel.forking import can_fork\n"
         "before = can_fork()\n_thread.start_new_thread(time.sleep, (60,))\nprint(before, can_fork())"
     )
     assert last_line(LAUNCH + code, jobs=1) == "True False"

@@ -1,6 +1,6 @@
 """What `import scip_spot` offers. Heavy libraries load only when a function needs them."""
 
-from scip_spot.api.comparing import compare, compare_results
+from scip_spot.api.comparisons.comparing import compare, compare_results
 from scip_spot.api.evaluating import evaluate
 from scip_spot.api.finding import find
 from scip_spot.api.indexing import Update, index
@@ -9,7 +9,7 @@ from scip_spot.api.listing import plugins
 from scip_spot.api.output import Output
 from scip_spot.api.pictures import Pictures
 from scip_spot.api.progress import Progress
-from scip_spot.api.project import Project
+from scip_spot.api.projects.project import Project
 from scip_spot.api.ranking import rank
 from scip_spot.api.symbols import read_symbols, write_symbols
 from scip_spot.api.zones import read_zones

@@ -6,9 +6,9 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from scip_spot.api.inputs import Input, Opener, as_list, choose_pages, list_sources, refuse_preset
-from scip_spot.api.jobs import count_jobs
 from scip_spot.api.output import Output
 from scip_spot.api.outputs import Outputs, plan_outputs
+from scip_spot.api.parallel.jobs import count_jobs
 from scip_spot.api.progress import Progress
 from scip_spot.api.scope import Scope
 from scip_spot.errors import DrawingError, UsageError
@@ -56,7 +56,7 @@ class Request:
         """The pages to count in each drawing."""
         chosen = choose_pages(self.pages, inputs)
         if self.scheduler is not None:
-            from scip_spot.api.cluster import check_scheduler
+            from scip_spot.api.parallel.cluster import check_scheduler
 
             check_scheduler(self.scheduler, any(holder.password for holder in inputs))
         self.scope.settle(chosen, self.notice)

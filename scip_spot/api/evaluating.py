@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scip_spot.api.finding import find
-from scip_spot.api.jobs import count_jobs
+from scip_spot.api.parallel.jobs import count_jobs
 from scip_spot.api.progress import Progress, ignore
 from scip_spot.api.ranking import rank
 from scip_spot.errors import DrawingError, SpotError, UsageError

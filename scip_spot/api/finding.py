@@ -74,7 +74,7 @@ def find(
     )
     if project is None:
         return find_requested(request, examples, list(look_alikes))
-    from scip_spot.api.project_finding import find_in_project
+    from scip_spot.api.projects.finding import find_in_project
 
     if examples or list(look_alikes):
         raise UsageError("a project has its own symbols; leave out the others, or add them in the review page")

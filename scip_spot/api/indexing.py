@@ -10,7 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scip_spot.api.jobs import count_jobs, share_jobs
+from scip_spot.api.parallel.jobs import count_jobs, share_jobs
 from scip_spot.api.progress import Progress, ignore
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.protocols import Model, Pipeline
@@ -56,7 +56,7 @@ def index(
     A file or page that cannot be read is in the result's `failures`, and the rest are finished.
     """
     from scip_spot.api.inputs import as_list, list_sources, refuse_preset
-    from scip_spot.api.workers import run_tasks
+    from scip_spot.api.parallel.workers import run_tasks
     from scip_spot.spotting import vocabulary
     from scip_spot.store import writing
     from scip_spot.store.describing import Describer, Recipe

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scip_spot.api.inputs import Input
-from scip_spot.api.jobs import share_jobs
 from scip_spot.api.pages import Pages, Place
+from scip_spot.api.parallel.jobs import share_jobs
+from scip_spot.api.parallel.workers import run_tasks
 from scip_spot.api.progress import Progress
 from scip_spot.api.scope import LEGEND
-from scip_spot.api.workers import run_tasks
 from scip_spot.drawings.memory import within_memory
 from scip_spot.drawings.page import Page
 from scip_spot.errors import DrawingError

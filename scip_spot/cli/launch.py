@@ -34,7 +34,7 @@ def _tune() -> None:
     # Loading numba and PyMuPDF makes a million lasting objects, and scanning them again and again finds nothing.
     gc.set_threshold(300_000)
 
-    from scip_spot.api.forking import allow_forking
+    from scip_spot.api.parallel.forking import allow_forking
 
     allow_forking()
 

@@ -49,7 +49,7 @@ def review(
     preset: flags.Preset = None,
 ) -> None:
     """Box symbols, check the matches and export them, in a page in the browser."""
-    from scip_spot.api.jobs import count_jobs
+    from scip_spot.api.parallel.jobs import count_jobs
     from scip_spot.review.server import listen, serve
     from scip_spot.review.work import Recipe
 

@@ -48,7 +48,7 @@ def test_the_whole_job(start, reviewed, tmp_path):
     expect(tab.page.locator(".cell.rejected")).to_have_count(1)
     assert tab.decisions() == decisions
 
-    download = tab.export("Marked PDF")
+    download = tab.export("Annotated PDF")
     assert download.suggested_filename.endswith(".pdf")
     with pymupdf.open(download.path(), filetype="pdf") as marked:
         marks = [(p.number + 1, a.rect) for p in marked for a in p.annots() if a.info["subject"] == "Smoke"]
@@ -128,8 +128,8 @@ def test_what_the_totals_leave_out_is_said(tab, tmp_path):
 def test_a_drawing_that_is_left_out_is_named_and_can_be_removed(start, reviewed, tmp_path):
     shutil.copytree(reviewed, tmp_path, dirs_exist_ok=True)
     tab = start("office.pdf", draw(tmp_path / "more.pdf").name)
-    assert tab.export("Marked PDF").suggested_filename == "office.spotted.pdf"
-    expect(tab.page.locator("#message")).to_contain_text("No marked PDF of more.pdf")
+    assert tab.export("Annotated PDF").suggested_filename == "office.spotted.pdf"
+    expect(tab.page.locator("#message")).to_contain_text("No annotated PDF of more.pdf")
     (tmp_path / "more.pdf").unlink()
     tab.page.get_by_label("Sheet", exact=True).select_option(index=2)
     tab.button("Remove from project").click()

@@ -146,7 +146,7 @@ def test_a_revision_check(start, tmp_path):
         ink[side] = sum(picture.pixel(x, y)[0] < 128 for x in third for y in third)
     assert ink["Old"] > 1000 and ink["New"] == 0
 
-    with pymupdf.open(tab.export("Marked PDF", "Export changes").path(), filetype="pdf") as marked:
+    with pymupdf.open(tab.export("Annotated PDF", "Export changes").path(), filetype="pdf") as marked:
         assert any(mark.rect.contains((60, 160)) for mark in marked[0].annots())
     assert "V9" in tab.export("CSV", "Export changes").path().read_text("utf-8-sig")
 

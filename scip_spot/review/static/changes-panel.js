@@ -12,7 +12,7 @@ import { address, sentence } from "./server.js";
 import { look } from "./view.js";
 
 const EXPORTS = [
-  ["pdf", "Marked PDF of changes", "The new drawings, with a markup on each change"],
+  ["pdf", "Annotated PDF of changes", "The new drawings, with a markup on each change"],
   ["xlsx", "Excel workbook of changes", "Quantities, changes and sheets"],
   ["csv", "CSV of changes"],
 ];

@@ -11,7 +11,7 @@ import { model, onChange } from "./model.js";
 import { filter } from "./tag-filter.js";
 
 const EXPORTS = [
-  ["pdf", "Marked PDF", "The drawings, with a markup on each match"],
+  ["pdf", "Annotated PDF", "The drawings, with a markup on each match"],
   ["xlsx", "Excel workbook", "Totals, and a row for each match"],
   ["csv", "CSV", "A row for each match"],
   ["symbols", "Symbols", "A zipped folder, to use on other jobs"],

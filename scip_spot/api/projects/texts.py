@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 
-from scip_spot.api.project_files import ProjectFiles, is_protected
+from scip_spot.api.projects.files import ProjectFiles, is_protected
 from scip_spot.errors import DrawingError
 from scip_spot.project.database import Database
 from scip_spot.project.files import current_sheets

@@ -13,8 +13,8 @@ from typing import Any, Self
 
 from loky import ProcessPoolExecutor
 
-from scip_spot.api.forking import can_fork
-from scip_spot.api.worker import Worker
+from scip_spot.api.parallel.forking import can_fork
+from scip_spot.api.parallel.worker import Worker
 from scip_spot.errors import WorkerError
 
 _worker: Worker

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from scip_spot.api.project_work import ProjectWork
+from scip_spot.api.projects.work import ProjectWork
 from scip_spot.api.zones import zones_in
 from scip_spot.errors import UsageError
 from scip_spot.project import zones

@@ -8,7 +8,7 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any, Self
 
-from scip_spot.api.worker import Worker
+from scip_spot.api.parallel.worker import Worker
 from scip_spot.errors import PluginError, UsageError, WorkerError
 from scip_spot.host.agreement import demanding, last_built
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from scip_spot.api.comparing import compare
-from scip_spot.api.differences import plan_files
+from scip_spot.api.comparisons.comparing import compare
+from scip_spot.api.comparisons.differences import plan_files
+from scip_spot.api.comparisons.revisions import open_revisions
 from scip_spot.api.output import Output
 from scip_spot.api.pages import is_same
 from scip_spot.api.progress import Progress, ignore
-from scip_spot.api.project_work import ProjectWork
-from scip_spot.api.revisions import open_revisions
+from scip_spot.api.projects.work import ProjectWork
 from scip_spot.errors import UsageError
 from scip_spot.revisions.records import Comparison
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from statistics import median
 
+from scip_spot.api.comparisons.revisions import Revision, identity
 from scip_spot.api.inputs import Input, Opener
-from scip_spot.api.revisions import Revision, identity
 from scip_spot.drawings.drawing import RENDER_DPI, Drawing
 from scip_spot.drawings.image import RasterDrawing
 from scip_spot.drawings.page import Page

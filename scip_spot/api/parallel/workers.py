@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable
 from itertools import islice
 from typing import TypeVar
 
-from scip_spot.api.worker import Worker
+from scip_spot.api.parallel.worker import Worker
 
 Recipe = TypeVar("Recipe")
 Task = TypeVar("Task")
@@ -35,8 +35,8 @@ def run_tasks(
         yield from map(make_worker(recipe), tasks)
         return
 
-    from scip_spot.api.cluster import Cluster
-    from scip_spot.api.processes import Processes
+    from scip_spot.api.parallel.cluster import Cluster
+    from scip_spot.api.parallel.processes import Processes
 
     worker, waiting = Worker(make_worker, recipe, ready), iter(tasks)
     with Processes(worker, jobs) if scheduler is None else Cluster(worker, scheduler, has_password) as pool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from scip_spot.api.inputs import check_example, nameless
 from scip_spot.api.pages import holders_of
-from scip_spot.api.project_work import ProjectWork
+from scip_spot.api.projects.work import ProjectWork
 from scip_spot.api.scope import LEGEND
 from scip_spot.errors import UsageError
 from scip_spot.project import edits, zones

@@ -5,12 +5,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from scip_spot.api.comparisons.revisions import Revision
 from scip_spot.api.inputs import Input, Opener
 from scip_spot.api.output import Output
 from scip_spot.api.outputs import name_outputs
 from scip_spot.api.pages import Pages, Place
 from scip_spot.api.progress import Progress
-from scip_spot.api.revisions import Revision
 from scip_spot.drawings.memory import within_memory
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.records import Advice, Result, Source

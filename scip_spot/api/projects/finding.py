@@ -9,7 +9,7 @@ from scip_spot.api.batch import Request, unreadable
 from scip_spot.api.inputs import Input
 from scip_spot.api.output import Output
 from scip_spot.api.outputs import plan_outputs
-from scip_spot.api.project_work import ProjectWork
+from scip_spot.api.projects.work import ProjectWork
 from scip_spot.errors import UsageError
 from scip_spot.project.database import Database
 from scip_spot.project.records import Sheet
@@ -72,7 +72,7 @@ def export_project(
         if not written:
             raise unreadable(result.pages)
         for reason in reversed(reasons.values()):
-            notice(f"No marked PDF of {reason}")
+            notice(f"No annotated PDF of {reason}")
     return written
 
 

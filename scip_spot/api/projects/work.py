@@ -14,8 +14,8 @@ from scip_spot.api.batch import open_store, unreadable
 from scip_spot.api.compiling import announcing_compilation
 from scip_spot.api.inputs import Input, Opener, list_sources, refuse_preset
 from scip_spot.api.progress import Progress, ignore
-from scip_spot.api.project_files import ProjectFiles, is_protected
-from scip_spot.api.project_texts import ProjectTexts
+from scip_spot.api.projects.files import ProjectFiles, is_protected
+from scip_spot.api.projects.texts import ProjectTexts
 from scip_spot.api.symbols import cut_examples, learn_origins
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.registry import build_pipeline

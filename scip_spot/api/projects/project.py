@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.api.jobs import count_jobs
 from scip_spot.api.output import Output
+from scip_spot.api.parallel.jobs import count_jobs
 from scip_spot.api.progress import Progress, ignore
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.project import edits
@@ -47,7 +47,7 @@ class Project:
     ) -> None:
         from scip_spot.api.batch import unreadable
         from scip_spot.api.inputs import Opener, as_list, list_sources
-        from scip_spot.api.project_work import ProjectWork
+        from scip_spot.api.projects.work import ProjectWork
 
         self.path, self._database = Path(path), Database(path)
         self._work = ProjectWork(self._database, store, Opener(password, ask_password), settings or Settings(), notice)
@@ -96,7 +96,7 @@ class Project:
 
     def add_symbol(self, name: str, sheet: int, box: Box, erased: Sequence[Stroke] = ()) -> int:
         """Box a symbol, or a further example of one with that name, and return the symbol's id."""
-        from scip_spot.api.project_examples import add_boxed
+        from scip_spot.api.projects.examples import add_boxed
 
         symbol = add_boxed(self._work, edits.clean_name(name), sheet, box, erased)
         assert symbol is not None
@@ -104,13 +104,13 @@ class Project:
 
     def import_symbols(self, examples: Iterable[Example], look_alikes: Iterable[Example] = ()) -> None:
         """Add examples from any file or array. Those that the project already has are passed over."""
-        from scip_spot.api.project_examples import import_examples
+        from scip_spot.api.projects.examples import import_examples
 
         import_examples(self._work, list(examples), list(look_alikes))
 
     def add_legend(self, legend: "Legend") -> None:
         """Add the legend's examples, and make its box an exclusion, in one step."""
-        from scip_spot.api.project_examples import import_examples
+        from scip_spot.api.projects.examples import import_examples
 
         if not legend.examples:
             raise UsageError("the legend has no symbol to add; choose at least one row")
@@ -118,7 +118,7 @@ class Project:
 
     def use_as_example(self, item_id: str) -> None:
         """Accept an item and make it an example of its symbol, or make a rejected one a look-alike."""
-        from scip_spot.api.project_examples import add_item
+        from scip_spot.api.projects.examples import add_item
 
         add_item(self._work, item_id)
 
@@ -161,13 +161,13 @@ class Project:
 
     def add_zone(self, name: str, sheet: int | None, polygon: Sequence[Point], excluded: bool = False) -> int:
         """Add a zone to a sheet, or with None to every sheet, and return its id."""
-        from scip_spot.api.project_zones import add_drawn
+        from scip_spot.api.projects.zones import add_drawn
 
         return add_drawn(self._work, sheet, Zone(edits.clean_name(name), polygon, excluded=excluded))
 
     def import_zones(self, notice: Callable[[str], None] = ignore) -> int:
         """Add the PDFs' named polygon markups as zones, and return how many were new."""
-        from scip_spot.api.project_zones import import_markups
+        from scip_spot.api.projects.zones import import_markups
 
         return import_markups(self._work, notice)
 
@@ -231,7 +231,7 @@ class Project:
         jobs: int | None = None,
     ) -> Comparison:
         """Search the revision that the project was opened `against`, and say how `result()` differs from it."""
-        from scip_spot.api.project_comparing import compare_project
+        from scip_spot.api.projects.comparing import compare_project
 
         return compare_project(self._work, self.against, progress, notice, jobs)
 
@@ -246,14 +246,14 @@ class Project:
 
         Where a sheet is not fully searched, PDFs get a summary page. `notice` hears of each drawing that gets no PDF.
         """
-        from scip_spot.api.project_finding import export_project
+        from scip_spot.api.projects.finding import export_project
         from scip_spot.takeoff.patterns import read_patterns
 
         return export_project(self._work, output, read_patterns(tags), read_patterns(split), notice)
 
     def export_changes(self, comparison: Comparison, output: Output) -> list[Path]:
         """Write what `compare` returned, and return the files."""
-        from scip_spot.api.project_comparing import export_changes
+        from scip_spot.api.projects.comparing import export_changes
 
         return export_changes(self._work, self.against, comparison, output)
 

@@ -34,18 +34,18 @@ def compare(
 ) -> Comparison:
     """Pair and align the sheets of two revisions, each files, folders or arrays, and say which symbols changed.
 
-    The arguments are as for `find`. `output` may name a marked copy of `new`, JSON, CSV and XLSX. If `reviewed` holds
+    The arguments are as for `find`. `output` may name a copy of `new`, JSON, CSV and XLSX. If `reviewed` holds
     the matches of `new` as a person has checked them, only `old` is searched, and they decide what counts.
 
     A sheet that has no partner, cannot be aligned or cannot be read is in the result's `sheets` as that.
     """
     from scip_spot.api.batch import Request
-    from scip_spot.api.differences import find_differences, plan_files
+    from scip_spot.api.comparisons.differences import find_differences, plan_files
+    from scip_spot.api.comparisons.rescaling import Reopener, rescale
+    from scip_spot.api.comparisons.revisions import identity, open_revisions, own_part, pair_revisions
     from scip_spot.api.finding import find_requested
     from scip_spot.api.inputs import Opener, as_list, check_examples, list_sources, nameless
     from scip_spot.api.pages import holders_of
-    from scip_spot.api.rescaling import Reopener, rescale
-    from scip_spot.api.revisions import identity, open_revisions, own_part, pair_revisions
     from scip_spot.api.scope import Scope
 
     scope, settings = Scope(None, legends, (), False, (), (), ()), settings or Settings()
@@ -92,9 +92,9 @@ def compare_results(
 
     If `new_result` has been `reviewed`, it alone decides whether an unchanged symbol counts.
     """
-    from scip_spot.api.differences import find_differences, plan_files
+    from scip_spot.api.comparisons.differences import find_differences, plan_files
+    from scip_spot.api.comparisons.revisions import open_revisions, own_part, pair_revisions
     from scip_spot.api.inputs import Opener, as_list
-    from scip_spot.api.revisions import open_revisions, own_part, pair_revisions
 
     if {symbol.name for symbol in old_result.symbols} != {symbol.name for symbol in new_result.symbols}:
         raise UsageError("the two results are of different symbols; search both revisions for the same ones")

@@ -1,0 +1,1 @@
+"""Comparing revisions: the public functions and their steps."""

@@ -1,0 +1,1 @@
+"""Running page tasks on cores and clusters."""
