@@ -75,7 +75,7 @@ class PageSearch:
 
         poses = poses if self._settings.mirror else _unmirrored(poses, pattern.template)
         evidence = searcher.evidence(pattern.template, poses[self._allowed(poses, pattern, page)], hope)
-        if self._hope and not pattern.boxed:  # A boxed example is drawn as its matches are, so their ends fit it.
+        if self._hope and pattern.in_legend:
             evidence = slide(searcher.pyramid, pattern.template, evidence, hope)
         evidence = evidence.take(self._allowed(evidence.poses, pattern, page))
         return trial(_with_example(evidence, pattern, searcher) if at_home else evidence, at_home)

@@ -168,7 +168,8 @@ class _Habit:
             return []
         best = max(sorted(rank), key=rank.__getitem__)
         served = {near.match for near in self._paired(self._families[best])}
-        if len(self._voters) > 2 and strength[best] >= max(0.45, 0.75 * marked):
+        # A family that is mostly elsewhere may only be the neighbours', unless nearly every match has one.
+        if len(self._voters) > 2 and strength[best] >= max(0.45 if owned[best] >= 0.25 else 0.65, 0.75 * marked):
             chosen = [best]
         elif marked >= 0.5:
             return []

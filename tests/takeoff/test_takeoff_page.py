@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import scip_spot
 from scip_spot.cli.main import main
 
 ROOT = Path(__file__).parents[2]
@@ -22,3 +23,9 @@ def test_each_command_prints_what_the_page_shows(command, shown, tmp_path, monke
     printed = [line.split() for line in capsys.readouterr().out.splitlines()]
     assert any("SMOKE" in line for line in printed)
     assert [line for line in shown.splitlines() if line.split() not in printed] == []
+
+
+def test_smoke_detectors_searched_alone_do_not_take_the_lights_tags():
+    smoke = scip_spot.Example("smoke", ROOT / "examples/symbols/smoke.png")
+    matches = scip_spot.find(ROOT / "examples/office.pdf", [smoke]).matches
+    assert [match.tag for match in matches] == [None] * 31
