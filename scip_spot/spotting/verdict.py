@@ -145,6 +145,8 @@ def judge(trials: Sequence[Trial]) -> Hearing:
     hearing = hear(trials, shipped_rounds())
     if any(trial.in_legend and not trial.trusted for trial in trials):
         beliefs = hearing.by_trial(hearing.scores * hearing.winners())
-        hearing = hear(list(map(with_sizes, trials, hearing.trials, beliefs)), shipped_rounds())
+        sized = list(map(with_sizes, trials, hearing.trials, beliefs))
+        if any(after is not before for after, before in zip(sized, trials, strict=True)):
+            hearing = hear(sized, shipped_rounds())
     hearing.settle()
     return hearing
