@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.fitting import SCALE, SWELL, Poses, matrices
+from scip_spot.spotting.inspection import COVERED
 from scip_spot.spotting.kernels import kernel
-from scip_spot.spotting.measures import LOOSE, TIGHT
+from scip_spot.spotting.measures import loose_hits, tight_hits
 from scip_spot.spotting.templates import Template
 from scip_spot.spotting.trials import Trial
-from scip_spot.spotting.verification import COVERED
 
 Scores = NDArray[np.float64]
 SAMPLE = 96
@@ -83,10 +83,10 @@ def _claims(trial: Trial) -> tuple[Floats, Scores]:
     normals = np.einsum("nij,kj->nki", move[:, :, :2], template.contour[rows, 2:])
     normals /= np.linalg.norm(normals, axis=2, keepdims=True)
     places = np.einsum("nij,kj->nki", move[:, :, :2], template.contour[rows, :2]) + move[:, None, :, 2]
-    found = LOOSE[offsets[:, rows]] * template.weights[rows]
+    found = loose_hits(offsets[:, rows]) * template.weights[rows]
     spacing = np.broadcast_to(poses[:, SCALE, None] * max(2, len(template.contour) / SAMPLE), found.shape)
     claims = np.dstack([places - normals * poses[:, SWELL, None, None], normals, found, spacing])
-    share = (LOOSE[offsets] + TIGHT[offsets] + (offsets == COVERED)) @ template.weights / 2
+    share = (loose_hits(offsets) + tight_hits(offsets) + (offsets == COVERED)) @ template.weights / 2
     length = template.weights.sum() / np.percentile(template.weights, 90) * poses[:, SCALE]
     return claims.astype(np.float32), np.log(length * np.maximum(2 * share - 1, 0.05))
 

@@ -11,10 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
-from scip_spot.spotting.contours import Ints, partner
-from scip_spot.spotting.kernels import kernel, leaf
+from scip_spot.spotting.contours import Ints, partners
+from scip_spot.spotting.kernels import kernel, leaf, subroutine
+from scip_spot.spotting.lanes import LANES, Lanes, gather, load, root, store, total, where, zeros
 
 Poses = NDArray[np.float64]
+Probes = Floats
+Axes = tuple[np.float32, ...]
 X, Y, ANGLE, SCALE, STRETCH, SWELL, MIRRORED, FIT = range(8)
 COLUMNS = 8
 MAX_STRETCH = 0.2
@@ -30,7 +33,7 @@ def matrices(poses: Poses) -> NDArray[np.float64]:
 
 
 @leaf
-def axes(pose: Poses) -> tuple[np.float32, ...]:
+def axes(pose: Poses) -> Axes:
     """A pose as `place` takes it."""
     f = np.float32
     return (
@@ -44,59 +47,82 @@ def axes(pose: Poses) -> tuple[np.float32, ...]:
     )
 
 
+@kernel
+def as_probes(points: Floats, weights: Floats) -> Probes:
+    """Return (5, n): the columns of a contour that is to be fitted, and its weights, which are made to sum to 1."""
+    probes = np.empty((5, len(points)), np.float32)
+    whole = weights.sum()
+    for i in range(len(points)):
+        for column in range(4):
+            probes[column, i] = points[i, column]
+        probes[4, i] = weights[i] / whole
+    return probes
+
+
 @leaf
-def place(points: Floats, i: int, pose_axes: tuple[np.float32, ...]) -> tuple[float, float, float, float]:
-    """Row i of a contour, already mirrored, in a pose."""
+def place(probes: Probes, start: int, pose_axes: Axes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The probes from `start` on, already mirrored, in a pose."""
     x, y, cos, sin, scale, stretch, swell = pose_axes
     wide, tall = np.float32(1) + stretch, np.float32(1) - stretch
-    u, v, mu, mv = points[i, 0] * scale * wide, points[i, 1] * scale * tall, points[i, 2] * tall, points[i, 3] * wide
-    unit = np.float32(1.5) - np.float32(0.5) * (mu * mu + mv * mv)  # close to 1 ÷ length, as that is near 1
+    u, v = load(probes[0], start) * (scale * wide), load(probes[1], start) * (scale * tall)
+    mu, mv = load(probes[2], start) * tall, load(probes[3], start) * wide
+    unit = 1.5 - 0.5 * (mu * mu + mv * mv)  # close to 1 ÷ length, as that is near 1
     nx, ny = (cos * mu - sin * mv) * unit, (sin * mu + cos * mv) * unit
     return x + cos * u - sin * v - swell * nx, y + sin * u + cos * v - swell * ny, nx, ny
 
 
+@leaf
+def offsets_to(contour: Floats, rows: Lanes, x: Lanes, y: Lanes, nx: Lanes, ny: Lanes) -> Lanes:
+    """How far along the normals the partners in these rows lie; 0 where there is none."""
+    return where(rows >= 0, (gather(contour, rows * 4) - x) * nx + (gather(contour, rows * 4 + 1) - y) * ny, 0)
+
+
 @kernel
+def scratch(most_probes: int) -> Floats:
+    """The `work` that `step` needs."""
+    return np.empty((8, 2 * LANES + most_probes), np.float32)
+
+
+@subroutine
 def step(
-    points: Floats,
-    weights: Floats,
+    probes: Probes,
     pose: Poses,
-    rows: Ints,
+    entries: Ints,
     contour: Floats,
     reach: int,
     softness_px: float,
     stiffness: float,
-    work: NDArray[np.float32],
+    work: Floats,
 ) -> np.float32:
     """Improve `pose` in place by one robust least-squares step. Return the weight that found a partner.
 
-    `weights` sum to 1. `stiffness` resists stretch. `work` is (8, 8 + len(points)) scratch space.
+    `stiffness` resists stretch.
     """
     pose_axes = axes(pose)
     cx, cy, cos, sin, scale = pose_axes[:5]
-    spread = np.float32(1 / softness_px**2)
-    found = extent = np.float32(0)
-    n = 8
-    for i in range(len(points)):
-        x, y, nx, ny = place(points, i, pose_axes)
-        extent += weights[i] * (points[i, 0] ** 2 + points[i, 1] ** 2)
-        j = partner(rows, contour, x, y, nx, ny, reach)
-        if j >= 0:
-            found += weights[i]
-            off = (contour[j, 0] - x) * nx + (contour[j, 1] - y) * ny
-            root = np.float32(math.sqrt(weights[i])) / (np.float32(1) + off * off * spread)
-            work[X, n], work[Y, n] = root * nx, root * ny
-            work[ANGLE, n] = root * ((x - cx) * ny - (y - cy) * nx)
-            work[SCALE, n] = root * ((x - cx) * nx + (y - cy) * ny)
-            u, v = points[i, 0] * scale, -points[i, 1] * scale
-            work[STRETCH, n] = root * ((cos * u - sin * v) * nx + (sin * u + cos * v) * ny)
-            work[SWELL, n], work[6, n] = -root, root * off
-            n += 1
+    found = extents = zeros()
+    for start in range(0, probes.shape[1], LANES):
+        x, y, nx, ny = place(probes, start, pose_axes)
+        u, v, weights = load(probes[0], start), load(probes[1], start), load(probes[4], start)
+        extents += weights * (u * u + v * v)
+        rows = partners(entries, x, y, nx, ny, reach)
+        off, weights = offsets_to(contour, rows, x, y, nx, ny), where(rows >= 0, weights, 0)
+        found += weights
+        pull, at = root(weights) / (1 + off * off * (1 / softness_px**2)), LANES + start
+        store(work[X], at, pull * nx)
+        store(work[Y], at, pull * ny)
+        store(work[ANGLE], at, pull * ((x - cx) * ny - (y - cy) * nx))
+        store(work[SCALE], at, pull * ((x - cx) * nx + (y - cy) * ny))
+        store(work[STRETCH], at, pull * scale * ((cos * u + sin * v) * nx + (sin * u - cos * v) * ny))
+        store(work[SWELL], at, 0 - pull)
+        store(work[6], at, pull * off)
     for a in range(6):
         for b in range(a, 7):
-            total = np.float32(0)
-            for k in range(np.uint32(8), np.uint32(n)):
-                total += work[a, k] * work[b, k]
-            work[a, b] = total
+            products = zeros()
+            for at in range(LANES, LANES + probes.shape[1], LANES):
+                products += load(work[a], at) * load(work[b], at)
+            work[a, b] = total(products)
+    extent = total(extents)
     extent = extent * scale * scale + 1
     for a in (X, Y):
         work[a, a] += 0.004
@@ -120,18 +146,17 @@ def step(
     pose[SCALE] *= 1 + max(-0.15, min(0.15, work[SCALE, 6]))
     pose[STRETCH] = max(-MAX_STRETCH, min(MAX_STRETCH, pose[STRETCH] + work[STRETCH, 6]))
     pose[SWELL] = max(-MAX_SWELL_PX, min(MAX_SWELL_PX, pose[SWELL] + work[SWELL, 6]))
-    return found
+    return total(found)
 
 
-@kernel
-def coverage(points: Floats, weights: Floats, pose: Poses, rows: Ints, contour: Floats, tolerance_px: float) -> float:
-    """The weight of the points that have a partner, each less the further off it is."""
+@subroutine
+def coverage(probes: Probes, pose: Poses, entries: Ints, contour: Floats, tolerance_px: float) -> np.float32:
+    """The weight of the probes that have a partner, each less the further off it is."""
     pose_axes = axes(pose)
-    total = 0.0
-    for i in range(len(points)):
-        x, y, nx, ny = place(points, i, pose_axes)
-        j = partner(rows, contour, x, y, nx, ny, 2)
-        if j >= 0:
-            off = (contour[j, 0] - x) * nx + (contour[j, 1] - y) * ny
-            total += weights[i] * max(0.0, 1 - (off / tolerance_px) ** 2)
-    return total
+    covered = zeros()
+    for start in range(0, probes.shape[1], LANES):
+        x, y, nx, ny = place(probes, start, pose_axes)
+        rows = partners(entries, x, y, nx, ny, 2)
+        off = offsets_to(contour, rows, x, y, nx, ny) * (1 / tolerance_px)
+        covered += where(rows >= 0, load(probes[4], start), 0) * max(0, 1 - off * off)
+    return total(covered)

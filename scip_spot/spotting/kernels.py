@@ -7,8 +7,9 @@ from numba import njit
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 _KERNEL: dict[str, Any] = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
-_LEAF: dict[str, Any] = {**_KERNEL, "forceinline": True, "_nrt": False}
 
 kernel: Decorator = njit(**_KERNEL)
-# For small functions that allocate nothing. Counting references to their arrays would cost more than their work.
-leaf: Decorator = njit(**_LEAF)
+# For functions that allocate nothing. Counting references to their arrays would cost more than their work.
+subroutine: Decorator = njit(**_KERNEL, _nrt=False)
+# For small ones, which are copied into their callers.
+leaf: Decorator = njit(**_KERNEL, _nrt=False, forceinline=True)

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats, Model, Pipeline, View
-from scip_spot.spotting.contours import Ints, trace
+from scip_spot.spotting.contours import Ints, points_from, trace
 from scip_spot.spotting.kernels import kernel
+from scip_spot.spotting.lanes import LANES, first_mark, marks, numbers
 from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.windows import WINDOW_APRON_PX, page_windows
 
@@ -25,6 +28,12 @@ class Tile:
     contour: Floats
     frames: Floats
     codes: NDArray[Any]
+
+    @cached_property
+    def bounds(self) -> tuple[int, ...]:
+        """Left, top, right and bottom of the frames, of which there must be some."""
+        x, y = self.frames[:, 0], self.frames[:, 1]
+        return int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1
 
 
 Level = dict[tuple[int, int], Tile]  # by column and row; blank tiles are absent
@@ -55,45 +64,51 @@ def describe_tile(pyramid: Pyramid, level: int, key: tuple[int, int], pipeline: 
 
 def surroundings(
     level: Level, key: tuple[int, int], reach_px: float
-) -> tuple[Tile, NDArray[np.bool_], NDArray[Any], int]:
-    """A tile with room round it for any pose that starts from its frames, of a symbol that reaches so far.
+) -> tuple[Tile, NDArray[np.bool_], tuple[int, int], tuple[int, int]]:
+    """A tile's frames with room round them for any pose that starts there, of a symbol that reaches so far.
 
-    Return that square, which of its frames are the tile's own, its corner in the level's pixels, and its side.
+    Return that area, which of its frames are the tile's own, its corner in the level's pixels, and its size.
     """
-    margin = int(2.3 * reach_px) + 8
-    low, side = np.array(key) * TILE_PX - margin, TILE_PX + 2 * margin
-    area = _gather(level, low, low + side)
-    return area, within(area.frames, np.full(2, margin - 0.5), np.full(2, margin + TILE_PX - 0.5)), low, side
-
-
-def _gather(level: Level, low: NDArray[Any], high: NDArray[Any]) -> Tile:
-    """All that lies in a rectangle, which must hold a tile's centre; positions count from its corner `low`."""
-    (left, top), (right, bottom) = (low // TILE_PX).tolist(), (high // TILE_PX).tolist()
-    keys = ((column, row) for row in range(top, bottom + 1) for column in range(left, right + 1))
-    tiles = [level[key] for key in keys if key in level]
-    bounds = (*map(float, low), *map(float, high - 1))
-    frames = [_cut(tile.frames, *bounds) for tile in tiles]
-    return Tile(
-        np.concatenate([_cut(tile.contour, *bounds)[0] for tile in tiles]),
-        np.concatenate([points for points, _ in frames]),
-        np.concatenate([tile.codes.take(rows, axis=0) for tile, (_, rows) in zip(tiles, frames, strict=True)]),
-    )
+    margin, (x0, y0, x1, y1) = int(2.3 * reach_px) + 8, level[key].bounds
+    left, top, right, bottom = x0 - margin, y0 - margin, x1 + margin, y1 + margin
+    keys = product(range(left // TILE_PX, right // TILE_PX + 1), range(top // TILE_PX, bottom // TILE_PX + 1))
+    tiles = [level[key], *(level[other] for other in keys if other != key and other in level)]
+    contour = np.empty((sum(len(tile.contour) for tile in tiles), 4), np.float32)
+    frames = np.empty((sum(len(tile.frames) for tile in tiles), 4), np.float32)
+    rows, codes = np.empty(max(len(contour), len(frames)), np.int32), []
+    points = taken = 0
+    for tile in tiles:
+        points += _cut(tile.contour, True, left, top, right - 1, bottom - 1, contour[points:], rows)
+        count = _cut(tile.frames, False, left, top, right - 1, bottom - 1, frames[taken:], rows)
+        codes.append(tile.codes.take(rows[:count], axis=0))
+        taken += count
+    area = Tile(contour[:points], frames[:taken], np.concatenate(codes))
+    return area, np.arange(taken) < len(level[key].frames), (left, top), (right - left, bottom - top)
 
 
 @kernel
-def _cut(points: Floats, left: float, top: float, right: float, bottom: float) -> tuple[Floats, Ints]:
-    """Those of (n, 4) points that lie in a rectangle, counted from its corner, and their rows."""
-    x0, y0, x1, y1 = np.float32(left), np.float32(top), np.float32(right), np.float32(bottom)
-    rows, count = np.empty(len(points) + 1, np.int32), np.uint32(0)
-    for i in range(np.uint32(len(points))):
-        rows[count] = i
-        count += np.uint32((points[i, 0] >= x0) & (points[i, 0] < x1) & (points[i, 1] >= y0) & (points[i, 1] < y1))
-    inside = np.empty((count, 4), np.float32)
-    for k in range(count):
-        row = np.uint32(rows[k])
-        inside[k, 0], inside[k, 1] = points[row, 0] - x0, points[row, 1] - y0
-        inside[k, 2], inside[k, 3] = points[row, 2], points[row, 3]
-    return inside, rows[:count]
+def _cut(
+    points: Floats, is_traced: bool, left: int, top: int, right: int, bottom: int, inside: Floats, rows: Ints
+) -> int:
+    """Put those of (n, 4) points that lie in a rectangle `inside`, counted from its corner, and note their `rows`.
+
+    Return how many there are. Traced points come row by row of pixels, so most need not be looked at.
+    """
+    first, last, count = 0, len(points), np.uint32(0)
+    if is_traced:
+        first, last = np.searchsorted(points[:, 1], top - 2), np.searchsorted(points[:, 1], bottom + 2)
+    corner = np.float32(left), np.float32(top), np.float32(0), np.float32(0)
+    for start in range(first, last, LANES):
+        x, y, _, _ = points_from(points, start)
+        wanted = marks((x >= left) & (x < right) & (y >= top) & (y < bottom) & (numbers() < last - start))
+        while wanted:
+            row, wanted = np.uint32(start + first_mark(wanted)), wanted & (wanted - 1)
+            point = points[row, 0], points[row, 1], points[row, 2], points[row, 3]
+            for column in range(4):
+                inside[count, column] = point[column] - corner[column]
+            rows[count] = row
+            count += np.uint32(1)
+    return count
 
 
 def within(points: Floats, low: NDArray[Any], high: NDArray[Any]) -> NDArray[np.bool_]:

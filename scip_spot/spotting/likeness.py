@@ -8,7 +8,7 @@ import numpy as np
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.contours import Ink, Ints, point_map, trace
-from scip_spot.spotting.fitting import ANGLE, COLUMNS, SCALE, SWELL, X, Y, coverage, step
+from scip_spot.spotting.fitting import ANGLE, COLUMNS, SCALE, SWELL, X, Y, as_probes, coverage, scratch, step
 from scip_spot.spotting.kernels import kernel
 from scip_spot.spotting.pyramid import Pyramid
 
@@ -23,7 +23,7 @@ class Figure:
     """A symbol at a standard size: its (n, 4) contour, that contour's map, and a sample counted from the centre."""
 
     contour: Floats
-    rows: Ints
+    entries: Ints
     sample: Floats
 
 
@@ -46,38 +46,46 @@ def make_figure(ink: Ink) -> Figure | None:
 def likeness(query: Figure, other: Figure, mirror: bool) -> float:
     """From 0 to 1. Mostly how much of the query the other has, as a query may be incomplete; a little the reverse."""
     return max(
-        _best_fit(query.sample, query.rows, query.contour, other.sample * hand, other.rows, other.contour, hand[0] < 0)
+        _best_fit(
+            query.sample, query.entries, query.contour, other.sample * hand, other.entries, other.contour, hand[0] < 0
+        )
         for hand in np.array([[1, 1, 1, 1], [-1, 1, -1, 1]], np.float32)[: 1 + mirror]
     )
 
 
 @kernel
 def _best_fit(
-    query: Floats, query_rows: Ints, query_contour: Floats, other: Floats, rows: Ints, contour: Floats, mirrored: bool
+    query: Floats,
+    query_entries: Ints,
+    query_contour: Floats,
+    other: Floats,
+    entries: Ints,
+    contour: Floats,
+    mirrored: bool,
 ) -> float:
     """`other` is the other's sample, already mirrored if the query is to be."""
     query = query.copy()
     if mirrored:
         query[:, 0], query[:, 2] = -query[:, 0], -query[:, 2]
-    few = query[:32]
-    weights, few_weights = np.full(len(query), 1 / len(query), np.float32), np.full(len(few), 1 / len(few), np.float32)
-    work = np.empty((8, 8 + POINTS), np.float32)
+    even = np.ones(POINTS, np.float32)
+    few, probes = as_probes(query[:32], even[: len(query[:32])]), as_probes(query, even[: len(query)])
+    theirs, work = as_probes(other, even[: len(other)]), scratch(POINTS)
     poses, fits = np.zeros((TURNS, COLUMNS)), np.zeros(TURNS)
     for turn in range(TURNS):
         pose = poses[turn]
         pose[X], pose[Y], pose[ANGLE], pose[SCALE] = SIDE_PX / 2, SIDE_PX / 2, math.tau * turn / TURNS, 0.97
         for reach in (8, 5):
-            step(few, few_weights, pose, rows, contour, reach, float(reach), 1.0, work)
-        fits[turn] = coverage(few, few_weights, pose, rows, contour, 3.0)
+            step(few, pose, entries, contour, reach, float(reach), 1.0, work)
+        fits[turn] = coverage(few, pose, entries, contour, 3.0)
     best = 0.0
     for turn in np.argsort(-fits)[:4]:
         pose, back = poses[turn], np.zeros(COLUMNS)
         for reach in (5, 3, 2):
-            step(query, weights, pose, rows, contour, reach, 0.6 * reach, 1.0, work)
+            step(probes, pose, entries, contour, reach, 0.6 * reach, 1.0, work)
         cos, sin = math.cos(pose[ANGLE]) / pose[SCALE], math.sin(pose[ANGLE]) / pose[SCALE]
         dx, dy, hand = SIDE_PX / 2 - pose[X], SIDE_PX / 2 - pose[Y], -1 if mirrored else 1
         back[X], back[Y] = SIDE_PX / 2 + hand * (cos * dx + sin * dy), SIDE_PX / 2 + cos * dy - sin * dx
         back[ANGLE], back[SCALE], back[SWELL] = -hand * pose[ANGLE], 1 / pose[SCALE], -pose[SWELL]
-        reverse = coverage(other, np.full(len(other), 1 / len(other), np.float32), back, query_rows, query_contour, 1.6)
-        best = max(best, 0.8 * coverage(query, weights, pose, rows, contour, 1.6) + 0.2 * reverse)
+        reverse = coverage(theirs, back, query_entries, query_contour, 1.6)
+        best = max(best, 0.8 * coverage(probes, pose, entries, contour, 1.6) + 0.2 * reverse)
     return best

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
+from scip_spot.spotting.inspection import TONE_STEP_PX
 from scip_spot.spotting.templates import CELL_PX, CROSSING, LEAD, LOOSE, Template
-from scip_spot.spotting.verification import TONE_STEP_PX, grid_shape
+from scip_spot.spotting.verification import grid_shape
 
 
 @dataclass(frozen=True, eq=False)

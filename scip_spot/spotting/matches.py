@@ -11,7 +11,7 @@ from scip_spot.host.protocols import Floats
 from scip_spot.records import NAMELESS, Match
 from scip_spot.spotting.decision import Scores, outlines
 from scip_spot.spotting.fitting import ANGLE, MIRRORED, X, Y
-from scip_spot.spotting.measures import LOOSE
+from scip_spot.spotting.measures import loose_hits
 from scip_spot.spotting.symbols import Symbol
 from scip_spot.spotting.trials import Trial
 from scip_spot.spotting.verdict import Hearing
@@ -43,7 +43,7 @@ def list_matches(page: Page, symbols: Sequence[Symbol], hearing: Hearing) -> tup
 def witnesses(trial: Trial, scores: Scores) -> Floats:
     """Return (witnesses, points): what the counted matches, here and on the example's page, have of its contour."""
     offsets = [trial.evidence.offsets[(scores >= COUNTED) & ~trial.is_example]]
-    return LOOSE[np.concatenate(offsets + ([trial.precedent.evidence.offsets] if trial.precedent else []))]
+    return loose_hits(np.concatenate(offsets + ([trial.precedent.evidence.offsets] if trial.precedent else [])))
 
 
 def symbol_weights(trial: Trial, seen: Floats, own: Floats | None = None) -> Floats:
@@ -59,7 +59,7 @@ def symbol_weights(trial: Trial, seen: Floats, own: Floats | None = None) -> Flo
 
 
 def _visible(trial: Trial, scores: Scores) -> NDArray[np.float32]:
-    found, seen = LOOSE[trial.evidence.offsets], witnesses(trial, scores)
+    found, seen = loose_hits(trial.evidence.offsets), witnesses(trial, scores)
     is_witness = (scores >= COUNTED) & ~trial.is_example
     return (found * symbol_weights(trial, seen, np.where(is_witness[:, None], found, 1))).sum(axis=1)
 

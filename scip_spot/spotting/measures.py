@@ -1,26 +1,30 @@
 """Numbers that describe how well each candidate fits, taken by itself."""
 
+from collections.abc import Callable
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.fitting import ANGLE, SCALE, STRETCH, SWELL
+from scip_spot.spotting.inspection import ABSENT, COVERED, GROWTHS, OFFSET_UNITS, PASSERS, STRAYS, Bytes
 from scip_spot.spotting.masks import Masks
 from scip_spot.spotting.templates import DETAIL
 from scip_spot.spotting.trials import Trial
-from scip_spot.spotting.verification import ABSENT, COVERED, GROWTHS, OFFSET_UNITS, PASSERS, STRAYS
 
 Measures = dict[str, Any]  # an (n,) array, or one number that holds for all n
 
 
-def _ramp(full_px: float, none_px: float) -> Floats:
-    return np.interp(np.arange(256) / OFFSET_UNITS, (full_px, none_px), (1, 0)).astype(np.float32)
+def _ramp(full_px: float, none_px: float) -> Callable[[Bytes], Floats]:
+    shares = np.interp(np.arange(256) / OFFSET_UNITS, (full_px, none_px), (1, 0)).astype(np.float32)
+    # Several times quicker than indexing.
+    return lambda offsets: np.asarray(cv2.LUT(offsets, shares) if offsets.size else offsets, np.float32)
 
 
-# How much a stored offset counts as a hit.
-EXACT, TIGHT, LOOSE = _ramp(0.15, 0.6), _ramp(0.6, 1.5), _ramp(1.5, 3.2)
+# How much each stored offset counts as a hit.
+exact_hits, tight_hits, loose_hits = _ramp(0.15, 0.6), _ramp(0.6, 1.5), _ramp(1.5, 3.2)
 
 
 def table(measures: Measures, count: int) -> Floats:
@@ -39,7 +43,7 @@ def soft_log(share: NDArray[Any] | float) -> NDArray[Any]:
 def alone(trial: Trial) -> Measures:
     template, masks, evidence = trial.template, trial.masks, trial.evidence
     poses, count = evidence.poses, len(template.contour)
-    tight = TIGHT[evidence.offsets]
+    tight = tight_hits(evidence.offsets)
     kinds = np.eye(5, dtype=np.float32)[template.kinds]
     by_kind = (tight @ kinds + 3 * (tight @ template.weights)[:, None]) / (kinds.sum(axis=0) + 3)
     body = template.weights * np.where(template.kinds <= DETAIL, 1, 0.03).astype(np.float32)
@@ -56,7 +60,9 @@ def alone(trial: Trial) -> Measures:
         **_tones(evidence.tones.astype(np.float32), masks),
         **_design(evidence.extras, masks),
         "missed_balanced": soft_log((1 - tight) @ masks.balanced),
-        "unhidden_balanced": soft_log(((1 - LOOSE[evidence.offsets]) * (evidence.offsets != COVERED)) @ masks.balanced),
+        "unhidden_balanced": soft_log(
+            ((1 - loose_hits(evidence.offsets)) * (evidence.offsets != COVERED)) @ masks.balanced
+        ),
         "overrun_share": overrun / (len(template.overruns) + 3),
         "overrun": soft_log(overrun / count),
         "trusted": trial.trusted,
@@ -72,16 +78,16 @@ def alone(trial: Trial) -> Measures:
 
 def coverages(offsets: NDArray[np.uint8], weights: Floats, masks: Masks) -> Measures:
     """How much of the contour is missed, and in what pattern. `weights` is (n or 1, points), rows summing to 1."""
-    missed = (1 - LOOSE[offsets]) * weights
+    missed = (1 - loose_hits(offsets)) * weights
     covered, absent = (offsets == COVERED) * weights, (offsets == ABSENT) * weights
     unhidden = missed - covered
-    inexact = (1 - TIGHT[offsets]) * weights
+    inexact = (1 - tight_hits(offsets)) * weights
     total = missed.sum(axis=1)
     measures = {
         "missed": soft_log(total),
         "missed_share": total,
         "missed_tight": soft_log(inexact.sum(axis=1)),
-        "inexact": 1 - (EXACT[offsets] * weights).sum(axis=1) / np.maximum(1 - total, 0.05),
+        "inexact": 1 - (exact_hits(offsets) * weights).sum(axis=1) / np.maximum(1 - total, 0.05),
         "covered": soft_log(covered.sum(axis=1)),
         "absent": soft_log(absent.sum(axis=1)),
         "displaced": soft_log((unhidden - absent).sum(axis=1)),

@@ -8,10 +8,11 @@ import numpy as np
 from scip_spot.drawings.page import Page
 from scip_spot.records import Example, Origin
 from scip_spot.spotting.fitting import COLUMNS, SCALE
+from scip_spot.spotting.inspection import TONE_STEP_PX
 from scip_spot.spotting.symbols import Pattern, box_px, make_pattern
 from scip_spot.spotting.templates import CELL_PX, Template
 from scip_spot.spotting.trials import Precedent
-from scip_spot.spotting.verification import TONE_STEP_PX, Evidence, grid_shape
+from scip_spot.spotting.verification import Evidence, grid_shape
 
 _SEEN = [field.name for field in fields(Evidence)]
 _MOST_MATCHES = 256  # well above what an example keeps

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.fitting import ANGLE, SCALE, STRETCH, SWELL
-from scip_spot.spotting.measures import LOOSE, TIGHT, Measures, correlation, coverages, extras, soft_log
+from scip_spot.spotting.inspection import ABSENT, COVERED
+from scip_spot.spotting.measures import Measures, correlation, coverages, extras, loose_hits, soft_log, tight_hits
 from scip_spot.spotting.templates import CELL_PX
 from scip_spot.spotting.trials import Trial
 from scip_spot.spotting.twins import twins
-from scip_spot.spotting.verification import ABSENT, COVERED, Evidence, grid_shape, join
+from scip_spot.spotting.verification import Evidence, grid_shape, join
 
 MOST_PEERS = 96
 WITNESSES = 128
@@ -56,14 +57,14 @@ class Peers:
 
     def _strokes(self, trial: Trial, mix: Floats, mass: Floats) -> Measures:
         offsets, base = trial.evidence.offsets, trial.template.weights
-        theirs = LOOSE[self._evidence.offsets]
+        theirs = loose_hits(self._evidence.offsets)
         agreement = (mix @ theirs + 0.4) / (mass + 0.4)
         weights = np.sqrt(base) * (agreement**3 + 0.01)
         weights /= weights.sum(axis=1, keepdims=True)
         # Strokes that near misses seldom have are what tells this symbol from its background.
         telling = weights * (1.02 - self._chance) ** 2
         telling /= telling.sum(axis=1, keepdims=True)
-        missed = 1 - LOOSE[offsets]
+        missed = 1 - loose_hits(offsets)
         return {
             **{f"shared_{name}": value for name, value in coverages(offsets, weights, trial.masks).items()},
             "shared": agreement @ base,
@@ -115,12 +116,12 @@ class Peers:
 def habits(trial: Trial, evidence: Evidence) -> dict[str, Floats]:
     """(n,) measures of how roughly each match is drawn and how much is hidden or cluttered."""
     weights, inside = trial.template.weights, trial.masks.cells[:, 0] / len(trial.template.contour)
-    loose = LOOSE[evidence.offsets] @ weights
+    loose = loose_hits(evidence.offsets) @ weights
     return {
         "missed": soft_log(1 - loose),
         "absent": soft_log((evidence.offsets == ABSENT) @ weights),
         "covered": soft_log((evidence.offsets == COVERED) @ weights),
-        "rough": soft_log(loose - TIGHT[evidence.offsets] @ weights),
+        "rough": soft_log(loose - tight_hits(evidence.offsets) @ weights),
         "stretch": soft_log(np.abs(evidence.poses[:, STRETCH])),
         "off_square": soft_log(np.abs(np.sin(2 * evidence.poses[:, ANGLE]))),
         "off_size": soft_log(np.abs(trial.off_sizes(evidence)) * trial.trusted),
@@ -132,7 +133,7 @@ def chance_of_hit(trial: Trial, scores: Scores) -> Floats:
     """Return (points,): how often each contour point finds a partner where the symbol is not."""
     rows = np.flatnonzero(scores < 0.1)
     rows = rows[:: len(rows) // 500 + 1]
-    return (LOOSE[trial.evidence.offsets[rows]].sum(axis=0) + 2) / (len(rows) + 4)
+    return (loose_hits(trial.evidence.offsets[rows]).sum(axis=0) + 2) / (len(rows) + 4)
 
 
 def _sample(beliefs: Scores) -> NDArray[np.intp]:

@@ -7,9 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats, Model, Pipeline
-from scip_spot.spotting.contours import DIRECTIONS, Ints, direction_map, point_map
-from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, SCALE, SWELL, Poses, X, Y, coverage, step
-from scip_spot.spotting.kernels import kernel, leaf
+from scip_spot.spotting.contours import DIRECTIONS, TURN, Ints, direction, direction_map, point_map
+from scip_spot.spotting.fitting import (
+    ANGLE,
+    COLUMNS,
+    FIT,
+    MIRRORED,
+    SCALE,
+    STRETCH,
+    SWELL,
+    Poses,
+    Probes,
+    X,
+    Y,
+    coverage,
+    scratch,
+    step,
+)
+from scip_spot.spotting.kernels import kernel, leaf, subroutine
+from scip_spot.spotting.lanes import LANES, Lanes, count_marks, gather, ints, load, marks, numbers
 from scip_spot.spotting.levels import Level, surroundings
 from scip_spot.spotting.queries import Query
 from scip_spot.spotting.starts import starts_in
@@ -18,34 +34,36 @@ LENIENT = 0.52  # the least rough fit worth verifying where hidden symbols are l
 MIN_ACROSS = 0.3  # of the strokes across a symbol's main direction; without them any long line would do
 ACROSS_SHARE = 0.2  # of a slim symbol's rough fit
 MIN_WINDOW_SCORE = 0.08
-GLANCE = 32  # probes in the first check
 SEEN_SLOTS = 32749  # a pose that loses its slot is only fitted twice
+
+Sights = tuple[Lanes, Lanes, Lanes, int]
 
 
 def propose(
     level: Level, key: tuple[int, int], queries: Sequence[tuple[Query, float]], pipeline: Pipeline, model: Model
 ) -> list[Poses]:
     """For each query and its least fit, return (n, COLUMNS) poses in page pixels that start from this tile's frames."""
-    area, own, low, side = surroundings(level, key, max(query.reach_px for query, _ in queries))
-    if not own.any():
+    if not len(level[key].frames):
         return [np.empty((0, COLUMNS)) for _ in queries]
-    maps = direction_map(area.contour, side, side), point_map(area.contour, side, side), area.contour
+    area, own, low, (width, height) = surroundings(level, key, max(query.reach_px for query, _ in queries))
+    maps = direction_map(area.contour, height, width), point_map(area.contour, height, width), area.contour
     starts = starts_in(area, own, pipeline, model)
     found = []
     for query, least in queries:
         poses = _try_pairs(
             *starts.pairs(query, MIN_WINDOW_SCORE, least <= LENIENT),
+            query.few,
             query.probes,
-            query.directions,
             query.across,
             *maps,
             least,
             ACROSS_SHARE * query.slimness,
         )
-        poses[:, [X, Y]] = (poses[:, [X, Y]] + low + 0.5) * 2.0**query.level
-        poses[:, SCALE] *= query.scale
-        poses[:, SWELL] *= 2.0**query.level
-        poses[:, MIRRORED] = query.mirrored
+        if len(poses):
+            poses[:, :2] = (poses[:, :2] + low + 0.5) * 2.0**query.level
+            poses[:, SCALE] *= query.scale
+            poses[:, SWELL] *= 2.0**query.level
+            poses[:, MIRRORED] = query.mirrored
         found.append(poses)
     return found
 
@@ -56,11 +74,55 @@ def _is_repeat(
 ) -> bool:
     """Whether much the same pose has reached this stage before, looking about as good. If not, remember it."""
     cell = (np.int64(x / 3) << 32) + (np.int64(y / 3) << 12) + (stage << 8) + np.int64(angle / math.tau * 40 + 0.5) % 40
-    slot = cell % SEEN_SLOTS
+    slot = cell % len(seen)
     if seen[slot] == cell and seen_misses[slot] <= misses + 2:
         return True
     seen[slot], seen_misses[slot] = cell, misses
     return False
+
+
+@leaf
+def _paired(query: Floats, q: int, page: Floats, p: int) -> tuple[np.float32, ...]:
+    """The pose that takes one anchor to the other: x, y, cosine, sine, and the angle in sixteenths of a turn."""
+    cos, sin = page[2, p] * query[2, q] + page[3, p] * query[3, q], page[3, p] * query[2, q] - page[2, p] * query[3, q]
+    x = page[0, p] - cos * query[0, q] + sin * query[1, q]
+    y = page[1, p] - sin * query[0, q] - cos * query[1, q]
+    return x, y, cos, sin, page[4, p] - query[4, q] + np.float32(DIRECTIONS + 0.5)
+
+
+@leaf
+def _sights(probes: Probes, start: int) -> Sights:
+    """Sixteen probes' places and directions, and a mark for each that exists."""
+    directions = direction(load(probes[2], start), load(probes[3], start)) * (DIRECTIONS / TURN)
+    return load(probes[0], start), load(probes[1], start), directions, marks(numbers() < probes.shape[1] - start)
+
+
+@leaf
+def _missed(sights: Sights, pose: tuple[np.float32, ...], bits: NDArray[np.uint16]) -> int:
+    """Marks for the probes whose direction the page does not have nearby."""
+    (u, v, directions, present), (x, y, cos, sin, turn) = sights, pose
+    half = np.float32(0.5)
+    at = (ints(y + half + sin * u + cos * v) >> 1) * bits.shape[1] + (ints(x + half + cos * u - sin * v) >> 1)
+    return marks(gather(bits, at) >> (ints(directions + turn) & DIRECTIONS - 1) & 1 == 0) & present
+
+
+@subroutine
+def _glance(
+    pairs: Ints, query: Floats, page: Floats, sights: Sights, bits: NDArray[np.uint16], early: int, most: int
+) -> int:
+    """Move to the front those of the (n, 3) `pairs` that miss at most so many of the first eight and of all `sights`.
+
+    Their misses are added to the last column. Return how many there are.
+    """
+    kept = np.uint32(0)
+    for k in range(np.uint32(len(pairs))):
+        q, p = np.uint32(pairs[k, 0]), np.uint32(pairs[k, 1])
+        missed = _missed(sights, _paired(query, q, page, p), bits)
+        misses = pairs[k, 2] + count_marks(missed)
+        good = (pairs[k, 2] + count_marks(missed & 255) <= early) & (misses <= most)
+        pairs[kept, 0], pairs[kept, 1], pairs[kept, 2] = q, p, misses
+        kept += np.uint32(good)
+    return kept
 
 
 @kernel
@@ -69,77 +131,53 @@ def _try_pairs(
     of_page: Ints,
     query: Floats,
     page: Floats,
-    probes: Floats,
-    directions: Floats,
-    across: NDArray[np.bool_],
+    few: Probes,
+    probes: Probes,
+    across: Probes,
     bits: NDArray[np.uint16],
-    rows: Ints,
+    entries: Ints,
     contour: Floats,
     least: float,
     across_share: float,
 ) -> Poses:
     """Each pair gives a whole pose. Glance at it, giving up early; fit those that pass and are new."""
-    found = [np.empty(COLUMNS) for _ in range(0)]
-    seen, seen_misses = np.zeros(SEEN_SLOTS, np.int64), np.zeros(SEEN_SLOTS, np.int8)
-    glance = min(GLANCE, len(probes))
-    allowed = int((1 - least) * glance * 0.85 + 1)
-    weights = np.full(len(probes), 1 / len(probes), np.float32)
-    few = np.full(glance, 1 / glance, np.float32)
-    work, pose = np.empty((8, 8 + len(probes)), np.float32), np.empty(COLUMNS)
-    half = np.float32(0.5)
-    crosswise = np.flatnonzero(across)[:16]
-    crossing, even = probes[crosswise], np.full(len(crosswise), 1 / max(1, len(crosswise)), np.float32)
-    for k in range(len(of_query)):
-        q, p = np.uint32(of_query[k]), np.uint32(of_page[k])
-        cos, sin = (
-            page[p, 2] * query[q, 2] + page[p, 3] * query[q, 3],
-            page[p, 3] * query[q, 2] - page[p, 2] * query[q, 3],
-        )
-        x = page[p, 0] - cos * query[q, 0] + sin * query[q, 1]
-        y = page[p, 1] - sin * query[q, 0] - cos * query[q, 1]
-        turn = page[p, 4] - query[q, 4] + np.float32(DIRECTIONS + 0.5)
-        misses = 0
-        for start in range(0, glance, 8):
-            for i in range(np.uint32(start), np.uint32(min(glance, start + 8))):
-                u = np.uint32(x + half + cos * probes[i, 0] - sin * probes[i, 1])
-                v = np.uint32(y + half + sin * probes[i, 0] + cos * probes[i, 1])
-                misses += 1 - (bits[v, u] >> (np.uint32(directions[i] + turn) & 15) & 1)
-            if misses > min(allowed, allowed * (start + 8) / glance + 1.5):
-                misses = glance
-                break
-        if misses > allowed:
-            continue
+    pairs = np.zeros((len(of_query), 3), np.int32)
+    for k in range(len(pairs)):
+        pairs[k, 0], pairs[k, 1] = of_query[k], of_page[k]
+    allowed = int((1 - least) * few.shape[1] * 0.85 + 1)
+    for start in range(0, few.shape[1], LANES):
+        early, most = [min(allowed, int(allowed * (start + more) / few.shape[1] + 1.5)) for more in (8, LANES)]
+        pairs = pairs[: _glance(pairs, query, page, _sights(few, start), bits, early, most)]
+    found, count = np.zeros((len(pairs), COLUMNS)), 0
+    slots = min(SEEN_SLOTS, 16 * len(pairs) + 1)
+    seen, seen_misses = np.zeros(slots, np.int64), np.zeros(slots, np.int8)
+    work, crosswise = scratch(probes.shape[1]), _sights(across, 0)
+    for k in range(len(pairs)):
+        x, y, cos, sin, turn = start_pose = _paired(query, pairs[k, 0], page, pairs[k, 1])
+        misses = pairs[k, 2]
         if _is_repeat(seen, seen_misses, x, y, turn / DIRECTIONS * math.tau, 0, misses):
             continue
-        hits = np.float32(0)
-        for i in crosswise:
-            u = np.uint32(x + half + cos * probes[i, 0] - sin * probes[i, 1])
-            v = np.uint32(y + half + sin * probes[i, 0] + cos * probes[i, 1])
-            hits += bits[v, u] >> (np.uint32(directions[i] + turn) & 15) & 1
-        if hits < MIN_ACROSS * len(crosswise):
+        if across.shape[1] - count_marks(_missed(crosswise, start_pose, bits)) < MIN_ACROSS * across.shape[1]:
             continue
-        pose[:] = 0
-        pose[X], pose[Y], pose[ANGLE], pose[SCALE] = x, y, math.atan2(sin, cos), 1
-        if step(probes[:glance], few, pose, rows, contour, 2, 3.0, 0.15, work) < least - 0.05:
+        pose = found[count]
+        pose[X], pose[Y], pose[ANGLE], pose[SCALE], pose[STRETCH], pose[SWELL] = x, y, math.atan2(sin, cos), 1, 0, 0
+        if step(few, pose, entries, contour, 2, 3.0, 0.15, work) < least - 0.05:
             continue
         if _is_repeat(seen, seen_misses, pose[X], pose[Y], pose[ANGLE] + math.tau, 1, misses):
             continue
-        if step(probes, weights, pose, rows, contour, 2, 2.0, 0.05, work) < least + 0.03:
+        if step(probes, pose, entries, contour, 2, 2.0, 0.05, work) < least + 0.03:
             continue
-        pose[FIT] = coverage(probes, weights, pose, rows, contour, 2.0)
+        pose[FIT] = coverage(probes, pose, entries, contour, 2.0)
         if pose[FIT] < least:
             continue
-        if len(crosswise):
+        if across.shape[1]:
             # Few as they may be, these strokes alone fix a slim symbol along its length.
-            held = coverage(crossing, even, pose, rows, contour, 2.0)
+            held = coverage(across, pose, entries, contour, 2.0)
             if held < MIN_ACROSS:
                 continue
             pose[FIT] = (1 - across_share) * pose[FIT] + across_share * held
-        found.append(pose.copy())
-    poses = np.empty((len(found), COLUMNS))
-    for k in range(len(found)):
-        poses[k] = found[k]
-    return poses
+        count += 1
+    return found[:count].copy()
 
 
 @kernel

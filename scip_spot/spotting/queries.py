@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats, Model, Pipeline, View
 from scip_spot.spotting.contours import DIRECTIONS, Ink, trace
+from scip_spot.spotting.fitting import Probes, as_probes
 from scip_spot.spotting.kernels import kernel
 from scip_spot.spotting.levels import RADIUS_PX
 from scip_spot.spotting.pyramid import Pyramid
@@ -18,7 +19,7 @@ from scip_spot.spotting.templates import Template, resample
 from scip_spot.spotting.windows import example_windows
 
 LEVEL_SIZE_PX = 25  # a symbol is searched at the level where its size is from this to twice this
-PROBES = 64
+PROBES, FEW, ACROSS = 64, 32, 16
 # A plotter keeps its pen when a symbol is scaled and a photocopier does not, so a query takes a middle way.
 PEN_GROWTH = 0.3
 
@@ -27,17 +28,17 @@ PEN_GROWTH = 0.3
 class Query:
     """Positions are pixels of `level`, from the symbol's centre, and already mirrored.
 
-    `scale` is page pixels for one template pixel. `probes` is (n, 4) contour points, any first few of them well
-    spread, with `directions` in sixteenths of a turn and `across` marking those off the main direction.
+    `scale` is page pixels for one template pixel. `probes` are well spread contour points; a `few` of them are
+    tried first, and those `across` lie off the main direction.
     `frames` is (m, 4), with m rows of `codes`.
     """
 
     level: int
     scale: float
     mirrored: bool
-    probes: Floats
-    directions: Floats
-    across: NDArray[np.bool_]
+    few: Probes
+    probes: Probes
+    across: Probes
     frames: Floats
     codes: NDArray[Any]
     reach_px: float
@@ -49,10 +50,12 @@ class Query:
 
 
 def anchors_of(frames: Floats) -> Floats:
-    """Return (n, 5): x, y, the angle's cosine and sine, and the angle in sixteenths of a turn."""
-    angles = np.ascontiguousarray(frames[:, 3])
+    """Return (5, n): x, y, the angle's cosine and sine, and the angle in sixteenths of a turn."""
+    angles, anchors = np.ascontiguousarray(frames[:, 3]), np.empty((5, len(frames)), np.float32)
     turns = angles / math.tau
-    return np.column_stack([frames[:, :2], np.cos(angles), np.sin(angles), (turns - np.floor(turns)) * DIRECTIONS])
+    anchors[0], anchors[1], anchors[4] = frames[:, 0], frames[:, 1], (turns - np.floor(turns)) * DIRECTIONS
+    anchors[2], anchors[3] = np.cos(angles), np.sin(angles)
+    return anchors
 
 
 def level_for(size_px: float, finest: int) -> int:
@@ -105,13 +108,15 @@ def make_query(
     hand = np.array([-1, 1, -1, 1] if mirrored else [1, 1, 1, 1], np.float32)
     probes = contour[_spread_out(contour, _trust(contour * hand, template.contour, template.weights, factor), PROBES)]
     codes = pipeline.index.encode(model, np.concatenate(vectors), True)
-    directions = (np.arctan2(probes[:, 3], probes[:, 2]) / math.tau + 1) * DIRECTIONS
     doubled = (probes[:, 2] + 1j * probes[:, 3]) ** 2
     across = (doubled * np.conj(np.sign(doubled.mean()))).real < 0.3
     across &= across.sum() >= 4
-    reach_px = math.hypot(*half)
+    parts = (
+        as_probes(part, np.ones(len(part), np.float32)) for part in (probes[:FEW], probes, probes[across][:ACROSS])
+    )
+    few, every, crosswise = parts
     return Query(
-        level, scale, mirrored, probes, directions, across, frames - middle, codes, reach_px, template.slimness
+        level, scale, mirrored, few, every, crosswise, frames - middle, codes, math.hypot(*half), template.slimness
     )
 
 

@@ -14,12 +14,12 @@ from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.decision import Scores, make_contest, outlines
 from scip_spot.spotting.fitting import FIT, STRETCH, matrices
+from scip_spot.spotting.inspection import COVERED
 from scip_spot.spotting.matches import COUNTED, DOUBTFUL, final_scores, symbol_weights, witnesses
-from scip_spot.spotting.measures import LOOSE, TIGHT
+from scip_spot.spotting.measures import loose_hits, tight_hits
 from scip_spot.spotting.symbols import Symbol
 from scip_spot.spotting.trials import Trial
 from scip_spot.spotting.verdict import Hearing
-from scip_spot.spotting.verification import COVERED
 
 MOST_POSES = 100  # of one example on one page
 NEAR_MISS = 0.02  # the least score of a pose that came close
@@ -145,12 +145,14 @@ class _Critic:
         """`rival` names the symbol that has the place, whose contour differs in length by the share `lead`."""
         trial, first, last = self._list.trial, self._list.first[row], self._list.last[row]
         poses, offsets = trial.evidence.poses[row : row + 1], trial.evidence.offsets[row]
-        faults = self._faults(row, LOOSE[offsets])
+        faults = self._faults(row, loose_hits(offsets))
         # A rival is the reason only for a pose that would have stood a chance alone.
         if rival is not None and (max(first, last) >= DOUBTFUL or not faults):
             faults.insert(0, (f"lost to {rival_name(rival)}",) * 2)
         faults = faults or [("unlike in small ways", "no one fault, but unlike the example in small ways")]
-        lacking = trial.template.contour[(LOOSE[offsets] < 0.5) & (self._weights > 0.02 * self._weights.mean()), :2]
+        lacking = trial.template.contour[
+            (loose_hits(offsets) < 0.5) & (self._weights > 0.02 * self._weights.mean()), :2
+        ]
         (move,) = matrices(poses)
         return Rejection(
             example=self._example,
@@ -171,7 +173,7 @@ class _Critic:
         offsets, size = trial.evidence.offsets[row], trial.sizes[row]
         hidden = (offsets == COVERED) @ self._weights
         missing = (1 - found) @ self._weights - hidden
-        astray = (found - TIGHT[offsets]) @ self._weights
+        astray = (found - tight_hits(offsets)) @ self._weights
         odd = np.abs(np.log(size / self._usual_sizes)).min() if len(self._usual_sizes) else 0
         stretch = 2 * abs(trial.evidence.poses[row, STRETCH])
         overrun = trial.evidence.overruns[row].sum() / (len(trial.template.overruns) + 3)

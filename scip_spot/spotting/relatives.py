@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.fitting import STRETCH
+from scip_spot.spotting.inspection import GROWTHS, PASSERS, STRAYS, TONE_STEP_PX
 from scip_spot.spotting.measures import soft_log
 from scip_spot.spotting.templates import LEAD
 from scip_spot.spotting.trials import Trial
 from scip_spot.spotting.twins import lacks, surplus, twins
-from scip_spot.spotting.verification import GROWTHS, PASSERS, STRAYS, TONE_STEP_PX, Evidence, grid_shape, join
+from scip_spot.spotting.verification import Evidence, grid_shape, join
 
 WITNESSES = 128
 

@@ -79,8 +79,8 @@ def _score_tile(
     level: Level, key: tuple[int, int], queries: Sequence[Query], pipeline: Pipeline, model: Model
 ) -> NDArray[np.float32]:
     """Return (n, 3): x and y in the level's pixels, and the best window score, for each of the tile's frames."""
-    area, own, low, _ = surroundings(level, key, queries[0].reach_px)
-    if not own.any():
+    if not len(level[key].frames):
         return np.empty((0, 3), np.float32)
+    area, own, low, _ = surroundings(level, key, queries[0].reach_px)
     frames, scores = starts_in(area, own, pipeline, model).scores(queries)
     return np.column_stack([frames[:, :2] + low, scores]).astype(np.float32)

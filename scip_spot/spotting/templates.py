@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.records import Box
-from scip_spot.spotting.contours import Ink, line_ends, partner, point_map, trace
-from scip_spot.spotting.fitting import ANGLE, COLUMNS, SCALE, X, Y, coverage, step
+from scip_spot.spotting.contours import Ink, line_ends, partnered, point_map, trace
+from scip_spot.spotting.fitting import ANGLE, COLUMNS, SCALE, X, Y, as_probes, coverage, scratch, step
 from scip_spot.spotting.pyramid import Pyramid
 
 STANDARD_PX = 60
@@ -195,13 +195,13 @@ def _symmetry(contour: Floats, weights: Floats, shape: tuple[int, ...]) -> tuple
     side = max(shape)
     centred = contour - np.array([*(weights @ contour[:, :2]), 0, 0], np.float32)
     placed = centred + np.array([side // 2, side // 2, 0, 0], np.float32)
-    rows, work = point_map(placed, side, side), np.empty((8, 8 + len(contour)), np.float32)
+    entries, work = point_map(placed, side, side), scratch(len(contour))
 
     def fits(hand: int, angle: float) -> bool:
-        points, pose = centred * np.array([hand, 1, hand, 1], np.float32), np.zeros(COLUMNS)
+        probes, pose = as_probes(centred * np.array([hand, 1, hand, 1], np.float32), weights), np.zeros(COLUMNS)
         pose[[X, Y, ANGLE, SCALE]] = side // 2, side // 2, angle, 1
-        step(points, weights, pose, rows, placed, 2, 2.0, 1.0, work)
-        return bool(coverage(points, weights, pose, rows, placed, 3.0) > SYMMETRIC)
+        step(probes, pose, entries, placed, 2, 2.0, 1.0, work)
+        return bool(coverage(probes, pose, entries, placed, 3.0) > SYMMETRIC)
 
     turns = 4 if fits(1, np.pi / 2) else 2 if fits(1, np.pi) else 1
     return turns, any(fits(-1, quarter * np.pi / 2) for quarter in range(4))
@@ -236,5 +236,4 @@ def _overruns(contour: Floats, own: NDArray[np.bool_], ends: Floats, lengths: Fl
     points = points[np.abs((along * normals).sum(axis=1)) < 0.08].reshape(-1, 4)
     points = points[np.unique(np.rint(points / (2, 2, 1, 1)) @ (1, 4096, 2**24, 2**26), return_index=True)[1]]
     points = points[((points[:, :2] > 4) & (points[:, :2] < (shape[1] - 5, shape[0] - 5))).all(axis=1)]
-    rows = point_map(contour, *shape)
-    return points[[partner(rows, contour, *point, 2) < 0 for point in points]]
+    return points[~partnered(point_map(contour, *shape), points)]

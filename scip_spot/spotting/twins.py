@@ -4,9 +4,10 @@ import numpy as np
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.fitting import SCALE
-from scip_spot.spotting.measures import LOOSE, Measures, soft_log
+from scip_spot.spotting.inspection import COVERED, TONE_STEP_PX
+from scip_spot.spotting.measures import Measures, loose_hits, soft_log
 from scip_spot.spotting.trials import Trial
-from scip_spot.spotting.verification import COVERED, TONE_STEP_PX, Evidence, grid_shape
+from scip_spot.spotting.verification import Evidence, grid_shape
 
 
 def twins(trial: Trial, others: Evidence) -> Measures:
@@ -14,7 +15,7 @@ def twins(trial: Trial, others: Evidence) -> Measures:
     own, template = trial.evidence, trial.template
     apart = np.linalg.norm(own.poses[:, None, :2] - others.poses[:, :2], axis=2)
     witness = (apart > 0.5 * template.size_px * template.zoom * own.poses[:, SCALE, None]).astype(np.float32)
-    lacking, found = lacks(own), LOOSE[others.offsets]
+    lacking, found = lacks(own), loose_hits(others.offsets)
     # Whether others have what this one lacks: if so it is part of the symbol, not dirt on the example.
     held = lacking * template.weights @ found.T / (lacking @ template.weights + 0.02)[:, None]
     held *= witness * np.clip(found @ template.weights * 4 - 2.8, 0, 1)
@@ -54,4 +55,4 @@ def surplus(trial: Trial, evidence: Evidence) -> Floats:
 
 def lacks(evidence: Evidence) -> Floats:
     """Return (n, points): 1 where a point is missed and nothing covers it."""
-    return (1 - LOOSE[evidence.offsets]) * (evidence.offsets != COVERED)
+    return (1 - loose_hits(evidence.offsets)) * (evidence.offsets != COVERED)

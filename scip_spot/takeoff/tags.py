@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scip_spot.records import Match, PageResult, Text
+from scip_spot.takeoff.assignment import cheapest_assignment
 from scip_spot.takeoff.claims import Claim, claims_of
 from scip_spot.takeoff.labels import Label, labels_of
 
@@ -81,13 +82,9 @@ def _assign(claims: Sequence[Claim]) -> list[Claim]:
 
 
 def _solve(claims: Sequence[Claim]) -> list[Claim]:
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
-
-    # Each match has a column of its own for going without. Whole numbers above 0 keep the solver from stalling.
-    count = max(claim.match for claim in claims) + 1
-    edges = {(claim.match, count + claim.labels[0]): claim for claim in claims}
-    costs = {(k, k): _NO_TAG for k in range(count)} | {edge: claim.cost for edge, claim in edges.items()}
-    weights = [float(round(1000 * (cost + 2))) for cost in costs.values()]
-    rows, columns = min_weight_full_bipartite_matching(csr_array((weights, tuple(zip(*costs, strict=True)))))
-    return [edges[edge] for edge in zip(rows.tolist(), columns.tolist(), strict=True) if edge in edges]
+    # Each match has a label of its own, below 0, for going without. Whole numbers make ties exact.
+    edges = {(claim.match, claim.labels[0]): claim for claim in claims}
+    costs = {claim.match: {-1 - claim.match: round(1000 * _NO_TAG)} for claim in claims}
+    for (match, label), claim in edges.items():
+        costs[match][label] = round(1000 * claim.cost)
+    return [edges[edge] for edge in sorted(cheapest_assignment(costs).items()) if edge in edges]
