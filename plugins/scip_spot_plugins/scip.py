@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -39,7 +40,8 @@ class Scip:
             counts = self._isolated(view.contour[:, :2], frames)
         else:
             cells = bucket(view.contour, view.ink.shape[0], view.ink.shape[1], CELL_PX)
-            counts = _local(frames, *cells, view.radius_px, self.rings, self.angles)
+            shape = view.radius_px, self.rings, self.angles
+            counts = _local(frames, *cells, *shape, _bins(*shape))
         counts **= self.power
         counts /= np.maximum(np.sqrt(np.einsum("ij,ij->i", counts, counts)), 1e-9)[:, None]
         return counts
@@ -58,6 +60,16 @@ class Scip:
         return counts
 
 
+@lru_cache(maxsize=8)
+def _bins(radius_px: float, rings: int, angles: int) -> Floats:
+    """Return (n, n, 2): ring and sector as fractions, for offsets in a frame's own axes at a third of a pixel."""
+    half = int(3 * radius_px) + 1
+    v, u = np.mgrid[-half : half + 1, -half : half + 1]
+    ring = np.log(np.maximum(np.hypot(u, v), 0.1) / radius_px) / math.log(3) * (rings - 1) + 0.5
+    sector = (np.arctan2(v, u) / math.tau * angles + angles) % angles
+    return np.dstack([np.clip(ring, 0, rings - 1), sector]).astype(np.float32)
+
+
 @njit(cache=True, nogil=True, fastmath=True)
 def _local(
     frames: Floats,
@@ -68,15 +80,9 @@ def _local(
     radius_px: float,
     rings: int,
     angles: int,
+    table: Floats,
 ) -> Floats:
-    # Ring and sector as fractions, tabulated for offsets in the frame's own axes at steps of a third of a pixel.
-    half = int(3 * radius_px) + 1
-    table = np.empty((2 * half + 1, 2 * half + 1, 2), np.float32)
-    for v in range(-half, half + 1):
-        for u in range(-half, half + 1):
-            ring = (math.log(max(math.hypot(u, v), 0.1) / radius_px) / math.log(3)) * (rings - 1) + 0.5
-            table[v + half, u + half, 0] = max(0.0, min(rings - 1.0, ring))
-            table[v + half, u + half, 1] = (math.atan2(v, u) / math.tau * angles + angles) % angles
+    half = len(table) // 2
     counts = np.zeros((len(frames), rings * angles), np.float32)
     bins = np.zeros((rings + 1, angles + 2), np.float32)
     for i in range(len(frames)):

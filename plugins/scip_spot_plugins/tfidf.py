@@ -122,46 +122,44 @@ def _invert(codes: Words, positions: Floats, words: int) -> tuple[Ints, Ints, In
 @njit(cache=True, nogil=True)
 def _windows(query: Words, idf: Floats, rows: Ints, starts: Ints, cells: Ints, reach: int) -> Floats:
     # Up to 64 of the query's frames each get a bit, so pooling cells into windows is a bitwise or.
-    bits = min(64, len(query))
-    holders = np.zeros(len(idf), np.uint64)
-    byte_weights = np.zeros((8, 256), np.float32)
+    bits, height, width = min(64, len(query)), 0, 0
+    for i in range(len(cells)):
+        width, height = max(width, cells[i, 0] + 1), max(height, cells[i, 1] + 1)
+    stride = width + 2 * reach
+    held = np.zeros((height + 2 * reach + 1) * stride, np.uint64)
+    byte_weights, total = np.zeros((8, 256), np.float32), np.float32(0)
     for bit in range(bits):
         frame = bit * len(query) // bits
         for word in query[frame]:
-            holders[word] |= np.uint64(1) << np.uint64(bit)
-        # The bytes whose highest bit this is weigh that much more than the same bytes without it.
-        weights, value = byte_weights[bit // 8], 1 << bit % 8
-        for byte in range(value):
-            weights[value + byte] = weights[byte] + idf[query[frame, 0]] + 1e-6
-    height, width = cells[:, 1].max() + 1, cells[:, 0].max() + 1
-    held = np.zeros((height, width), np.uint64)
-    for word in range(len(idf)):
-        if holders[word]:
             for k in range(starts[word], starts[word + 1]):
-                held[cells[rows[k], 1], cells[rows[k], 0]] |= holders[word]
-    across = np.zeros_like(held)
-    for y in range(height):
-        for x in range(width):
-            if held[y, x]:
-                for u in range(max(0, x - reach), min(width, x + reach + 1)):
-                    across[y, u] |= held[y, x]
-    total = np.float32(0)
-    for bit in range(bits):
-        total += byte_weights[bit // 8, 1 << bit % 8]
-    shares = np.full((height, width), -1, np.float32)
+                row = np.uint32(rows[np.uint32(k)])
+                held[np.uint32((cells[row, 1] + reach) * stride + cells[row, 0] + reach)] |= np.uint64(1) << np.uint64(
+                    bit
+                )
+        # The bytes whose highest bit this is weigh that much more than the same bytes without it.
+        weight, value = idf[query[frame, 0]] + np.float32(1e-6), np.uint32(1 << bit % 8)
+        for byte in range(value):
+            byte_weights[bit // 8, value + byte] = byte_weights[bit // 8, byte] + weight
+        total += weight
+    windows = _pooled(_pooled(held, 1, 2 * reach + 1), stride, 2 * reach + 1)
     scores = np.empty(len(cells), np.float32)
     for i in range(len(cells)):
-        x, y = cells[i, 0], cells[i, 1]
-        if shares[y, x] < 0:
-            window = np.uint64(0)
-            for v in range(max(0, y - reach), min(height, y + reach + 1)):
-                window |= across[v, x]
-            weight = 0.0
-            for part in range(8):
-                weight += byte_weights[part, (window >> np.uint64(8 * part)) & np.uint64(255)]
-            shares[y, x] = min(1.0, weight / total)
-        scores[i] = shares[y, x]
+        window, weight = windows[np.uint32(cells[i, 1] * stride + cells[i, 0])], np.float32(0)
+        for part in range(8):
+            weight += byte_weights[part, (window >> np.uint64(8 * part)) & np.uint64(255)]
+        scores[i] = min(np.float32(1), weight / total)
     return scores
+
+
+@njit(cache=True, nogil=True)
+def _pooled(sets: NDArray[np.uint64], stride: int, count: int) -> NDArray[np.uint64]:
+    """The union of `count` sets from each on, `stride` apart."""
+    unions = np.zeros(len(sets) - (count - 1) * stride, np.uint64)
+    for k in range(count):
+        later = sets[k * stride :]
+        for at in range(np.uint64(len(unions))):
+            unions[at] |= later[at]
+    return unions
 
 
 @njit(cache=True, nogil=True)

@@ -26,7 +26,7 @@ from scip_spot.legends.copies import find_copies
 from scip_spot.records import Example, PageResult, Result, Zone
 from scip_spot.settings import Settings
 from scip_spot.spotting.levels import Level
-from scip_spot.spotting.spotter import Spotter
+from scip_spot.spotting.spotter import Spotter, learns
 from scip_spot.spotting.stages import Stages
 from scip_spot.spotting.symbols import Symbol
 from scip_spot.takeoff.tags import tag_page
@@ -62,6 +62,7 @@ class Search:
         self._pages = Pages(store)
         self._kept: dict[Place, Reading] = {}
         self._symbols: Sequence[Symbol] = ()
+        self._has_learnt = False
 
     def prepare(
         self, examples: Sequence[Example], holders: Sequence[Input], progress: Callable[[Progress], None]
@@ -71,6 +72,7 @@ class Search:
         places = [Place(holder, example.page) for example, holder in zip(examples, holders, strict=True)]
         read = {place: self._read_example(place) for place in dict.fromkeys(places)}
         self._kept = {place: reading for place, reading in read.items() if place in self._places}
+        self._has_learnt = any(map(learns, examples))
         largest = max((page for page, _ in read.values()), key=lambda page: page.ink.size)
         with within_memory(largest.file, largest.number):
             pairs = [(example, read[place][0]) for example, place in zip(examples, places, strict=True)]
@@ -92,7 +94,7 @@ class Search:
             processes, threads = share_jobs(self._jobs, len(others), partial(self._pages.most_pixels, others))
         if scheduler is None and processes == 1:
             here, away = list(self._places), []
-        elif scheduler is None and not self._kept:
+        elif scheduler is None and not (self._kept or self._has_learnt):
             # Any kernels are then compiled once, and here, where the user can be told.
             here, away = others[:1], others[1:]
         else:

@@ -8,7 +8,7 @@ import numpy as np
 from scip_spot.host.protocols import Floats, Model, Pipeline
 from scip_spot.spotting.contours import Ink
 from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, Poses
-from scip_spot.spotting.levels import Level, describe_tile, tile_keys
+from scip_spot.spotting.levels import Key, Level, blocks, describe_tile, tile_keys
 from scip_spot.spotting.proposals import propose, thin_out
 from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.queries import Query
@@ -46,12 +46,12 @@ class Searcher:
         for group, queries in enumerate(groups):
             for item in queries:
                 by_level.setdefault(item[0].level, []).append((group, item))
-        tasks = [(number, key) for number in sorted(by_level) for key in self.level(number)]
+        tasks = [(number, block) for number in sorted(by_level) for block in blocks(self.level(number))]
 
-        def run(task: tuple[int, tuple[int, int]]) -> list[Poses]:
-            number, key = task
+        def run(task: tuple[int, list[Key]]) -> list[Poses]:
+            number, block = task
             queries = [item for _, item in by_level[number]]
-            return propose(self._levels[number], key, queries, self._pipeline, self._model)
+            return propose(self._levels[number], block, queries, self._pipeline, self._model)
 
         found: list[list[Poses]] = [[np.empty((0, COLUMNS))] for _ in groups]
         for (number, _), results in zip(tasks, spread(run, tasks), strict=True):

@@ -211,8 +211,8 @@ def follow(entries: Ints, contour: Floats, i: int, way: int, visited: Ints) -> i
             continue
         x, y = x + np.float32(0.5) * aside * nx, y + np.float32(0.5) * aside * ny
         nx, ny = nx + np.float32(0.25) * contour[j, 2], ny + np.float32(0.25) * contour[j, 3]
-        length = np.sqrt(nx * nx + ny * ny)
-        nx, ny = nx / length, ny / length
+        unit = np.float32(1.2) - np.float32(0.256) * (nx * nx + ny * ny)  # 1 ÷ length, as that is near 1.25
+        nx, ny = nx * unit, ny * unit
         if nx * contour[i, 2] + ny * contour[i, 3] < 0.96:
             break
         visited[count] = j

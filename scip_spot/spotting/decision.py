@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.fitting import SCALE, SWELL, Poses, matrices
 from scip_spot.spotting.inspection import COVERED
-from scip_spot.spotting.kernels import kernel
+from scip_spot.spotting.kernels import kernel, subroutine
+from scip_spot.spotting.lanes import LANES, load, magnitude, total, where, zeros
 from scip_spot.spotting.measures import loose_hits, tight_hits
 from scip_spot.spotting.templates import Template
 from scip_spot.spotting.trials import Trial
@@ -26,7 +27,7 @@ DWARFED = 8  # with this many times less ink, a symbol is more likely lying on a
 def outlines(template: Template, poses: Poses) -> NDArray[np.float64]:
     """Return (n, 4, 2): the corners of the symbol's box in each pose, in page pixels."""
     corners = np.array([[-1, -1, 1], [1, -1, 1], [1, 1, 1], [-1, 1, 1]]) * (*template.half, 1)
-    return np.einsum("nij,kj->nki", matrices(poses), corners)
+    return corners @ matrices(poses).mT
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,19 +77,21 @@ def make_contest(trials: Sequence[Trial]) -> Contest:
 
 
 def _claims(trial: Trial) -> tuple[Floats, Scores]:
-    """Return (n, SAMPLE, 6) contour points on the page (x, y, normal, weight if found, spacing), and `explained`."""
+    """Return (n, 6, SAMPLE) contour points on the page (x, y, normal, weight if found, spacing), and `explained`."""
     template, poses, offsets = trial.template, trial.evidence.poses, trial.evidence.offsets
     rows = np.resize(template.scattered, SAMPLE)
     move = matrices(poses)
-    normals = np.einsum("nij,kj->nki", move[:, :, :2], template.contour[rows, 2:])
-    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
-    places = np.einsum("nij,kj->nki", move[:, :, :2], template.contour[rows, :2]) + move[:, None, :, 2]
-    found = loose_hits(offsets[:, rows]) * template.weights[rows]
-    spacing = np.broadcast_to(poses[:, SCALE, None] * max(2, len(template.contour) / SAMPLE), found.shape)
-    claims = np.dstack([places - normals * poses[:, SWELL, None, None], normals, found, spacing])
+    normals = move[:, :, :2] @ template.contour[rows, 2:].T
+    normals /= np.sqrt(normals[:, :1] ** 2 + normals[:, 1:] ** 2)
+    claims = np.empty((len(poses), 6, SAMPLE), np.float32)
+    claims[:, :2] = (
+        move[:, :, :2] @ template.contour[rows, :2].T + move[:, :, 2:] - normals * poses[:, SWELL, None, None]
+    )
+    claims[:, 2:4], claims[:, 4] = normals, loose_hits(offsets.take(rows, axis=1)) * template.weights[rows]
+    claims[:, 5] = poses[:, SCALE, None] * max(2, len(template.contour) / SAMPLE)
     share = (loose_hits(offsets) + tight_hits(offsets) + (offsets == COVERED)) @ template.weights / 2
     length = template.weights.sum() / np.percentile(template.weights, 90) * poses[:, SCALE]
-    return claims.astype(np.float32), np.log(length * np.maximum(2 * share - 1, 0.05))
+    return claims, np.log(length * np.maximum(2 * share - 1, 0.05))
 
 
 def _on_ink(trials: Sequence[Trial], claims: Floats, part: NDArray[np.intp], whole: NDArray[np.intp]) -> Scores:
@@ -118,14 +121,14 @@ def _inked_share(
     """`back` is (n, 2, 3): the inverse of each pose's linear map, then its place."""
     shares = np.zeros(len(part))
     for k in range(len(part)):
-        move, points, on, total = back[whole[k]], claims[part[k]], 0.0, 1e-9
-        for i in range(len(points)):
-            dx, dy = points[i, 0] + points[i, 2] - move[0, 2], points[i, 1] + points[i, 3] - move[1, 2]
+        move, points, on, found = back[whole[k]], claims[part[k]], 0.0, 1e-9
+        for i in range(SAMPLE):
+            dx, dy = points[0, i] + points[2, i] - move[0, 2], points[1, i] + points[3, i] - move[1, 2]
             x, y = move[0, 0] * dx + move[0, 1] * dy, move[1, 0] * dx + move[1, 1] * dy
-            total += points[i, 4]
+            found += points[4, i]
             if abs(x) <= half_width and abs(y) <= half_height:
-                on += points[i, 4] * inked[int(y + inked.shape[0] / 2), int(x + inked.shape[1] / 2)]
-        shares[k] = on / total
+                on += points[4, i] * inked[int(y + inked.shape[0] / 2), int(x + inked.shape[1] / 2)]
+        shares[k] = on / found
     return shares
 
 
@@ -134,16 +137,21 @@ def _shared_ink(claims: Floats, scales: Scores, first: NDArray[np.intp], second:
     """For each pair, the greater share of one's found points that lie on the other's."""
     shares = np.zeros(len(first))
     for k in range(len(first)):
-        aside = 2.0 * max(scales[first[k]], scales[second[k]])
-        for one, other in ((claims[first[k]], claims[second[k]]), (claims[second[k]], claims[first[k]])):
-            shared, along = 0.0, 1.5 * other[0, 5] + aside
-            for i in range(len(one)):
-                for j in range(len(other) if one[i, 4] > 0 else 0):
-                    dx, dy = other[j, 0] - one[i, 0], other[j, 1] - one[i, 1]
-                    if dx * dx + dy * dy < along * along and other[j, 4] > 0:
-                        facing = one[i, 2] * other[j, 2] + one[i, 3] * other[j, 3]
-                        if facing > 0.8 and abs(dx * one[i, 2] + dy * one[i, 3]) < aside:
-                            shared += one[i, 4]
-                            break
-            shares[k] = max(shares[k], shared / (one[:, 4].sum() + 1e-9))
+        aside = np.float32(2 * max(scales[first[k]], scales[second[k]]))
+        one, other = claims[first[k]], claims[second[k]]
+        shares[k] = max(_share_on(one, other, aside), _share_on(other, one, aside))
     return shares
+
+
+@subroutine
+def _share_on(one: Floats, other: Floats, aside: float) -> float:
+    along, shared, found = np.float32(1.5) * other[5, 0] + aside, zeros(), zeros()
+    for start in range(0, SAMPLE, LANES):
+        x, y, nx, ny = load(one[0], start), load(one[1], start), load(one[2], start), load(one[3], start)
+        weights, met = load(one[4], start), zeros()
+        for j in range(SAMPLE):
+            dx, dy = other[0, j] - x, other[1, j] - y
+            beside = (dx * dx + dy * dy < along * along) & (magnitude(dx * nx + dy * ny) < aside)
+            met += where(beside & (nx * other[2, j] + ny * other[3, j] > 0.8), zeros() + other[4, j], 0)
+        shared, found = shared + where(met > 0, weights, 0), found + weights
+    return total(shared) / (total(found) + 1e-9)

@@ -23,10 +23,11 @@ from scip_spot.spotting.lanes import (
     where,
     zeros,
 )
+from scip_spot.spotting.pyramid import grid, tone
 from scip_spot.spotting.templates import CELL_PX, EXIT_PX
 
 Bytes = NDArray[np.uint8]
-MIN_FIT = 0.42
+MIN_FIT = 0.5
 TONE_STEP_PX = 2
 OFFSET_UNITS = 50  # an offset is stored in these parts of a pixel, up to 4 pixels
 # Why a template point has no partner: it lies under other ink, on bare paper, or near ink that runs another way.
@@ -86,13 +87,7 @@ def inspect(
 @leaf
 def _tone(patch: Ink, x: Lanes, y: Lanes) -> Lanes:
     height, width = patch.shape
-    u, v = ints(x), ints(y)
-    across, down = x - floats(u), y - floats(v)
-    # The lower pair is read as the last two of four bytes, which exist even at the patch's end.
-    above, below = gather(patch, v * width + u), gather(patch, (v + 1) * width + u - 2) >> 16
-    upper = floats(above & 255) + floats((above >> 8 & 255) - (above & 255)) * across
-    lower = floats(below & 255) + floats((below >> 8 & 255) - (below & 255)) * across
-    return where((x >= 0) & (x < width - 1) & (y >= 0) & (y < height - 1), upper + (lower - upper) * down, 0)
+    return where((x >= 0) & (x < width - 1) & (y >= 0) & (y < height - 1), tone(patch, 0, x, y), 0)
 
 
 @subroutine
@@ -101,9 +96,9 @@ def _sample_tones(patch: Ink, pose_axes: Axes, tones: Bytes) -> None:
     cx, cy, cos, sin, scale, stretch, _ = pose_axes
     columns = (width + TONE_STEP_PX - 1) // TONE_STEP_PX
     for start in range(0, len(tones), LANES):
-        row = ints((floats(numbers() + start) + 0.5) * (1 / columns))
-        u = floats((numbers() + start - row * columns) * TONE_STEP_PX - width // 2) * (scale * (1 + stretch))
-        v = floats(row * TONE_STEP_PX - height // 2) * (scale * (1 - stretch))
+        column, row = grid(start, columns)
+        u = (column * TONE_STEP_PX - width // 2) * (scale * (1 + stretch))
+        v = (row * TONE_STEP_PX - height // 2) * (scale * (1 - stretch))
         store(tones, start, ints(_tone(patch, cx + cos * u - sin * v, cy + sin * u + cos * v)))
 
 

@@ -1,6 +1,7 @@
 """A page described once: for each level and tile, its contour, its frames and their codes."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from scip_spot.host.protocols import Floats, Model, Pipeline, View
 from scip_spot.spotting.contours import Ints, points_from, trace
 from scip_spot.spotting.kernels import kernel
-from scip_spot.spotting.lanes import LANES, first_mark, marks, numbers
+from scip_spot.spotting.lanes import LANES, first_mark, load, marks, numbers, store, where, zeros
 from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.windows import WINDOW_APRON_PX, page_windows
 
@@ -36,15 +37,16 @@ class Tile:
         return int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1
 
 
-Level = dict[tuple[int, int], Tile]  # by column and row; blank tiles are absent
+Key = tuple[int, int]  # column and row
+Level = dict[Key, Tile]  # blank tiles are absent
 
 
-def tile_keys(pyramid: Pyramid, level: int) -> Iterator[tuple[int, int]]:
+def tile_keys(pyramid: Pyramid, level: int) -> Iterator[Key]:
     height, width = pyramid.shape(level)
     return ((column, row) for row in range(-(-height // TILE_PX)) for column in range(-(-width // TILE_PX)))
 
 
-def describe_tile(pyramid: Pyramid, level: int, key: tuple[int, int], pipeline: Pipeline, model: Model) -> Tile | None:
+def describe_tile(pyramid: Pyramid, level: int, key: Key, pipeline: Pipeline, model: Model) -> Tile | None:
     height, width = pyramid.shape(level)
     corner = np.array(key) * TILE_PX
     size = np.minimum(TILE_PX, (width, height) - corner)
@@ -62,17 +64,26 @@ def describe_tile(pyramid: Pyramid, level: int, key: tuple[int, int], pipeline: 
     return Tile(view.contour.compress(within(view.contour, low, high), axis=0) + shift, frames + shift, codes)
 
 
-def surroundings(
-    level: Level, key: tuple[int, int], reach_px: float
-) -> tuple[Tile, NDArray[np.bool_], tuple[int, int], tuple[int, int]]:
-    """A tile's frames with room round them for any pose that starts there, of a symbol that reaches so far.
+def blocks(level: Level) -> list[list[Key]]:
+    """The tiles that have frames, in squares of up to four, which are searched as one to spread the fixed costs."""
+    squares = defaultdict(list)
+    for (column, row), tile in level.items():
+        if len(tile.frames):
+            squares[column // 2, row // 2].append((column, row))
+    return list(squares.values())
 
-    Return that area, which of its frames are the tile's own, its corner in the level's pixels, and its size.
+
+def surroundings(
+    level: Level, block: Sequence[Key], reach_px: float
+) -> tuple[Tile, NDArray[np.bool_], tuple[int, int], tuple[int, int]]:
+    """A block's frames with room round them for any pose that starts there, of a symbol that reaches so far.
+
+    Return that area, which of its frames are the block's own, its corner in the level's pixels, and its size.
     """
-    margin, (x0, y0, x1, y1) = int(2.3 * reach_px) + 8, level[key].bounds
-    left, top, right, bottom = x0 - margin, y0 - margin, x1 + margin, y1 + margin
+    margin, (x0, y0, x1, y1) = int(2.3 * reach_px) + 8, zip(*(level[key].bounds for key in block), strict=True)
+    left, top, right, bottom = min(x0) - margin, min(y0) - margin, max(x1) + margin, max(y1) + margin
     keys = product(range(left // TILE_PX, right // TILE_PX + 1), range(top // TILE_PX, bottom // TILE_PX + 1))
-    tiles = [level[key], *(level[other] for other in keys if other != key and other in level)]
+    tiles = [level[key] for key in dict.fromkeys([*block, *keys]) if key in level]
     contour = np.empty((sum(len(tile.contour) for tile in tiles), 4), np.float32)
     frames = np.empty((sum(len(tile.frames) for tile in tiles), 4), np.float32)
     rows, codes = np.empty(max(len(contour), len(frames)), np.int32), []
@@ -83,7 +94,8 @@ def surroundings(
         codes.append(tile.codes.take(rows[:count], axis=0))
         taken += count
     area = Tile(contour[:points], frames[:taken], np.concatenate(codes))
-    return area, np.arange(taken) < len(level[key].frames), (left, top), (right - left, bottom - top)
+    own = np.arange(taken) < sum(len(level[key].frames) for key in block)
+    return area, own, (left, top), (right - left, bottom - top)
 
 
 @kernel
@@ -98,9 +110,15 @@ def _cut(
     if is_traced:
         first, last = np.searchsorted(points[:, 1], top - 2), np.searchsorted(points[:, 1], bottom + 2)
     corner = np.float32(left), np.float32(top), np.float32(0), np.float32(0)
+    corners = where(numbers() & 3 == 0, zeros() + left, where(numbers() & 3 == 1, zeros() + top, 0))
     for start in range(first, last, LANES):
         x, y, _, _ = points_from(points, start)
         wanted = marks((x >= left) & (x < right) & (y >= top) & (y < bottom) & (numbers() < last - start))
+        if wanted == (1 << LANES) - 1:
+            for at in range(0, 4 * LANES, LANES):
+                store(inside, 4 * count + at, load(points, 4 * start + at) - corners)
+            store(rows, count, numbers() + start)
+            count, wanted = count + np.uint32(LANES), 0
         while wanted:
             row, wanted = np.uint32(start + first_mark(wanted)), wanted & (wanted - 1)
             point = points[row, 0], points[row, 1], points[row, 2], points[row, 3]

@@ -57,7 +57,7 @@ def alone(trial: Trial) -> Measures:
             f"body_{name}": value for name, value in coverages(evidence.offsets, body[None] / body.sum(), masks).items()
         },
         **extras("extra", evidence.extras.astype(np.float32) / count, masks),
-        **_tones(evidence.tones.astype(np.float32), masks),
+        **_tones(evidence.tones, masks),
         **_design(evidence.extras, masks),
         "missed_balanced": soft_log((1 - tight) @ masks.balanced),
         "unhidden_balanced": soft_log(
@@ -78,27 +78,26 @@ def alone(trial: Trial) -> Measures:
 
 def coverages(offsets: NDArray[np.uint8], weights: Floats, masks: Masks) -> Measures:
     """How much of the contour is missed, and in what pattern. `weights` is (n or 1, points), rows summing to 1."""
-    missed = (1 - loose_hits(offsets)) * weights
-    covered, absent = (offsets == COVERED) * weights, (offsets == ABSENT) * weights
-    unhidden = missed - covered
-    inexact = (1 - tight_hits(offsets)) * weights
-    total = missed.sum(axis=1)
+    missed, inexact = (1 - loose_hits(offsets)) * weights, (1 - tight_hits(offsets)) * weights
+    unhidden = missed * (offsets != COVERED)
+    total, loosely, seen = missed.sum(axis=1), inexact.sum(axis=1), unhidden.sum(axis=1)
+    absent = np.vecdot(offsets == ABSENT, weights)
     measures = {
         "missed": soft_log(total),
         "missed_share": total,
-        "missed_tight": soft_log(inexact.sum(axis=1)),
-        "inexact": 1 - (exact_hits(offsets) * weights).sum(axis=1) / np.maximum(1 - total, 0.05),
-        "covered": soft_log(covered.sum(axis=1)),
-        "absent": soft_log(absent.sum(axis=1)),
-        "displaced": soft_log((unhidden - absent).sum(axis=1)),
-        "unhidden": soft_log(unhidden.sum(axis=1)),
+        "missed_tight": soft_log(loosely),
+        "inexact": 1 - np.vecdot(exact_hits(offsets), weights) / np.maximum(1 - total, 0.05),
+        "covered": soft_log(total - seen),
+        "absent": soft_log(absent),
+        "displaced": soft_log(seen - absent),
+        "unhidden": soft_log(seen),
         "worst_patch": (unhidden @ masks.patches / (weights @ masks.patches + 0.01)).max(axis=1),
         "worst_facing": (unhidden @ masks.facings / (weights @ masks.facings + 0.04)).max(axis=1),
     }
     # What hides a symbol takes one side of it; what merely resembles a symbol differs all over.
     for name, cuts in zip(("sixth", "third"), masks.cuts, strict=True):
         measures[f"missed_but_{name}"] = soft_log(total - (missed @ cuts).max(axis=1))
-        measures[f"tight_but_{name}"] = soft_log(inexact.sum(axis=1) - (inexact @ cuts).max(axis=1))
+        measures[f"tight_but_{name}"] = soft_log(loosely - (inexact @ cuts).max(axis=1))
     return measures
 
 
@@ -111,30 +110,31 @@ def extras(name: str, shares: Floats, masks: Masks) -> Measures:
 def correlation(tones: Floats, model: Floats, mask: Floats) -> Floats:
     """Weighted correlation of (n, samples) tones with a model; `model` and `mask` are (samples,) or (n, samples)."""
     mask = mask / np.maximum(mask.sum(axis=-1, keepdims=True), 1e-6)
-    tones = tones - (tones * mask).sum(axis=-1, keepdims=True)
-    model = model - (model * mask).sum(axis=-1, keepdims=True)
-    spread = (tones * tones * mask).sum(axis=-1) * (model * model * mask).sum(axis=-1)
-    return (tones * model * mask).sum(axis=-1) / np.sqrt(spread + 1)
+    tones, model = tones - np.vecdot(tones, mask)[..., None], model - np.vecdot(model, mask)[..., None]
+    weighted = model * mask
+    return np.vecdot(tones, weighted) / np.sqrt(np.vecdot(tones * tones, mask) * np.vecdot(model, weighted) + 1)
 
 
 def _design(counts: NDArray[np.uint8], masks: Masks) -> Measures:
     """Parts of a larger symbol tend to be symmetric about this one; clutter does not."""
     near = masks.cells.any(axis=1)
-    kinds = np.stack([counts[:, STRAYS], counts[:, GROWTHS] + counts[:, PASSERS]], 1).astype(np.float32) * near
-    paired = np.max([np.sqrt(kinds * kinds[:, :, images]).sum(axis=2) for images in masks.mirrors], axis=0)
+    kinds = np.stack([counts[:, STRAYS], counts[:, GROWTHS] + counts[:, PASSERS]], 1) * near.astype(np.float32)
+    roots = np.sqrt(kinds)
+    paired = np.max([np.vecdot(roots, roots.take(images, axis=2)) for images in masks.mirrors], axis=0)
     share = paired / (kinds.sum(axis=2) + 8)
     return {"symmetric_strays": share[:, 0], "symmetric_growths": share[:, 1]}
 
 
-def _tones(tones: Floats, masks: Masks) -> Measures:
+def _tones(samples: Bytes, masks: Masks) -> Measures:
     near = masks.samples[:, 0] > 0
-    tones, model, (_, stroke, fill, paper) = tones[:, near], masks.tones[near], masks.samples[near].T
+    tones = samples.compress(near, axis=1).astype(np.float32)
+    model, (_, stroke, fill, paper) = masks.tones[near], masks.samples[near].T
     depth = (tones * tones) @ stroke / (tones @ stroke + 1) + 1
     share = np.minimum(tones / depth[:, None], 1)
     return {
         "uncorrelated": soft_log(1 - correlation(tones, model, np.ones_like(model))),
-        "pale_strokes": soft_log((1 - share) @ stroke / (stroke.sum() + 1)),
-        "hollow_fill": soft_log((1 - share) @ fill / (fill.sum() + 4)),
+        "pale_strokes": soft_log((stroke.sum() - share @ stroke) / (stroke.sum() + 1)),
+        "hollow_fill": soft_log((fill.sum() - share @ fill) / (fill.sum() + 4)),
         "inked_paper": soft_log(share @ paper / (paper.sum() + 4)),
         "ink_amount": np.log((share.sum(axis=1) + 1) / (model.sum() / max(model.max(), 1) + 1)),
     }

@@ -83,8 +83,8 @@ class Peers:
         ending = 1 - mix @ peers.overruns.astype(np.float32) / (mass + 0.5)
         near = masks.samples[:, 0] > 0
         tones, theirs, own = (
-            evidence.tones[:, near].astype(np.float32),
-            peers.tones[:, near].astype(np.float32),
+            evidence.tones.compress(near, axis=1).astype(np.float32),
+            peers.tones.compress(near, axis=1).astype(np.float32),
             masks.tones[near],
         )
         mean = (mix @ theirs + 0.5 * own) / (mass + 0.5)

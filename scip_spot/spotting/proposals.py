@@ -1,4 +1,4 @@
-"""From windows and word pairs to poses that roughly fit, one tile at a time."""
+"""From windows and word pairs to poses that roughly fit, one block of tiles at a time."""
 
 import math
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ from scip_spot.spotting.fitting import (
 )
 from scip_spot.spotting.kernels import kernel, leaf, subroutine
 from scip_spot.spotting.lanes import LANES, Lanes, count_marks, gather, ints, load, marks, numbers
-from scip_spot.spotting.levels import Level, surroundings
+from scip_spot.spotting.levels import Key, Level, surroundings
 from scip_spot.spotting.queries import Query
 from scip_spot.spotting.starts import starts_in
 
@@ -40,25 +40,21 @@ Sights = tuple[Lanes, Lanes, Lanes, int]
 
 
 def propose(
-    level: Level, key: tuple[int, int], queries: Sequence[tuple[Query, float]], pipeline: Pipeline, model: Model
+    level: Level, block: Sequence[Key], queries: Sequence[tuple[Query, float]], pipeline: Pipeline, model: Model
 ) -> list[Poses]:
-    """For each query and its least fit, return (n, COLUMNS) poses in page pixels that start from this tile's frames."""
-    if not len(level[key].frames):
+    """For each query and its least fit, return (n, COLUMNS) poses in page pixels that start from the block's frames."""
+    area, own, low, (width, height) = surroundings(level, block, max(query.reach_px for query, _ in queries))
+    bits, starts = direction_map(area.contour, height, width), starts_in(area, own, pipeline, model)
+    glimpsed = [
+        _glimpse(*starts.pairs(query, MIN_WINDOW_SCORE, least <= LENIENT), query.few, query.across, bits, least)
+        for query, least in queries
+    ]
+    if not any(map(len, glimpsed)):
         return [np.empty((0, COLUMNS)) for _ in queries]
-    area, own, low, (width, height) = surroundings(level, key, max(query.reach_px for query, _ in queries))
-    maps = direction_map(area.contour, height, width), point_map(area.contour, height, width), area.contour
-    starts = starts_in(area, own, pipeline, model)
-    found = []
-    for query, least in queries:
-        poses = _try_pairs(
-            *starts.pairs(query, MIN_WINDOW_SCORE, least <= LENIENT),
-            query.few,
-            query.probes,
-            query.across,
-            *maps,
-            least,
-            ACROSS_SHARE * query.slimness,
-        )
+    entries, found = point_map(area.contour, height, width), []
+    for rough, (query, least) in zip(glimpsed, queries, strict=True):
+        probes = query.few, query.probes, query.across
+        poses = _fit(rough, *probes, entries, area.contour, least, ACROSS_SHARE * query.slimness)
         if len(poses):
             poses[:, :2] = (poses[:, :2] + low + 0.5) * 2.0**query.level
             poses[:, SCALE] *= query.scale
@@ -68,16 +64,19 @@ def propose(
     return found
 
 
+@kernel
+def _none_seen(poses: int) -> NDArray[np.int64]:
+    return np.zeros(min(SEEN_SLOTS, 16 * poses + 1), np.int64)
+
+
 @leaf
-def _is_repeat(
-    seen: NDArray[np.int64], seen_misses: NDArray[np.int8], x: float, y: float, angle: float, stage: int, misses: int
-) -> bool:
-    """Whether much the same pose has reached this stage before, looking about as good. If not, remember it."""
-    cell = (np.int64(x / 3) << 32) + (np.int64(y / 3) << 12) + (stage << 8) + np.int64(angle / math.tau * 40 + 0.5) % 40
+def _is_repeat(seen: NDArray[np.int64], x: float, y: float, angle: float, misses: int) -> bool:
+    """Whether much the same pose was seen before, looking about as good. If not, remember it."""
+    cell = (np.int64(x / 3) << 28) + (np.int64(y / 3) << 8) + np.int64(angle / math.tau * 40 + 0.5) % 40
     slot = cell % len(seen)
-    if seen[slot] == cell and seen_misses[slot] <= misses + 2:
+    if seen[slot] >> 8 == cell and seen[slot] & 255 <= misses + 2:
         return True
-    seen[slot], seen_misses[slot] = cell, misses
+    seen[slot] = cell << 8 | misses
     return False
 
 
@@ -126,21 +125,17 @@ def _glance(
 
 
 @kernel
-def _try_pairs(
+def _glimpse(
     of_query: Ints,
     of_page: Ints,
     query: Floats,
     page: Floats,
     few: Probes,
-    probes: Probes,
     across: Probes,
     bits: NDArray[np.uint16],
-    entries: Ints,
-    contour: Floats,
     least: float,
-    across_share: float,
-) -> Poses:
-    """Each pair gives a whole pose. Glance at it, giving up early; fit those that pass and are new."""
+) -> Floats:
+    """Each pair gives a whole pose. Return (n, 4) for those that pass a glance and are new: x, y, angle and misses."""
     pairs = np.zeros((len(of_query), 3), np.int32)
     for k in range(len(pairs)):
         pairs[k, 0], pairs[k, 1] = of_query[k], of_page[k]
@@ -148,22 +143,43 @@ def _try_pairs(
     for start in range(0, few.shape[1], LANES):
         early, most = [min(allowed, int(allowed * (start + more) / few.shape[1] + 1.5)) for more in (8, LANES)]
         pairs = pairs[: _glance(pairs, query, page, _sights(few, start), bits, early, most)]
-    found, count = np.zeros((len(pairs), COLUMNS)), 0
-    slots = min(SEEN_SLOTS, 16 * len(pairs) + 1)
-    seen, seen_misses = np.zeros(slots, np.int64), np.zeros(slots, np.int8)
-    work, crosswise = scratch(probes.shape[1]), _sights(across, 0)
+    found, count, seen, crosswise = np.empty((len(pairs), 4), np.float32), 0, _none_seen(len(pairs)), _sights(across, 0)
     for k in range(len(pairs)):
-        x, y, cos, sin, turn = start_pose = _paired(query, pairs[k, 0], page, pairs[k, 1])
-        misses = pairs[k, 2]
-        if _is_repeat(seen, seen_misses, x, y, turn / DIRECTIONS * math.tau, 0, misses):
+        x, y, cos, sin, turn = pose = _paired(query, pairs[k, 0], page, pairs[k, 1])
+        if _is_repeat(seen, x, y, turn / DIRECTIONS * math.tau, pairs[k, 2]):
             continue
-        if across.shape[1] - count_marks(_missed(crosswise, start_pose, bits)) < MIN_ACROSS * across.shape[1]:
-            continue
+        if across.shape[1] - count_marks(_missed(crosswise, pose, bits)) >= MIN_ACROSS * across.shape[1]:
+            found[count, 0], found[count, 1], found[count, 2], found[count, 3] = x, y, math.atan2(sin, cos), pairs[k, 2]
+            count += 1
+    return found[:count].copy()
+
+
+@kernel
+def _fit(
+    rough: Floats,
+    few: Probes,
+    probes: Probes,
+    across: Probes,
+    entries: Ints,
+    contour: Floats,
+    least: float,
+    across_share: float,
+) -> Poses:
+    """Fit what `_glimpse` found, giving up early, and return the poses that reach the `least` fit."""
+    found, count, seen, work = np.zeros((len(rough), COLUMNS)), 0, _none_seen(len(rough)), scratch(probes.shape[1])
+    for k in range(len(rough)):
         pose = found[count]
-        pose[X], pose[Y], pose[ANGLE], pose[SCALE], pose[STRETCH], pose[SWELL] = x, y, math.atan2(sin, cos), 1, 0, 0
+        pose[X], pose[Y], pose[ANGLE], pose[SCALE], pose[STRETCH], pose[SWELL] = (
+            rough[k, 0],
+            rough[k, 1],
+            rough[k, 2],
+            1,
+            0,
+            0,
+        )
         if step(few, pose, entries, contour, 2, 3.0, 0.15, work) < least - 0.05:
             continue
-        if _is_repeat(seen, seen_misses, pose[X], pose[Y], pose[ANGLE] + math.tau, 1, misses):
+        if _is_repeat(seen, pose[X], pose[Y], pose[ANGLE] + math.tau, int(rough[k, 3])):
             continue
         if step(probes, pose, entries, contour, 2, 2.0, 0.05, work) < least + 0.03:
             continue

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.spotting.contours import Ink
+from scip_spot.spotting.kernels import kernel, leaf
+from scip_spot.spotting.lanes import LANES, Lanes, floats, gather, ints, numbers, store
 
 # Halving pales a thin line by half; darkening each level keeps hairlines without closing narrow gaps.
 GAIN = 1.4
@@ -17,7 +19,7 @@ class Pyramid:
     """Levels are made when first asked for."""
 
     def __init__(self, ink: Ink) -> None:
-        self._levels = [ink]
+        self._levels = [np.require(ink, requirements="CW")]  # as kernels take it
         self._lock = Lock()
 
     def shape(self, level: int) -> tuple[int, int]:
@@ -43,18 +45,18 @@ class Pyramid:
         areas = np.abs(to_page[:, 0, 0] * to_page[:, 1, 1] - to_page[:, 0, 1] * to_page[:, 1, 0])
         levels = np.maximum(0, np.floor(np.log2(areas) / 2 + 0.4)).astype(int)
         moves = to_page / 2.0 ** levels[:, None, None] - (0, 0, 0.5)
-        # Each is cut from a view of just the part needed, because warpAffine refuses very large sources.
         spans = moves[:, :, :2] * (width, height)
-        low = np.maximum(0, (moves[:, :, 2] + np.minimum(spans, 0).sum(axis=2)).astype(int) - 2)
-        high = np.maximum(0, (moves[:, :, 2] + np.maximum(spans, 0).sum(axis=2)).astype(int) + 3)
+        low = np.floor(moves[:, :, 2] + np.minimum(spans, 0).sum(axis=2)).astype(int) - 2
+        high = np.ceil(moves[:, :, 2] + np.maximum(spans, 0).sum(axis=2)).astype(int) + 4
         moves[:, :, 2] -= low
-        inks = np.zeros((len(moves), height, width), np.uint8)
-        for ink, move, level, (left, top), (right, bottom) in zip(
-            inks, moves, levels.tolist(), low.tolist(), high.tolist(), strict=True
-        ):
-            part = self._level(level)[top:bottom, left:right]
-            if part.size:
-                cv2.warpAffine(part, move, (width, height), ink, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+        inks = np.empty((len(moves), height, width), np.uint8)
+        for level in sorted(set(levels.tolist())):
+            source = self._level(level)
+            on_page = (low >= 0).all(axis=1) & (high < source.shape[::-1]).all(axis=1)
+            _warp(source, low, moves, np.flatnonzero((levels == level) & on_page), inks)
+            for row in np.flatnonzero((levels == level) & ~on_page):
+                part = self.crop(level, *low[row], *(high[row] - low[row]))
+                _warp(part, 0 * low, moves, np.array([row]), inks)
         return inks
 
     def _level(self, level: int) -> Ink:
@@ -66,3 +68,37 @@ class Pyramid:
                 halved = cv2.resize(finer, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
                 self._levels.append(np.asarray(cv2.convertScaleAbs(halved, alpha=GAIN)))
             return self._levels[level]
+
+
+@leaf
+def grid(start: int, width: int) -> tuple[Lanes, Lanes]:
+    """The columns and rows, as floats, of the cells from `start` on in flat order."""
+    along = floats(numbers() + start % width)
+    down = floats(ints((along + 0.5) * (1 / width)))
+    return along - down * width, down + start // width
+
+
+@leaf
+def tone(ink: Ink, origin: int, x: Lanes, y: Lanes) -> Lanes:
+    """The ink between pixels, at places right of and below the pixel that is the `origin` in flat order."""
+    u, v = ints(x), ints(y)
+    across, down, at = x - floats(u), y - floats(v), origin + v * ink.shape[1] + u
+    # The lower pair is read as the last two of four bytes, which exist even at the picture's end.
+    above, below = gather(ink, at), gather(ink, at + (ink.shape[1] - 2)) >> 16
+    upper = floats(above & 255) + floats((above >> 8 & 255) - (above & 255)) * across
+    lower = floats(below & 255) + floats((below >> 8 & 255) - (below & 255)) * across
+    return upper + (lower - upper) * down
+
+
+@kernel
+def _warp(
+    source: Ink, corners: NDArray[np.intp], moves: NDArray[np.float64], rows: NDArray[np.intp], inks: Ink
+) -> None:
+    """Fill in these `rows` of `inks`. Their (n, 2, 3) `moves` lead to pixels counted from (n, 2) `corners`."""
+    _, height, width = inks.shape
+    for row in rows:
+        (a, b, left), (c, d, top) = moves[row].astype(np.float32)
+        ink, origin = inks[row], corners[row, 1] * source.shape[1] + corners[row, 0]
+        for start in range(0, height * width, LANES):
+            x, y = grid(start, width)
+            store(ink, start, ints(tone(source, origin, a * x + b * y + left, c * x + d * y + top) + 0.5))

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats, Model, Pipeline, View
-from scip_spot.spotting.contours import DIRECTIONS, Ink, trace
+from scip_spot.spotting.contours import DIRECTIONS, Ink, points_from, trace
 from scip_spot.spotting.fitting import Probes, as_probes
 from scip_spot.spotting.kernels import kernel
+from scip_spot.spotting.lanes import LANES, store, where, zeros
 from scip_spot.spotting.levels import RADIUS_PX
 from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.templates import Template, resample
@@ -148,18 +149,17 @@ def _repen(ink: Ink, pen_px: float, wanted_px: float) -> Ink:
 def _trust(points: Floats, contour: Floats, weights: Floats, factor: float) -> Floats:
     """The weight of the template point nearest to each point; corners, whose normals waver, get less."""
     trust = np.empty(len(points), np.float32)
-    for i in range(len(points)):
-        best = 1e9
+    for start in range(0, len(points), LANES):
+        x, y, nx, ny = points_from(points, start)
+        best, weight, agree = zeros() + 1e9, zeros(), zeros()
         for j in range(len(contour)):
-            apart = (contour[j, 0] * factor - points[i, 0]) ** 2 + (contour[j, 1] * factor - points[i, 1]) ** 2
-            apart += 4 * (1 - contour[j, 2] * points[i, 2] - contour[j, 3] * points[i, 3])
-            if apart < best:
-                best, trust[i] = apart, weights[j]
-        agree = 0
+            dx, dy = contour[j, 0] * factor - x, contour[j, 1] * factor - y
+            apart = dx * dx + dy * dy + 4 * (1 - contour[j, 2] * nx - contour[j, 3] * ny)
+            best, weight = min(apart, best), where(apart < best, weights[j], weight)
         for j in range(len(points)):
-            if (points[j, 0] - points[i, 0]) ** 2 + (points[j, 1] - points[i, 1]) ** 2 < 2.9:
-                agree += points[j, 2] * points[i, 2] + points[j, 3] * points[i, 3] > 0.93
-        trust[i] *= 1 if agree >= 3 else 0.35
+            dx, dy = points[j, 0] - x, points[j, 1] - y
+            agree = where((dx * dx + dy * dy < 2.9) & (points[j, 2] * nx + points[j, 3] * ny > 0.93), agree + 1, agree)
+        store(trust, start, where(agree >= 3, weight, 0.35 * weight))
     return trust
 
 

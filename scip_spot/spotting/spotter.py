@@ -63,7 +63,7 @@ class Spotter:
         patterns = _numbered(symbols)
         self._gathered.clear()
         learnt = {}
-        for page in dict.fromkeys(page for example, page in examples if _learns(example)):
+        for page in dict.fromkeys(page for example, page in examples if learns(example)):
             # Every symbol competes here, or an example would learn from a rival that is boxed on another page.
             with threads(self._jobs):
                 trials = self._search.trials(page, homes[page], patterns, (levels or {}).get(page))
@@ -141,7 +141,7 @@ class Spotter:
         return trials, judge(trials)
 
 
-def _learns(example: Example) -> bool:
+def learns(example: Example) -> bool:
     """Whether the example's page is searched for it to learn from."""
     return example.box is not None and example.to_scale and example.origin is None
 

@@ -11,7 +11,7 @@ from scip_spot.host.protocols import Floats, Model, Pipeline
 from scip_spot.records import Match, PageResult
 from scip_spot.spotting.candidates import Searcher
 from scip_spot.spotting.contours import Ink
-from scip_spot.spotting.levels import Level, surroundings
+from scip_spot.spotting.levels import Key, Level, blocks, surroundings
 from scip_spot.spotting.queries import Query, make_query
 from scip_spot.spotting.rejections import Rejection
 from scip_spot.spotting.starts import starts_in
@@ -68,19 +68,19 @@ def retrace(
         level = queries[0].level
         own = queries[0].frames[:, :2] * 2.0**level / queries[0].scale + np.floor_divide(template.ink.shape[::-1], 2)
         tiles = searcher.level(level)
-        scored = np.concatenate([scored, *(_score_tile(tiles, key, queries, pipeline, model) for key in tiles)])
+        scored = np.concatenate(
+            [scored, *(_score_block(tiles, block, queries, pipeline, model) for block in blocks(tiles))]
+        )
     points = (scored[:, :2] + 0.5) * 2.0 ** (level or 0)
     return Stages(
         symbol.name, example, scale, level, template.ink, own + 0.5, points, scored[:, 2], matches, rejections
     )
 
 
-def _score_tile(
-    level: Level, key: tuple[int, int], queries: Sequence[Query], pipeline: Pipeline, model: Model
+def _score_block(
+    level: Level, block: Sequence[Key], queries: Sequence[Query], pipeline: Pipeline, model: Model
 ) -> NDArray[np.float32]:
-    """Return (n, 3): x and y in the level's pixels, and the best window score, for each of the tile's frames."""
-    if not len(level[key].frames):
-        return np.empty((0, 3), np.float32)
-    area, own, low, _ = surroundings(level, key, queries[0].reach_px)
+    """Return (n, 3): x and y in the level's pixels, and the best window score, for each of the block's frames."""
+    area, own, low, _ = surroundings(level, block, queries[0].reach_px)
     frames, scores = starts_in(area, own, pipeline, model).scores(queries)
     return np.column_stack([frames[:, :2] + low, scores]).astype(np.float32)

@@ -1,4 +1,4 @@
-"""Ask the index where in a tile to start poses: at pairs of interest points, or anywhere in whole windows."""
+"""Ask the index where in a block of tiles to start poses: at pairs of interest points, or anywhere in whole windows."""
 
 from collections.abc import Sequence
 
@@ -16,14 +16,14 @@ Starts = tuple[Ints, Ints, Floats, Floats]
 
 
 class AtPoints:
-    """An `area` of interest points, of which some are a tile's `own`."""
+    """An `area` of interest points, of which some are a block's `own`."""
 
     def __init__(self, area: Tile, own: NDArray[np.bool_], index: Index, model: Model) -> None:
         self._frames, self._own, self._anchors = area.frames, own, anchors_of(area.frames)
         self._lookup = index.lookup(model, area.codes, area.frames[:, :2])
 
     def scores(self, queries: Sequence[Query]) -> tuple[Floats, Floats]:
-        """The tile's (n, 4) frames, and the (n,) best score of the window round each."""
+        """The block's (n, 4) frames, and the (n,) best score of the window round each."""
         scores = np.max([self._lookup.windows(query.codes, 2 * query.reach_px) for query in queries], axis=0)
         return self._frames[self._own], scores[self._own]
 
@@ -43,7 +43,7 @@ class InWindows:
             self._by_radius[radius] = area.frames[rows], index.lookup(model, area.codes[rows], area.frames[rows, :2])
 
     def scores(self, queries: Sequence[Query]) -> tuple[Floats, Floats]:
-        """The tile's (n, 4) windows of the first query's radius, and the (n,) best score of each."""
+        """The block's (n, 4) windows of the first query's radius, and the (n,) best score of each."""
         if (found := self._by_radius.get(float(queries[0].frames[0, 2]))) is None:
             return np.empty((0, 4), np.float32), np.empty(0, np.float32)
         frames, lookup = found

@@ -1,6 +1,7 @@
 """An example made ready for comparison: cleaned, brought to a standard size, and its strokes sorted by trust."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -62,7 +63,7 @@ class Template:
         """0 for a square symbol, rising to 1 for one at least twice as long as wide."""
         return min(1.0, max(self.half) / min(self.half) - 1)
 
-    @property
+    @cached_property
     def scattered(self) -> NDArray[np.intp]:
         """The rows of `contour`, ordered so that any first few are spread all over it."""
         return np.argsort(np.arange(len(self.contour)) * 0.6180339887 % 1)

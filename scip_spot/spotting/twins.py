@@ -26,9 +26,9 @@ def twins(trial: Trial, others: Evidence) -> Measures:
     flips = [grid[::down, ::across].ravel() for down in (1, -1) for across in (1, -1)]
     flaws = {"lack": (lacking, [lacks(others)])}
     for name, mask in zip(("near", "wide"), trial.masks.round_about, strict=True):
-        flaws[name] = (tones[:, mask], [their_tones[:, flip[mask]] for flip in flips])
+        flaws[name] = (tones.take(mask, axis=1), [their_tones.take(flip[mask], axis=1) for flip in flips])
     for name, (mine, ways) in flaws.items():
-        amount, amounts = (mine**2).sum(axis=1), [(way**2).sum(axis=1) for way in ways]
+        amount, amounts = np.vecdot(mine, mine), [np.vecdot(way, way) for way in ways]
         cosines = [
             mine @ way.T / np.sqrt(np.outer(amount + 1, its + 1)) for way, its in zip(ways, amounts, strict=True)
         ]
@@ -50,7 +50,7 @@ def twins(trial: Trial, others: Evidence) -> Measures:
 def surplus(trial: Trial, evidence: Evidence) -> Floats:
     """Return (n, samples) from 0 to 1: ink where the example has none."""
     tones = evidence.tones.astype(np.float32)
-    return np.clip(1.5 * tones / (tones.max(axis=1, keepdims=True) + 1) - 0.3, 0, 1) * trial.masks.bare
+    return np.clip(tones * (1.5 / (tones.max(axis=1, keepdims=True) + 1)) - 0.3, 0, 1) * trial.masks.bare
 
 
 def lacks(evidence: Evidence) -> Floats:

@@ -95,6 +95,8 @@ def _mark_off_page(pyramid: Pyramid, template: Template, poses: Poses, offsets: 
     """What lies beyond the sheet's edge is hidden, not missing."""
     size, reach = np.array(pyramid.shape(0)[::-1]), poses[:, SCALE, None] * math.hypot(*template.half) * 1.2
     rows = np.flatnonzero(((poses[:, [X, Y]] < reach) | (poses[:, [X, Y]] > size - reach)).any(axis=1))
+    if not len(rows):
+        return
     move = matrices(poses[rows])
-    places = np.einsum("nij,kj->nki", move[:, :, :2], template.contour[:, :2]) + move[:, None, :, 2]
+    places = template.contour[:, :2] @ move[:, :, :2].mT + move[:, None, :, 2]
     offsets[rows] = np.where(((places < -1) | (places > size + 1)).any(axis=2), COVERED, offsets[rows])

@@ -27,9 +27,9 @@ class PackedPage:
     levels: dict[int, bytes]
 
 
-def pack(arrays: Mapping[str, NDArray[Any]], compress: bool = False) -> bytes:
+def pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:
     stream = io.BytesIO()
-    (np.savez_compressed if compress else np.savez)(stream, allow_pickle=False, **arrays)
+    np.savez(stream, allow_pickle=False, **arrays)
     return stream.getvalue()
 
 
@@ -39,7 +39,7 @@ def unpack(data: bytes) -> dict[str, NDArray[Any]]:
 
 
 def pack_page(page: Page, levels: Mapping[int, Level]) -> PackedPage:
-    # Most of a page is paper. Keeping only the runs of eight pixels that hold ink leaves little to inflate.
+    # Most of a page is paper. Keeping only the runs of eight pixels that hold ink is quicker than compressing.
     runs = np.pad(page.ink.ravel(), (0, -page.ink.size % 8)).view(np.uint64)
     inked = runs != 0
     arrays = {
@@ -52,7 +52,7 @@ def pack_page(page: Page, levels: Mapping[int, Level]) -> PackedPage:
             json.dumps([[text.words, text.box, text.direction] for text in page.texts]).encode(), np.uint8
         ),
     }
-    return PackedPage(pack(arrays, compress=True), {number: _pack_level(level) for number, level in levels.items()})
+    return PackedPage(pack(arrays), {number: _pack_level(level) for number, level in levels.items()})
 
 
 def unpack_page(data: bytes, file: str, number: int) -> Page:
