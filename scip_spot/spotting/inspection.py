@@ -27,7 +27,7 @@ from scip_spot.spotting.pyramid import grid, tone
 from scip_spot.spotting.templates import CELL_PX, EXIT_PX
 
 Bytes = NDArray[np.uint8]
-MIN_FIT = 0.5
+MIN_FIT = 0.46
 TONE_STEP_PX = 2
 OFFSET_UNITS = 50  # an offset is stored in these parts of a pixel, up to 4 pixels
 # Why a template point has no partner: it lies under other ink, on bare paper, or near ink that runs another way.
