@@ -9,10 +9,11 @@ from scip_spot.host.protocols import Floats, Model, Pipeline
 from scip_spot.spotting.contours import Ink
 from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, Poses
 from scip_spot.spotting.levels import Key, Level, blocks, describe_tile, tile_keys
-from scip_spot.spotting.proposals import propose, thin_out
+from scip_spot.spotting.proposals import propose
 from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.queries import Query
 from scip_spot.spotting.templates import Template
+from scip_spot.spotting.thinning import thin_out
 from scip_spot.spotting.threads import spread
 from scip_spot.spotting.verdict import HOPELESS
 from scip_spot.spotting.verification import Evidence, join, verify

@@ -188,7 +188,7 @@ def _next_on_line(entries: Ints, contour: Floats, x: float, y: float, nx: float,
             entry = entries[np.uint32(y + step * ny + np.float32(0.5)), np.uint32(x + step * nx + np.float32(0.5))]
             j = np.uint32((entry >> TURN_BITS) - 1)
             if entry and contour[j, 2] * nx + contour[j, 3] * ny > math.cos(SAME_DIRECTION / TURN * math.tau):
-                return j
+                return int(j)
     return -1
 
 

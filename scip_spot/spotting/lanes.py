@@ -17,6 +17,9 @@ Lanes = Any
 Typed = tuple[Any, Callable[..., Any]]  # an intrinsic's signature, and what emits its code
 LANES = 16
 
+# The first parameter of each is numba's typing context, which callers do not pass.
+_builtin: Callable[[Any], Callable[..., Any]] = intrinsic
+
 
 class _Lanes(types.Type):
     def __init__(self, kind: Any, element: Any, suffix: str) -> None:
@@ -121,7 +124,7 @@ def _stretch(context: Any, builder: Any, given: Any, values: Any) -> tuple[Any, 
     return address, builder.icmp_signed(">=", left, left.type(LANES)), present
 
 
-@intrinsic
+@_builtin
 def load(_: Any, array: Any, start: Any) -> Typed:
     """The items from `start` on, and 0 past the end. Narrow integers are widened."""
 
@@ -142,7 +145,7 @@ def load(_: Any, array: Any, start: Any) -> Typed:
     return (_FLOATS if _is_float(array) else _INTS)(array, start), emit
 
 
-@intrinsic
+@_builtin
 def store(_: Any, array: Any, start: Any, lanes: Any) -> Typed:
     """Write the lanes from `start` on, as far as there is room. Integers are cut to the array's width."""
 
@@ -160,7 +163,7 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Typed:
     return types.none(array, start, lanes), emit
 
 
-@intrinsic
+@_builtin
 def gather(_: Any, array: Any, places: Any) -> Typed:
     """The four bytes from each place on, so the next items too where they are narrower. The array must have four.
 
@@ -180,7 +183,7 @@ def gather(_: Any, array: Any, places: Any) -> Typed:
     return lanes(array, places), emit
 
 
-@intrinsic
+@_builtin
 def where(_: Any, flags: Any, yes: Any, no: Any) -> Typed:
     """One of `yes` and `no` must be lanes."""
 
@@ -190,7 +193,7 @@ def where(_: Any, flags: Any, yes: Any, no: Any) -> Typed:
     return (yes if isinstance(yes, _Lanes) else no)(flags, yes, no), emit
 
 
-@intrinsic
+@_builtin
 def unzip(_: Any, first: Any, second: Any) -> Typed:
     """The even lanes of both, and then the odd ones."""
     both = types.UniTuple(first, 2)
@@ -206,7 +209,7 @@ def _unary(given: Any, returned: Any, emit: Callable[[Any, Any], Any]) -> Any:
     def typed(_: Any, lanes: Any) -> Typed:
         return returned(given), lambda _context, builder, _signature, values: emit(builder, *values)
 
-    return intrinsic(typed)
+    return _builtin(typed)
 
 
 def _sum(builder: Any, lanes: Any) -> Any:
@@ -227,13 +230,13 @@ total = _unary(_FLOATS, types.float32, _sum)
 marks = _unary(_FLAGS, types.int64, _marks)  # a bit for each lane, the first lowest
 
 
-@intrinsic
+@_builtin
 def numbers(_: Any) -> Typed:
     """0 to 15."""
     return _INTS(), lambda *_: _NUMBERS
 
 
-@intrinsic
+@_builtin
 def zeros(_: Any) -> Typed:
     return _FLOATS(), lambda *_: _FLOATS.vector(None)
 

@@ -108,7 +108,7 @@ def _cut(
     """
     first, last, count = 0, len(points), np.uint32(0)
     if is_traced:
-        first, last = np.searchsorted(points[:, 1], top - 2), np.searchsorted(points[:, 1], bottom + 2)
+        first, last = int(np.searchsorted(points[:, 1], top - 2)), int(np.searchsorted(points[:, 1], bottom + 2))
     corner = np.float32(left), np.float32(top), np.float32(0), np.float32(0)
     corners = where(numbers() & 3 == 0, zeros() + left, where(numbers() & 3 == 1, zeros() + top, 0))
     for start in range(first, last, LANES):
@@ -126,7 +126,7 @@ def _cut(
                 inside[count, column] = point[column] - corner[column]
             rows[count] = row
             count += np.uint32(1)
-    return count
+    return int(count)
 
 
 def within(points: Floats, low: NDArray[Any], high: NDArray[Any]) -> NDArray[np.bool_]:

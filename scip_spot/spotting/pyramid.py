@@ -19,7 +19,7 @@ class Pyramid:
     """Levels are made when first asked for."""
 
     def __init__(self, ink: Ink) -> None:
-        self._levels = [np.require(ink, requirements="CW")]  # as kernels take it
+        self._levels = [np.require(ink, requirements=["C", "W"])]  # as kernels take it
         self._lock = Lock()
 
     def shape(self, level: int) -> tuple[int, int]:

@@ -21,6 +21,8 @@ from scip_spot.spotting.windows import example_windows
 
 LEVEL_SIZE_PX = 25  # a symbol is searched at the level where its size is from this to twice this
 PROBES, FEW, ACROSS = 64, 32, 16
+# Off the main direction by this much, as an arrow's barbs are, a stroke fixes the symbol along its length.
+ACROSS_ANGLE = math.radians(23)
 # A plotter keeps its pen when a symbol is scaled and a photocopier does not, so a query takes a middle way.
 PEN_GROWTH = 0.3
 
@@ -110,7 +112,7 @@ def make_query(
     probes = contour[_spread_out(contour, _trust(contour * hand, template.contour, template.weights, factor), PROBES)]
     codes = pipeline.index.encode(model, np.concatenate(vectors), True)
     doubled = (probes[:, 2] + 1j * probes[:, 3]) ** 2
-    across = (doubled * np.conj(np.sign(doubled.mean()))).real < 0.3
+    across = (doubled * np.conj(np.sign(doubled.mean()))).real < math.cos(2 * ACROSS_ANGLE)
     across &= across.sum() >= 4
     parts = (
         as_probes(part, np.ones(len(part), np.float32)) for part in (probes[:FEW], probes, probes[across][:ACROSS])

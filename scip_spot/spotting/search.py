@@ -13,11 +13,12 @@ from scip_spot.settings import Settings
 from scip_spot.spotting.candidates import Searcher
 from scip_spot.spotting.fitting import ANGLE, COLUMNS, FIT, MIRRORED, SCALE, Poses, X, Y
 from scip_spot.spotting.levels import Level
-from scip_spot.spotting.proposals import LENIENT, thin_out
+from scip_spot.spotting.proposals import LENIENT
 from scip_spot.spotting.queries import Query, make_query
 from scip_spot.spotting.sliding import slide
 from scip_spot.spotting.symbols import STEPS_AN_OCTAVE, Pattern, size_steps
 from scip_spot.spotting.templates import Template
+from scip_spot.spotting.thinning import thin_out
 from scip_spot.spotting.threads import spread
 from scip_spot.spotting.trials import Trial
 from scip_spot.spotting.verification import Evidence, join, verify

@@ -7,9 +7,9 @@ import numpy as np
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.fitting import ANGLE, FIT, SCALE, Poses, X, Y
-from scip_spot.spotting.proposals import thin_out
 from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.templates import Template
+from scip_spot.spotting.thinning import thin_out
 from scip_spot.spotting.threads import spread
 from scip_spot.spotting.verification import Evidence, join, verify
 
