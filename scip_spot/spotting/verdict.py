@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.decision import Scores, make_contest
 from scip_spot.spotting.forest import Forest
-from scip_spot.spotting.measures import Measures, alone, table
+from scip_spot.spotting.inspection import PASSERS
+from scip_spot.spotting.measures import Measures, alone, soft_log, table
 from scip_spot.spotting.peers import Peers, chance_of_hit, habits
 from scip_spot.spotting.relatives import relatives
 from scip_spot.spotting.sizing import odd_sized, with_sizes
@@ -26,7 +27,11 @@ FILE = Path(__file__).with_name("models") / "verdict.npz"
 ROUNDS = 3
 HOPELESS = 0.004  # candidates below this after the first round are not heard again
 CHUNK = 256
-ODDS = 1.7  # synthetic sheets hold more traps than real ones, which makes the forests a little shy
+# Synthetic sheets hold more traps than real ones, which makes the forests shy. A flaw on a tidy sheet is mostly another
+# symbol, but where lines run over many sure matches it is mostly clutter, so the odds are raised more.
+ODDS = (1.5, 3.5)
+CROSSED_SHARES = (0.03, 0.2)
+CROSSED = 0.02  # of a match's own contour, in lines that pass through it
 RELATIVE_SCORE = 0.4  # so a relative is shown as doubtful
 
 
@@ -98,7 +103,8 @@ class Hearing:
 
     def settle(self) -> None:
         """Make the scores final."""
-        self.scores = ODDS * self.scores / (1 + (ODDS - 1) * self.scores)
+        odds = np.interp(self._crossed_share(), CROSSED_SHARES, ODDS)
+        self.scores = odds * self.scores / (1 + (odds - 1) * self.scores)
         believed = self.winners() & (self.scores >= 0.25)
         matches = self.by_trial(believed)
         is_relative = np.concatenate([relatives(*both) for both in zip(self.trials, matches, strict=True)])
@@ -107,6 +113,12 @@ class Hearing:
         is_relative[other[(is_relative & believed)[own] & (self._symbols[own] == self._symbols[other])]] = True
         is_odd = np.concatenate(list(map(odd_sized, self.trials, self.by_trial(self.scores))))
         self.scores[is_relative | is_odd] *= RELATIVE_SCORE
+
+    def _crossed_share(self) -> float:
+        """The share of the likely matches that other lines run over. A few matches show little."""
+        weights = (self.scores * self.winners()) ** 2 * ~self._examples
+        crossed = np.concatenate([h[f"extra_{PASSERS}"] for h in self._habits]) > soft_log(CROSSED)
+        return float(crossed @ weights / (weights.sum() + 5))
 
     def _sheet(self, beliefs: Scores) -> Measures:
         """The habits of the sheet's draughtsman and scanner, from the likely matches of every symbol."""
