@@ -9,7 +9,10 @@ from scip_spot.plugin import Floats
 
 @njit(cache=True, nogil=True)
 def bucket(points: Floats, height: int, width: int, cell_px: float) -> tuple[Floats, NDArray[np.int32], int, int]:
-    """Sort (n, k) points, x and y first, by cell in row order. Return them, each cell's start, rows and columns."""
+    """Sort (n, k) points, x and y first, by cell in row order.
+
+    Return their (k, n) columns, each cell's start, and the numbers of rows and columns of cells.
+    """
     rows, columns = int(height / cell_px) + 1, int(width / cell_px) + 1
     cells = np.empty(len(points), np.int32)
     starts = np.zeros(rows * columns + 1, np.int32)
@@ -19,10 +22,10 @@ def bucket(points: Floats, height: int, width: int, cell_px: float) -> tuple[Flo
     for c in range(rows * columns):
         starts[c + 1] += starts[c]
     cursor = starts[:-1].copy()
-    ordered = np.empty_like(points)
+    ordered = np.empty((points.shape[1], len(points)), np.float32)
     for i in range(len(points)):
         for k in range(points.shape[1]):
-            ordered[cursor[cells[i]], k] = points[i, k]
+            ordered[k, np.uint32(cursor[cells[i]])] = points[i, k]
         cursor[cells[i]] += 1
     return ordered, starts, rows, columns
 

@@ -6,12 +6,19 @@ from typing import ClassVar
 
 import cv2
 import numpy as np
+from numba import njit
+from numpy.typing import NDArray
 
+from scip_spot.lanes import LANES, floats, load, store
 from scip_spot.plugin import Floats, View, hookimpl
 from scip_spot_plugins.frames import SIGMA_PX, cells_of, extrema, orient, with_added_points, with_enough_points
 
 MIN_CONTRAST = 9.0
 MAX_ELONGATION = 6.0
+# The two blurs: how far each reaches, and its weights from the centre outwards.
+NARROW_PX, WIDE_PX = 4, 7
+NARROW = cv2.getGaussianKernel(2 * NARROW_PX + 1, SIGMA_PX, cv2.CV_32F)[NARROW_PX:, 0]
+WIDE = cv2.getGaussianKernel(2 * WIDE_PX + 1, 1.6 * SIGMA_PX, cv2.CV_32F)[WIDE_PX:, 0]
 
 
 @dataclass(frozen=True)
@@ -37,8 +44,7 @@ class Dog:
         if view.radius_px is None:
             return self._isolated(view)
         # A sheet is searched one octave at a time, so one pair of blurs is its whole scale space.
-        ink = view.ink.astype(np.float32)
-        response = cv2.GaussianBlur(ink, (9, 9), SIGMA_PX) - cv2.GaussianBlur(ink, (15, 15), 1.6 * SIGMA_PX)
+        response = _difference(cv2.copyMakeBorder(view.ink, *[WIDE_PX] * 4, cv2.BORDER_REFLECT_101), NARROW, WIDE)
         lenience = 0.7 if view.is_example else 1.0
         places = extrema(response, MIN_CONTRAST * lenience, MAX_ELONGATION / lenience)
         cells = cells_of(view)
@@ -50,6 +56,36 @@ class Dog:
         rows = sorted((*k.pt, k.size / 2, math.radians(k.angle)) for k in keypoints)
         frames = np.array(rows, np.float32).reshape(-1, 4)
         return with_enough_points(view, frames) if self.add_points else frames
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _difference(padded: NDArray[np.uint8], narrow: Floats, wide: Floats) -> Floats:
+    """Return (height, width): one blur less the other, of ink with WIDE_PX more on each side."""
+    stride = padded.shape[1]
+    response = np.empty((len(padded) - 2 * WIDE_PX, stride - 2 * WIDE_PX), np.float32)
+    finer, coarser = np.empty(stride + 2 * LANES, np.float32), np.empty(stride + 2 * LANES, np.float32)
+    for y in range(len(response)):
+        for x in range(0, stride, LANES):
+            at = (y + WIDE_PX) * stride + x
+            ink = floats(load(padded, at))
+            fine, coarse = narrow[0] * ink, wide[0] * ink
+            for k in range(1, WIDE_PX + 1):
+                ink = floats(load(padded, at - k * stride) + load(padded, at + k * stride))
+                coarse += wide[k] * ink
+                if k <= NARROW_PX:
+                    fine += narrow[k] * ink
+            store(finer, x, fine)
+            store(coarser, x, coarse)
+        for x in range(0, response.shape[1], LANES):
+            at = x + WIDE_PX
+            rest = narrow[0] * load(finer, at) - wide[0] * load(coarser, at)
+            for k in range(1, NARROW_PX + 1):
+                rest += narrow[k] * (load(finer, at - k) + load(finer, at + k))
+            for k in range(1, WIDE_PX + 1):
+                rest -= wide[k] * (load(coarser, at - k) + load(coarser, at + k))
+            # Lanes that pass a row's end spill into the next, which is written later.
+            store(response, y * response.shape[1] + x, rest)
+    return response
 
 
 @hookimpl

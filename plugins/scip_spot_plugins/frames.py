@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from scip_spot.lanes import LANES, first_mark, floats, ints, load, magnitude, marks, numbers, store, total, where, zeros
 from scip_spot.plugin import Floats, View
 from scip_spot_plugins.buckets import bucket, span
 
@@ -20,7 +21,8 @@ Cells = tuple[Floats, NDArray[np.int32], int, int]
 def cells_of(view: View, zoom: float = 1.0) -> Cells:
     """The contour of a view, enlarged by `zoom` and sorted into cells."""
     height, width = (math.ceil(side * zoom) for side in view.ink.shape)
-    return bucket(view.contour * np.array([zoom, zoom, 1, 1], np.float32), height, width, CELL_PX)
+    contour = view.contour if zoom == 1 else view.contour * np.array([zoom, zoom, 1, 1], np.float32)
+    return bucket(contour, height, width, CELL_PX)
 
 
 def orient(view: View, cells: Cells, places: Floats) -> Floats:
@@ -28,7 +30,9 @@ def orient(view: View, cells: Cells, places: Floats) -> Floats:
 
     An example or an isolated symbol also gets frames for directions nearly as strong, since a copy may prefer those.
     """
-    return _orient(places, *cells, 3 if view.is_example or view.radius_px is None else 1)
+    return _orient(
+        places, np.arctan2(cells[0][3], cells[0][2]), *cells, 3 if view.is_example or view.radius_px is None else 1
+    )
 
 
 def with_added_points(view: View, cells: Cells, frames: Floats, spacing_px: float) -> Floats:
@@ -49,23 +53,37 @@ def with_enough_points(view: View, frames: Floats) -> Floats:
     return np.vstack([frames, np.column_stack([x, y, np.full_like(x, SIGMA_PX), np.arctan2(ny, nx)])])
 
 
+@njit(cache=True, nogil=True, inline="always")
+def _standing_out(response: Floats, y: int, min_contrast: float, columns: NDArray[np.intp]) -> int:
+    """List the `columns` of a row's peaks and pits, and return how many. Of equal neighbours the first counts."""
+    width, count = response.shape[1], 0
+    for x in range(1, width - 1, LANES):
+        at = y * width + x
+        v = load(response, at)
+        stands = (magnitude(v) >= min_contrast) & (numbers() < width - 1 - x)
+        if not marks(stands):
+            continue
+        for away in (-1, -width):
+            stands &= (v - load(response, at + away)) * v > 0
+        for away in (1, width, -width - 1, -width + 1, width - 1, width + 1):
+            stands &= (v - load(response, at + away)) * v >= 0
+        left = marks(stands)
+        while left:
+            columns[count], count, left = x + first_mark(left), count + 1, left & (left - 1)
+    return count
+
+
 @njit(cache=True, nogil=True)
 def extrema(response: Floats, min_contrast: float, max_elongation: float) -> Floats:
     """Return (n, 2) sub-pixel peaks and pits, less those that slide along a line."""
     height, width = response.shape
-    found = np.empty((height * width // 2, 2), np.float32)
+    found, columns = np.empty((height * width // 2, 2), np.float32), np.empty(width, np.intp)
     n = 0
     for y in range(1, height - 1):
-        for x in range(1, width - 1):
+        for x in columns[: _standing_out(response, y, min_contrast, columns)]:
             v = response[y, x]
-            if abs(v) < min_contrast:
-                continue
             left, right, up, down = response[y, x - 1], response[y, x + 1], response[y - 1, x], response[y + 1, x]
-            if (v - left) * v <= 0 or (v - right) * v < 0 or (v - up) * v <= 0 or (v - down) * v < 0:
-                continue
             a, b, c, d = response[y - 1, x - 1], response[y - 1, x + 1], response[y + 1, x - 1], response[y + 1, x + 1]
-            if (v - a) * v < 0 or (v - b) * v < 0 or (v - c) * v < 0 or (v - d) * v < 0:
-                continue
             xx, yy, xy = left + right - 2 * v, up + down - 2 * v, (a + d - b - c) / 4
             det = xx * yy - xy * xy
             if det <= 0 or (xx + yy) ** 2 * max_elongation > (max_elongation + 1) ** 2 * det:
@@ -78,13 +96,14 @@ def extrema(response: Floats, min_contrast: float, max_elongation: float) -> Flo
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _orient(places: Floats, contour: Floats, starts: NDArray[np.int32], rows: int, columns: int, most: int) -> Floats:
-    """Give each of (n, 2) places a frame for each of its `most` strongest contour directions."""
+def _orient(
+    places: Floats, angles: Floats, contour: Floats, starts: NDArray[np.int32], rows: int, columns: int, most: int
+) -> Floats:
+    """Give each of (n, 2) places a frame for each of its `most` strongest contour directions, the `angles`."""
     bins, reach = 24, 7.0
     frames = np.empty((len(places) * most, 4), np.float32)
-    turns = np.empty(len(contour), np.float32)
-    turns[:] = -1
-    votes, smooth = np.zeros(bins), np.zeros(bins)
+    votes, smooth, xs, ys = np.zeros(bins), np.zeros(bins), contour[0], contour[1]
+    lows, shares = np.empty(LANES, np.uint32), np.empty((2, LANES), np.float32)
     n = 0
     for i in range(len(places)):
         x, y = places[i, 0], places[i, 1]
@@ -92,14 +111,19 @@ def _orient(places: Floats, contour: Floats, starts: NDArray[np.int32], rows: in
         top, bottom = span(y, reach, CELL_PX, rows)
         left, right = span(x, reach, CELL_PX, columns)
         for row in range(top, bottom):
-            for j in range(starts[row * columns + left], starts[row * columns + right]):
-                weight = 1 - ((contour[j, 0] - x) ** 2 + (contour[j, 1] - y) ** 2) / reach**2
-                if weight > 0:
-                    if turns[j] < 0:
-                        turns[j] = (math.atan2(contour[j, 3], contour[j, 2]) / math.tau + 1) * bins
-                    low = int(turns[j])
-                    votes[low % bins] += weight * (low + 1 - turns[j])
-                    votes[(low + 1) % bins] += weight * (turns[j] - low)
+            end = starts[row * columns + right]
+            for j in range(starts[row * columns + left], end, LANES):
+                dx, dy = load(xs, j) - x, load(ys, j) - y
+                weight, turn = 1 - (dx * dx + dy * dy) * (1 / reach**2), load(angles, j) * (bins / math.tau) + bins
+                onward = turn - floats(ints(turn))
+                store(lows, 0, ints(turn))
+                store(shares, 0, weight * (1 - onward))
+                store(shares, LANES, weight * onward)
+                near = marks((weight > 0) & (numbers() < end - j))
+                while near:
+                    k, near = np.uint32(first_mark(near)), near & (near - 1)
+                    votes[lows[k] % np.uint32(bins)] += shares[0, k]
+                    votes[(lows[k] + np.uint32(1)) % np.uint32(bins)] += shares[1, k]
         for b in range(bins):
             smooth[b] = votes[b - 1] + 2 * votes[b] + votes[(b + 1) % bins]
         for b in range(bins):
@@ -135,7 +159,7 @@ def _bends(
     # One bit a quadrant of directions, so that with `both_sides` a stroke's two edges do not block each other.
     blocked = np.zeros((height, width), np.uint8)
     frames = np.empty((len(points), 4), np.float32)
-    reach = 9.0
+    reach, xs, ys, nxs, nys = 9.0, contour[0], contour[1], contour[2], contour[3]
     n = 0
     for i in range(-len(taken), len(points)):
         x, y = (taken[i, 0], taken[i, 1]) if i < 0 else (points[i, 0], points[i, 1])
@@ -146,26 +170,29 @@ def _bends(
                 side = 1 << (2 * (nx + 0.4 * ny > 0) + (ny - 0.4 * nx > 0))
             if blocked[int(y + 0.5), int(x + 0.5)] & side:
                 continue
-            bend = count = sum_x = sum_y = close = 0.0
+            bend = sums_x = sums_y = close = zeros()
             top, bottom = span(y, reach, CELL_PX, rows)
             left, right = span(x, reach, CELL_PX, columns)
             for row in range(top, bottom):
-                for j in range(starts[row * columns + left], starts[row * columns + right]):
-                    apart = (contour[j, 0] - x) ** 2 + (contour[j, 1] - y) ** 2
-                    if apart < reach**2:
-                        along = contour[j, 2] * nx + contour[j, 3] * ny
-                        bend += 1 - along * along
-                        count += 1
-                        if apart < 6.5 and along > 0.3:
-                            sum_x, sum_y, close = sum_x + contour[j, 2], sum_y + contour[j, 3], close + 1
-            if close < 3 or math.hypot(sum_x, sum_y) < 0.95 * close:
+                end = starts[row * columns + right]
+                for j in range(starts[row * columns + left], end, LANES):
+                    dx, dy, mx, my = load(xs, j) - x, load(ys, j) - y, load(nxs, j), load(nys, j)
+                    apart, along = where(numbers() < end - j, dx * dx + dy * dy, reach**2), mx * nx + my * ny
+                    bend += where(apart < reach**2, 2 * (1 - along * along) - min_bend, 0)
+                    beside = (apart < 6.5) & (along > 0.3)
+                    sums_x, sums_y = sums_x + where(beside, mx, 0), sums_y + where(beside, my, 0)
+                    close = where(beside, close + 1, close)
+            sum_x, sum_y, count = total(sums_x), total(sums_y), total(close)
+            if count < 3 or sum_x**2 + sum_y**2 < (0.95 * count) ** 2:
                 continue
-            if 2 * bend > min_bend * count:
+            if total(bend) > 0:
                 frames[n, 0], frames[n, 1], frames[n, 2], frames[n, 3] = x, y, SIGMA_PX, math.atan2(sum_y, sum_x)
                 n += 1
                 clear = spacing_px
         for v in range(max(0, math.ceil(y - clear)), min(height, int(y + clear) + 1)):
-            for u in range(max(0, math.ceil(x - clear)), min(width, int(x + clear) + 1)):
-                if (u - x) ** 2 + (v - y) ** 2 < clear**2:
-                    blocked[v, u] |= side
+            for u in range(max(0, math.ceil(x - clear)), min(width, int(x + clear) + 1), LANES):
+                dx = floats(numbers() + u) - x
+                within = (dx * dx < clear**2 - (v - y) ** 2) & (numbers() < width - u)
+                was = load(blocked, v * width + u)
+                store(blocked, v * width + u, where(within, was | side, was))
     return frames[:n].copy()

@@ -9,6 +9,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from scip_spot.lanes import LANES, first_mark, floats, gather, ints, load, marks, numbers, store
 from scip_spot.plugin import Floats, View, hookimpl
 from scip_spot_plugins.buckets import bucket, span
 
@@ -84,7 +85,9 @@ def _local(
 ) -> Floats:
     half = len(table) // 2
     counts = np.zeros((len(frames), rings * angles), np.float32)
-    bins = np.zeros((rings + 1, angles + 2), np.float32)
+    stride, xs, ys = angles + 2, contour[0], contour[1]
+    bins = np.zeros((rings + 1) * stride, np.float32)
+    firsts, shares = np.empty(LANES, np.uint32), np.empty((4, LANES), np.float32)
     for i in range(len(frames)):
         x, y = frames[i, 0], frames[i, 1]
         cos, sin = 3 * math.cos(frames[i, 3]), 3 * math.sin(frames[i, 3])
@@ -92,23 +95,31 @@ def _local(
         top, bottom = span(y, radius_px, CELL_PX, rows)
         left, right = span(x, radius_px, CELL_PX, columns)
         for row in range(top, bottom):
-            for j in range(starts[row * columns + left], starts[row * columns + right]):
-                dx, dy = contour[j, 0] - x, contour[j, 1] - y
-                apart = (dx * dx + dy * dy) / radius_px**2
-                if apart < 1:
-                    v, u = int(cos * dy - sin * dx + half + 0.5), int(cos * dx + sin * dy + half + 0.5)
-                    r, a = int(table[v, u, 0]), int(table[v, u, 1])
-                    outward, onward = table[v, u, 0] - r, table[v, u, 1] - a
-                    # Points fade in at the rim, and at the centre, where their angle means nothing.
-                    weight = min(1.0, 3 * (1 - apart), 40 * apart)
-                    bins[r, a] += weight * (1 - outward) * (1 - onward)
-                    bins[r, a + 1] += weight * (1 - outward) * onward
-                    bins[r + 1, a] += weight * outward * (1 - onward)
-                    bins[r + 1, a + 1] += weight * outward * onward
+            end = starts[row * columns + right]
+            for j in range(starts[row * columns + left], end, LANES):
+                dx, dy = load(xs, j) - x, load(ys, j) - y
+                apart = (dx * dx + dy * dy) * (1 / radius_px**2)
+                near = marks((apart < 1) & (numbers() < end - j))
+                if not near:
+                    continue
+                at = ints(cos * dy - sin * dx + (half + 0.5)) * len(table) + ints(cos * dx + sin * dy + (half + 0.5))
+                ring, sector = gather(table, 2 * at), gather(table, 2 * at + 1)
+                outward, onward = ring - floats(ints(ring)), sector - floats(ints(sector))
+                # Points fade in at the rim, and at the centre, where their angle means nothing.
+                weight = min(min(3 * (1 - apart), 40 * apart), 1)
+                store(firsts, 0, ints(ring) * stride + ints(sector))
+                store(shares, 0, weight * (1 - outward) * (1 - onward))
+                store(shares, LANES, weight * (1 - outward) * onward)
+                store(shares, 2 * LANES, weight * outward * (1 - onward))
+                store(shares, 3 * LANES, weight * outward * onward)
+                while near:
+                    k, near = np.uint32(first_mark(near)), near & (near - 1)
+                    for corner in range(4):
+                        bins[firsts[k] + np.uint32(corner // 2 * stride + corner % 2)] += shares[corner, k]
         for r in range(rings):
-            bins[r, 0] += bins[r, angles]
+            bins[r * stride] += bins[r * stride + angles]
             for a in range(angles):
-                counts[i, r * angles + a] = bins[r, a]
+                counts[i, r * angles + a] = bins[r * stride + a]
     return counts
 
 

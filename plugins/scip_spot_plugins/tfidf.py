@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from scip_spot.lanes import LANES, load, numbers, store, where, zeros
 from scip_spot.plugin import Floats, Model, Pairs, hookimpl
 
 Words = NDArray[np.uint16]
@@ -94,12 +95,36 @@ def _frequencies(centres: Floats, vectors: Floats) -> NDArray[np.intp]:
 def _nearest(centres: Floats, vectors: Floats, count: int) -> Words:
     words = np.empty((len(vectors), min(count, len(centres))), np.uint16)
     for start in range(0, len(vectors), ROWS_AT_ONCE):
-        cosines = vectors[start : start + ROWS_AT_ONCE] @ centres.T
-        for k in range(words.shape[1]):
-            best = cosines.argmax(axis=1)
-            words[start : start + ROWS_AT_ONCE, k] = best
-            cosines[np.arange(len(best)), best] = -np.inf
+        rows = slice(start, start + ROWS_AT_ONCE)
+        _greatest(np.asarray(vectors[rows] @ centres.T, np.float32), words[rows])
     return words
+
+
+@njit(cache=True, nogil=True)
+def _greatest(cosines: Floats, words: Words) -> None:
+    """Fill each row of `words` with the columns of that row's greatest cosines, which are spoilt. Ties go by column."""
+    tops, columns = np.empty(LANES, np.float32), np.empty(LANES, np.int32)
+    width = cosines.shape[1]
+    for row in range(len(cosines)):
+        top, column = zeros() - np.inf, numbers()
+        for start in range(0, width, LANES):
+            seen = load(cosines, row * width + start)
+            better = (seen > top) & (numbers() < width - start)
+            top, column = where(better, seen, top), where(better, numbers() + start, column)
+        store(tops, 0, top)
+        store(columns, 0, column)
+        for k in range(words.shape[1]):
+            if k:  # The last winner's lane needs its next best.
+                lane = words[row, k - 1] % LANES
+                cosines[row, words[row, k - 1]] = tops[lane] = -np.inf
+                for other in range(lane, width, LANES):
+                    if cosines[row, other] > tops[lane]:
+                        tops[lane], columns[lane] = cosines[row, other], other
+            best = 0
+            for lane in range(1, LANES):
+                if (tops[lane] > tops[best]) | ((tops[lane] == tops[best]) & (columns[lane] < columns[best])):
+                    best = lane
+            words[row, k] = columns[best]
 
 
 @njit(cache=True, nogil=True)

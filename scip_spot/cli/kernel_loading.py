@@ -1,7 +1,9 @@
-"""Loading our cached kernels without first setting up numba's compiler. Only `launch` may ask for this."""
+"""Loading our cached kernels without first setting up numba's compiler. Only `launch` may ask for this.
 
-import functools
-from importlib import import_module
+Each short cut replaces a private part of numba, and is left out if that part has gone.
+"""
+
+from functools import wraps
 from typing import Any
 
 # Other people's kernels may need more of numba than its runtime, as those that hash strings do.
@@ -9,38 +11,54 @@ OURS = ("scip_spot.", "scip_spot_plugins.")
 
 
 def load_kernels_directly() -> None:
-    """Before it looks in its cache, numba imports all that it can compile, which takes longer than the loading.
+    from numba.core import caching, codegen, environment
 
-    The compiler does the same for itself if a kernel is not cached.
-    """
-    from numba.core.caching import Cache
+    _skip_compiler(caching.Cache)
+    _skip_imports(environment)
+    _put_off_symbols(codegen.JitEngine)
+
+
+def _skip_compiler(cache_class: Any) -> None:
+    """Before it looks in its cache, numba imports all that it can compile. The compiler does so too, if needed."""
     from numba.core.runtime import rtsys
 
-    if not all(hasattr(Cache, name) for name in ("_load_overload", "_guard_against_spurious_io_errors")):
+    if not all(hasattr(cache_class, name) for name in ("_load_overload", "_guard_against_spurious_io_errors")):
         return
-    usual = Cache.load_overload
+    usual = cache_class.load_overload
 
     def load_overload(cache: Any, signature: Any, context: Any) -> Any:
         if not str(getattr(cache, "_py_func", cache).__module__).startswith(OURS):
             return usual(cache, signature, context)
         rtsys.initialize(context)
-        _import_array_maths()
         with cache._guard_against_spurious_io_errors():
             return cache._load_overload(signature, context)
 
-    setattr(Cache, "load_overload", load_overload)  # noqa: B010
+    cache_class.load_overload = load_overload
 
 
-@functools.cache
-def _import_array_maths() -> None:
-    """Kernels refer to this module, which imports SciPy's linear algebra only to learn whether it is installed.
+def _skip_imports(environment: Any) -> None:
+    """A kernel names each of numba's modules that it was compiled from. Machine code has no use for their globals."""
+    if not (usual := getattr(environment, "_rebuild_env", None)):
+        return
 
-    It is, since we depend on it. A kernel that uses it still imports it.
-    """
-    linalg = vars(import_module("numba.np.linalg"))
-    if check := linalg.get("ensure_blas"):
-        linalg["ensure_blas"] = lambda: None
-        try:
-            import_module("numba.np.arraymath")
-        finally:
-            linalg["ensure_blas"] = check
+    @wraps(usual)
+    def rebuild(module: str, *details: Any) -> Any:
+        return usual("numba" if module.startswith("numba.") else module, *details)
+
+    environment._rebuild_env = rebuild
+
+
+def _put_off_symbols(engine_class: Any) -> None:
+    """Listing a kernel's symbols takes longer than loading it, and only the compiler asks for them."""
+    if not all(hasattr(engine_class, name) for name in ("_load_defined_symbols", "is_symbol_defined")):
+        return
+    list_symbols, is_defined = engine_class._load_defined_symbols, engine_class.is_symbol_defined
+    unlisted: list[tuple[Any, Any]] = []
+
+    def is_symbol_defined(engine: Any, name: str) -> Any:
+        while unlisted:
+            list_symbols(*unlisted.pop())
+        return is_defined(engine, name)
+
+    engine_class._load_defined_symbols = lambda engine, module: unlisted.append((engine, module))
+    engine_class.is_symbol_defined = is_symbol_defined

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from getpass import getpass
 
-from rich import box, progress
+from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
@@ -49,6 +49,11 @@ def show(rows: Table | str) -> None:
 def progress_bar() -> Iterator[Callable[[Progress], None]]:
     """Yield the API's progress callback. The bar is drawn only on a terminal, and is gone when the work ends."""
     console = Console(stderr=True, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        yield lambda _: None
+        return
+    from rich import progress
+
     bar = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
@@ -61,7 +66,7 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
 
     def update(step: Progress) -> None:
         bar.update(task, description=step.doing, completed=step.done, total=step.total)
-        if console.is_terminal and not bar.live.is_started:
+        if not bar.live.is_started:
             stack.enter_context(bar)  # Any sooner, it would draw over a password prompt.
 
     with ExitStack() as stack:

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
-from scip_spot.spotting.kernels import kernel, leaf
-from scip_spot.spotting.lanes import (
+from scip_spot.lanes import (
     LANES,
     Lanes,
     first_mark,
@@ -27,6 +26,7 @@ from scip_spot.spotting.lanes import (
     unzip,
     where,
 )
+from scip_spot.spotting.kernels import kernel, leaf
 
 Ink = NDArray[np.uint8]
 Ints = NDArray[np.int32]

@@ -8,10 +8,10 @@ import shapely
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
+from scip_spot.lanes import LANES, load, magnitude, total, where, zeros
 from scip_spot.spotting.fitting import SCALE, SWELL, Poses, matrices
 from scip_spot.spotting.inspection import COVERED
 from scip_spot.spotting.kernels import kernel, subroutine
-from scip_spot.spotting.lanes import LANES, load, magnitude, total, where, zeros
 from scip_spot.spotting.measures import loose_hits, tight_hits
 from scip_spot.spotting.templates import Template
 from scip_spot.spotting.trials import Trial

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
+from scip_spot.lanes import LANES, Lanes, gather, load, root, store, total, where, zeros
 from scip_spot.spotting.contours import Ints, partners
 from scip_spot.spotting.kernels import kernel, leaf, subroutine
-from scip_spot.spotting.lanes import LANES, Lanes, gather, load, root, store, total, where, zeros
 
 Poses = NDArray[np.float64]
 Probes = Floats

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
+from scip_spot.lanes import LANES, gather, load, numbers, store, where, zeros
 from scip_spot.spotting.kernels import kernel
-from scip_spot.spotting.lanes import LANES, gather, load, numbers, store, where, zeros
 
 
 class Forest(NamedTuple):

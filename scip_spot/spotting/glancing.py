@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
+from scip_spot.lanes import LANES, Lanes, count_marks, gather, ints, load, marks, numbers
 from scip_spot.spotting.contours import DIRECTIONS, TURN, Ints, direction
 from scip_spot.spotting.fitting import Probes
 from scip_spot.spotting.kernels import kernel, leaf, subroutine
-from scip_spot.spotting.lanes import LANES, Lanes, count_marks, gather, ints, load, marks, numbers
 
 MIN_ACROSS = 0.3  # of the strokes across a symbol's main direction; without them any long line would do
 SEEN_SLOTS = 32749  # a pose that loses its slot is only fitted twice

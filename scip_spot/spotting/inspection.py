@@ -4,10 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
-from scip_spot.spotting.contours import TURN_BITS, Ink, Ints, direction, faces, follow, partners, point_map
-from scip_spot.spotting.fitting import FIT, Axes, Poses, Probes, axes, coverage, offsets_to, place, scratch, step
-from scip_spot.spotting.kernels import kernel, leaf, subroutine
-from scip_spot.spotting.lanes import (
+from scip_spot.lanes import (
     LANES,
     Lanes,
     first_mark,
@@ -23,6 +20,9 @@ from scip_spot.spotting.lanes import (
     where,
     zeros,
 )
+from scip_spot.spotting.contours import TURN_BITS, Ink, Ints, direction, faces, follow, partners, point_map
+from scip_spot.spotting.fitting import FIT, Axes, Poses, Probes, axes, coverage, offsets_to, place, scratch, step
+from scip_spot.spotting.kernels import kernel, leaf, subroutine
 from scip_spot.spotting.pyramid import grid, tone
 from scip_spot.spotting.templates import CELL_PX, EXIT_PX
 

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats, Model, Pipeline, View
+from scip_spot.lanes import LANES, first_mark, load, marks, numbers, store, where, zeros
 from scip_spot.spotting.contours import Ints, points_from, trace
 from scip_spot.spotting.kernels import kernel
-from scip_spot.spotting.lanes import LANES, first_mark, load, marks, numbers, store, where, zeros
 from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.windows import WINDOW_APRON_PX, page_windows
 

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from scip_spot.lanes import LANES, Lanes, floats, gather, ints, numbers, store
 from scip_spot.spotting.contours import Ink
 from scip_spot.spotting.kernels import kernel, leaf
-from scip_spot.spotting.lanes import LANES, Lanes, floats, gather, ints, numbers, store
 
 # Halving pales a thin line by half; darkening each level keeps hairlines without closing narrow gaps.
 GAIN = 1.4

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats, Model, Pipeline, View
+from scip_spot.lanes import LANES, store, where, zeros
 from scip_spot.spotting.contours import DIRECTIONS, Ink, points_from, trace
 from scip_spot.spotting.fitting import Probes, as_probes
 from scip_spot.spotting.kernels import kernel
-from scip_spot.spotting.lanes import LANES, store, where, zeros
 from scip_spot.spotting.levels import RADIUS_PX
 from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.templates import Template, resample

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numba import njit
 
-from scip_spot.spotting import lanes
+from scip_spot import lanes
 from scip_spot.spotting.contours import TURN, direction_map, partnered, point_map, trace
 from scip_spot.spotting.levels import TILE_PX, Tile, blocks, surroundings
 from scip_spot.spotting.pyramid import Pyramid

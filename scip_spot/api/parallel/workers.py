@@ -3,9 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from scip_spot.api.parallel.worker import Worker
+
+if TYPE_CHECKING:
+    from scip_spot.api.parallel.cluster import Cluster
+    from scip_spot.api.parallel.processes import Processes
 
 Recipe = TypeVar("Recipe")
 Task = TypeVar("Task")
@@ -35,14 +39,21 @@ def run_tasks(
         yield from map(make_worker(recipe), tasks)
         return
 
-    from scip_spot.api.parallel.cluster import Cluster
-    from scip_spot.api.parallel.processes import Processes
-
     worker, waiting = Worker(make_worker, recipe, ready), iter(tasks)
-    with Processes(worker, jobs) if scheduler is None else Cluster(worker, scheduler, has_password) as pool:
+    with _pool(worker, jobs, scheduler, has_password) as pool:
         started: deque[Callable[[], Outcome]] = deque()
         while True:
             started.extend(map(pool.start, islice(waiting, max(0, TASKS_A_WORKER * pool.size - len(started)))))
             if not started:
                 return
             yield started.popleft()()
+
+
+def _pool(worker: Worker, jobs: int, scheduler: str | None, has_password: bool) -> "Processes | Cluster":
+    if scheduler is None:
+        from scip_spot.api.parallel.processes import Processes
+
+        return Processes(worker, jobs)
+    from scip_spot.api.parallel.cluster import Cluster
+
+    return Cluster(worker, scheduler, has_password)
