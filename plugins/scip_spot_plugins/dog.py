@@ -17,8 +17,8 @@ MIN_CONTRAST = 9.0
 MAX_ELONGATION = 6.0
 # The two blurs: how far each reaches, and its weights from the centre outwards.
 NARROW_PX, WIDE_PX = 4, 7
-NARROW = cv2.getGaussianKernel(2 * NARROW_PX + 1, SIGMA_PX, cv2.CV_32F)[NARROW_PX:, 0]
-WIDE = cv2.getGaussianKernel(2 * WIDE_PX + 1, 1.6 * SIGMA_PX, cv2.CV_32F)[WIDE_PX:, 0]
+NARROW = cv2.getGaussianKernel(2 * NARROW_PX + 1, SIGMA_PX)[NARROW_PX:, 0].astype(np.float32)
+WIDE = cv2.getGaussianKernel(2 * WIDE_PX + 1, 1.6 * SIGMA_PX)[WIDE_PX:, 0].astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Dog:
         if view.radius_px is None:
             return self._isolated(view)
         # A sheet is searched one octave at a time, so one pair of blurs is its whole scale space.
-        response = _difference(cv2.copyMakeBorder(view.ink, *[WIDE_PX] * 4, cv2.BORDER_REFLECT_101), NARROW, WIDE)
+        response = _difference(np.pad(view.ink, WIDE_PX, "reflect"), NARROW, WIDE)
         lenience = 0.7 if view.is_example else 1.0
         places = extrema(response, MIN_CONTRAST * lenience, MAX_ELONGATION / lenience)
         cells = cells_of(view)

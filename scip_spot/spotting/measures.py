@@ -20,7 +20,7 @@ Measures = dict[str, Any]  # an (n,) array, or one number that holds for all n
 def _ramp(full_px: float, none_px: float) -> Callable[[Bytes], Floats]:
     shares = np.interp(np.arange(256) / OFFSET_UNITS, (full_px, none_px), (1, 0)).astype(np.float32)
     # Several times quicker than indexing.
-    return lambda offsets: np.asarray(cv2.LUT(offsets, shares) if offsets.size else offsets, np.float32)
+    return lambda at: np.asarray(cv2.LUT(at, shares) if at.size else at, np.float32).reshape(at.shape)
 
 
 # How much each stored offset counts as a hit.

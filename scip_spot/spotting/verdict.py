@@ -29,7 +29,7 @@ HOPELESS = 0.004  # candidates below this after the first round are not heard ag
 CHUNK = 256
 # Synthetic sheets hold more traps than real ones, which makes the forests shy. A flaw on a tidy sheet is mostly another
 # symbol, but where lines run over many sure matches it is mostly clutter, so the odds are raised more.
-ODDS = (1.5, 3.5)
+ODDS = (1.7, 3.5)
 CROSSED_SHARES = (0.03, 0.2)
 CROSSED = 0.02  # of a match's own contour, in lines that pass through it
 RELATIVE_SCORE = 0.4  # so a relative is shown as doubtful
