@@ -2,7 +2,7 @@
 
 Lanes hold float32, int32 or booleans and take the usual operators, `min` and `max`; a plain number on either
 side counts as their own kind. They are LLVM's vectors, which it fits to any processor. No function here reaches
-outside its array, which must be contiguous and counts as flat.
+outside its array, which must be C-contiguous and counts as flat.
 """
 
 import operator
@@ -11,6 +11,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.errors import TypingError
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 Lanes = Any
@@ -98,8 +99,12 @@ _define(_choice("<"), None, min)
 _define(_choice(">"), None, max)
 
 
-def _is_float(array: Any) -> bool:
-    return bool(array.dtype == types.float32)
+def _lanes_for(array: Any) -> _Lanes:
+    if array.layout == "C" and array.dtype == types.float32:
+        return _FLOATS
+    if array.layout == "C" and array.dtype in types.integer_domain and array.dtype.bitwidth <= 32:
+        return _INTS
+    raise TypingError(f"lanes need a C-contiguous array of float32, or of integers of up to 32 bits, not {array}")
 
 
 def _converted(builder: Any, value: Any, element: Any, signed: bool) -> Any:
@@ -127,6 +132,7 @@ def _stretch(context: Any, builder: Any, given: Any, values: Any) -> tuple[Any, 
 @_builtin
 def load(_: Any, array: Any, start: Any) -> Typed:
     """The items from `start` on, and 0 past the end. Narrow integers are widened."""
+    lanes = _lanes_for(array)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address, is_whole, present = _stretch(context, builder, signature.args, values)
@@ -140,14 +146,16 @@ def load(_: Any, array: Any, start: Any) -> Typed:
                 name = f"masked.load.v{LANES}{element.intrinsic_name}.p0"
                 builder.store(_call(builder, name, vector, address, _I32(1), present, vector(None)), loaded)
         value = builder.load(loaded)
-        return value if _is_float(array) else _converted(builder, value, _I32, array.dtype.signed)
+        return value if lanes is _FLOATS else _converted(builder, value, _I32, array.dtype.signed)
 
-    return (_FLOATS if _is_float(array) else _INTS)(array, start), emit
+    return lanes(array, start), emit
 
 
 @_builtin
 def store(_: Any, array: Any, start: Any, lanes: Any) -> Typed:
     """Write the lanes from `start` on, as far as there is room. Integers are cut to the array's width."""
+    if not array.mutable or (_lanes_for(array) is _FLOATS) != (lanes is _FLOATS):
+        raise TypingError(f"{lanes} cannot be stored in {array}")
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address, is_whole, present = _stretch(context, builder, signature.args, values)
@@ -165,17 +173,23 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Typed:
 
 @_builtin
 def gather(_: Any, array: Any, places: Any) -> Typed:
-    """The four bytes from each place on, so the next items too where they are narrower. The array must have four.
+    """The four bytes from each place on, so the next items too where they are narrower.
 
-    A place that has not so many gives the array's last four.
+    A place that has not so many gives the array's last four, and a shorter array gives 0.
     """
-    lanes = _FLOATS if _is_float(array) else _INTS
+    lanes = _lanes_for(array)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         items = context.make_array(array)(context, builder, values[0])
-        last = _repeated(builder, builder.sub(builder.trunc(items.nitems, _I32), _I32(32 // array.dtype.bitwidth)))
-        safe = _call(builder, f"umin.{_INTS.suffix}", _INTS.vector, values[1], last)
-        addresses = builder.gep(items.data, [safe], source_etype=context.get_data_type(array.dtype))
+        last = builder.sub(builder.trunc(items.nitems, _I32), _I32(32 // array.dtype.bitwidth))
+        safe = _call(builder, f"umin.{_INTS.suffix}", _INTS.vector, values[1], _repeated(builder, last))
+        is_short, nothing = (
+            builder.icmp_signed("<", last, _I32(0)),
+            context.insert_const_bytes(builder.module, bytes(4)),
+        )
+        first = builder.select(is_short, builder.bitcast(nothing, items.data.type), items.data)
+        safe = builder.select(is_short, _INTS.vector(None), safe)
+        addresses = builder.gep(first, [safe], source_etype=context.get_data_type(array.dtype))
         addresses.type = ir.VectorType(ir.PointerType(), LANES)  # llvmlite expects a single one
         name, every = f"masked.gather.{lanes.suffix}.v{LANES}p0", _FLAGS.vector([1] * LANES)
         return _call(builder, name, lanes.vector, addresses, _I32(1), every, lanes.vector(None))

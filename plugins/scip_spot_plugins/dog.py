@@ -44,7 +44,7 @@ class Dog:
         if view.radius_px is None:
             return self._isolated(view)
         # A sheet is searched one octave at a time, so one pair of blurs is its whole scale space.
-        response = _difference(np.pad(view.ink, WIDE_PX, "reflect"), NARROW, WIDE)
+        response = _difference(np.pad(np.ascontiguousarray(view.ink), WIDE_PX, "reflect"), NARROW, WIDE)
         lenience = 0.7 if view.is_example else 1.0
         places = extrema(response, MIN_CONTRAST * lenience, MAX_ELONGATION / lenience)
         cells = cells_of(view)

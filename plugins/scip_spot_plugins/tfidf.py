@@ -154,13 +154,11 @@ def _windows(query: Words, idf: Floats, rows: Ints, starts: Ints, cells: Ints, r
     held = np.zeros((height + 2 * reach + 1) * stride, np.uint64)
     byte_weights, total = np.zeros((8, 256), np.float32), np.float32(0)
     for bit in range(bits):
-        frame = bit * len(query) // bits
+        frame, mark = bit * len(query) // bits, np.uint64(1) << np.uint64(bit)
         for word in query[frame]:
             for k in range(starts[word], starts[word + 1]):
                 row = np.uint32(rows[np.uint32(k)])
-                held[np.uint32((cells[row, 1] + reach) * stride + cells[row, 0] + reach)] |= np.uint64(1) << np.uint64(
-                    bit
-                )
+                held[np.uint32((cells[row, 1] + reach) * stride + cells[row, 0] + reach)] |= mark
         # The bytes whose highest bit this is weigh that much more than the same bytes without it.
         weight, value = idf[query[frame, 0]] + np.float32(1e-6), np.uint32(1 << bit % 8)
         for byte in range(value):

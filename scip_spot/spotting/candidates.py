@@ -1,4 +1,4 @@
-"""Run the search stages over one page's levels and tiles."""
+"""Run the search stages over one page's levels and blocks of tiles."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -35,7 +35,7 @@ Gradient = NDArray[np.int16]
 MIN_GRADIENT = 52  # Sobel units; a one-pixel line at a sixth of full ink just passes
 TURN_BITS = 8
 TURN = 1 << TURN_BITS  # a whole turn, in the units of a direction
-SAME_DIRECTION = 20
+SAME_DIRECTION = 20  # 28°
 DIRECTIONS = 16
 
 
@@ -146,6 +146,8 @@ def direction_map(contour: Floats, height: int, width: int) -> NDArray[np.uint16
     across = bits.copy()
     for at in range(np.uint64(1), np.uint64(len(bits))):
         across[at] |= bits[at - np.uint64(1)]
+    for at in range(np.uint64(columns)):
+        bits[at] = across[at]
     for at in range(np.uint64(columns), np.uint64(len(bits))):
         bits[at] = across[at] | across[at - np.uint64(columns)]
     return bits.reshape(rows, columns)

@@ -59,6 +59,11 @@ def as_probes(points: Floats, weights: Floats) -> Probes:
     return probes
 
 
+@kernel
+def even_probes(points: Floats) -> Probes:
+    return as_probes(points, np.ones(len(points), np.float32))
+
+
 @leaf
 def place(probes: Probes, start: int, pose_axes: Axes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """The probes from `start` on, already mirrored, in a pose."""

@@ -173,7 +173,8 @@ def _flood(patch: Ink, inked: float, queue: Ints, seeds: int, state: Bytes) -> N
     while done < end:
         at, done = queue[done], done + np.uint32(1)
         for way in (-1, 1, -width, width):
-            beside = min(np.uint64(at + way), np.uint64(len(state) - 1))
+            # Beyond the patch it stays where it is, which is not new.
+            beside = np.uint64(at + way if np.uint64(at + way) < np.uint64(len(state)) else at)
             is_new = state[beside] == INK
             state[beside] += is_new
             queue[end] = beside

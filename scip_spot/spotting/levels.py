@@ -110,13 +110,13 @@ def _cut(
     if is_traced:
         first, last = int(np.searchsorted(points[:, 1], top - 2)), int(np.searchsorted(points[:, 1], bottom + 2))
     corner = np.float32(left), np.float32(top), np.float32(0), np.float32(0)
-    corners = where(numbers() & 3 == 0, zeros() + left, where(numbers() & 3 == 1, zeros() + top, 0))
+    shifts = where(numbers() & 3 == 0, zeros() + left, where(numbers() & 3 == 1, zeros() + top, 0))
     for start in range(first, last, LANES):
         x, y, _, _ = points_from(points, start)
         wanted = marks((x >= left) & (x < right) & (y >= top) & (y < bottom) & (numbers() < last - start))
         if wanted == (1 << LANES) - 1:
             for at in range(0, 4 * LANES, LANES):
-                store(inside, 4 * count + at, load(points, 4 * start + at) - corners)
+                store(inside, 4 * count + at, load(points, 4 * start + at) - shifts)
             store(rows, count, numbers() + start)
             count, wanted = count + np.uint32(LANES), 0
         while wanted:

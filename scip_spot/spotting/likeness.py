@@ -8,7 +8,7 @@ import numpy as np
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.contours import Ink, Ints, point_map, trace
-from scip_spot.spotting.fitting import ANGLE, COLUMNS, SCALE, SWELL, X, Y, as_probes, coverage, scratch, step
+from scip_spot.spotting.fitting import ANGLE, COLUMNS, SCALE, SWELL, X, Y, coverage, even_probes, scratch, step
 from scip_spot.spotting.kernels import kernel
 from scip_spot.spotting.pyramid import Pyramid
 
@@ -67,9 +67,7 @@ def _best_fit(
     query = query.copy()
     if mirrored:
         query[:, 0], query[:, 2] = -query[:, 0], -query[:, 2]
-    even = np.ones(POINTS, np.float32)
-    few, probes = as_probes(query[:32], even[: len(query[:32])]), as_probes(query, even[: len(query)])
-    theirs, work = as_probes(other, even[: len(other)]), scratch(POINTS)
+    few, probes, theirs, work = even_probes(query[:32]), even_probes(query), even_probes(other), scratch(POINTS)
     poses, fits = np.zeros((TURNS, COLUMNS)), np.zeros(TURNS)
     for turn in range(TURNS):
         pose = poses[turn]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scip_spot.host.protocols import Floats, Model, Pipeline, View
 from scip_spot.lanes import LANES, store, where, zeros
 from scip_spot.spotting.contours import DIRECTIONS, Ink, points_from, trace
-from scip_spot.spotting.fitting import Probes, as_probes
+from scip_spot.spotting.fitting import Probes, even_probes
 from scip_spot.spotting.kernels import kernel
 from scip_spot.spotting.levels import RADIUS_PX
 from scip_spot.spotting.pyramid import Pyramid
@@ -114,13 +114,9 @@ def make_query(
     doubled = (probes[:, 2] + 1j * probes[:, 3]) ** 2
     across = (doubled * np.conj(np.sign(doubled.mean()))).real < math.cos(2 * ACROSS_ANGLE)
     across &= across.sum() >= 4
-    parts = (
-        as_probes(part, np.ones(len(part), np.float32)) for part in (probes[:FEW], probes, probes[across][:ACROSS])
-    )
-    few, every, crosswise = parts
-    return Query(
-        level, scale, mirrored, few, every, crosswise, frames - middle, codes, math.hypot(*half), template.slimness
-    )
+    few, every, crosswise = map(even_probes, (probes[:FEW], probes, probes[across][:ACROSS]))
+    reach_px = math.hypot(*half)
+    return Query(level, scale, mirrored, few, every, crosswise, frames - middle, codes, reach_px, template.slimness)
 
 
 def _hatched(ink: Ink) -> list[Ink]:

@@ -20,6 +20,7 @@ from scip_spot.spotting.fitting import (
     X,
     Y,
     as_probes,
+    even_probes,
     matrices,
 )
 from scip_spot.spotting.inspection import COVERED, MIN_FIT, TONE_STEP_PX, Bytes, inspect
@@ -79,8 +80,7 @@ def verify(pyramid: Pyramid, template: Template, poses: Poses) -> Evidence:
         contour = trace(patches.reshape(-1, width))
         few = template.scattered[:FIT_POINTS]
         probes = (as_probes(template.contour[rows], template.weights[rows]) for rows in (few, slice(None)))
-        beyond = as_probes(template.overruns, np.ones(len(template.overruns), np.float32))
-        inspect(patches, contour, fitted, *probes, beyond, *template.half, *seen)
+        inspect(patches, contour, fitted, *probes, even_probes(template.overruns), *template.half, *seen)
     refined = fitted.copy()
     refined[:, [X, Y]] = np.einsum("nij,nj->ni", to_page[:, :, :2], fitted[:, [X, Y]]) + to_page[:, :, 2]
     refined[:, ANGLE] = (poses[:, ANGLE] + fitted[:, ANGLE] * (1 - 2 * poses[:, MIRRORED])) % math.tau

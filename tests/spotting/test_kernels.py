@@ -3,10 +3,13 @@
 import cv2
 import numpy as np
 import pytest
-from numba import njit
+from numba import TypingError, njit
+from scip_spot_plugins.dog import Dog
 
 from scip_spot import lanes
+from scip_spot.plugin import View
 from scip_spot.spotting.contours import TURN, direction_map, partnered, point_map, trace
+from scip_spot.spotting.inspection import JOINED, _flood
 from scip_spot.spotting.levels import TILE_PX, Tile, blocks, surroundings
 from scip_spot.spotting.pyramid import Pyramid
 from scip_spot.spotting.verdict import shipped_rounds
@@ -35,6 +38,32 @@ def test_lanes_never_reach_outside_their_array(start):
     written = [at for at in range(18) if 0 <= start <= at < start + lanes.LANES]
     assert {at - 20: targets[at] for at in np.flatnonzero(targets)} == {at: at + 21 for at in written}
     assert picked.tolist() == [20, 39, 39, 39, 39]
+
+
+def test_an_empty_array_gives_zeros():
+    picked = np.ones(5, np.float32)
+    copy_and_pick(np.ones(9, np.float32)[2:2], 0, picked[:0], np.arange(5, dtype=np.int32), picked)
+    assert not picked.any()
+
+
+@pytest.mark.parametrize("target", [np.zeros(8, np.float32)[::2], np.zeros(4), np.frombuffer(bytes(16), np.float32)])
+def test_lanes_refuse_an_array_that_they_would_misread(target):
+    with pytest.raises(TypingError, match="lanes"):
+        copy_and_pick(np.zeros(4, np.float32), 0, target, np.zeros(4, np.int32), np.zeros(4, np.float32))
+
+
+def test_a_flood_that_reaches_the_edge_does_not_jump():
+    patch, state, queue = np.zeros((20, 20), np.uint8), np.zeros(400, np.uint8), np.full(402, 105, np.int32)
+    patch[:, 5] = patch[15:, 15:] = 255
+    _flood(patch, 100.0, queue, 1, state)
+    assert np.flatnonzero(state == JOINED).tolist() == list(range(5, 400, 20))
+
+
+@SEEDED
+def test_the_detector_sees_the_same_in_any_layout(seed):
+    ink = cv2.GaussianBlur(np.random.default_rng(seed).choice(np.uint8([0, 255]), (50, 70), p=(0.8, 0.2)), (3, 3), 0)
+    found = [Dog().detect(View(laid, trace(ink), 11)) for laid in (ink, np.asfortranarray(ink))]
+    assert len(found[0]) and np.array_equal(*found)
 
 
 @pytest.mark.parametrize("width", [9, 17, 18, 19, 50])
