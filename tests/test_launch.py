@@ -55,3 +55,29 @@ def test_a_process_with_foreign_threads_is_not_forked():
         "before = can_fork()\n_thread.start_new_thread(time.sleep, (60,))\nprint(before, can_fork())"
     )
     assert last_line(LAUNCH + code, jobs=1) == "True False"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_work_done_ahead_is_done_in_a_copy_or_else_here():
+    code = """
+import os, time, psutil
+from scip_spot.api.parallel.forking import ahead, allow_forking
+allow_forking()
+here = os.getpid()
+for work in (os.getpid, lambda: here // (os.getpid() == here), lambda: here if os.getpid() == here else os._exit(9)):
+    with ahead(work) as outcome:
+        print(outcome() == here, end=" ")
+with ahead(lambda: time.sleep(600)):
+    pass
+print(not psutil.Process().children())
+"""
+    assert last_line(code, jobs=1) == "False True True True"
+
+
+def test_an_example_that_cannot_be_read_ahead_fails_as_usual(capsys):
+    Path("set/3.png").write_bytes(Path("set/3.png").read_bytes()[:600])
+    status = main([*FIND, "--jobs", "1", "--json", "found.json"])
+    command = [Path(sys.executable).with_name("scip-spot"), *FIND, "--jobs", "2", "--json", "found.json"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert (run.returncode, run.stderr.splitlines()) == (status, capsys.readouterr().err.splitlines()[-1:])
+    assert status and "3.png" in run.stderr

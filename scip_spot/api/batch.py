@@ -12,7 +12,7 @@ from scip_spot.api.parallel.jobs import count_jobs
 from scip_spot.api.progress import Progress
 from scip_spot.api.scope import Scope
 from scip_spot.errors import DrawingError, UsageError
-from scip_spot.host.protocols import Pipeline
+from scip_spot.host.registry import build_pipeline
 from scip_spot.records import PageResult, Source
 from scip_spot.settings import Settings
 
@@ -84,9 +84,9 @@ class Batch:
         return sorted(pages + self.unopened, key=lambda page: (order[page.file], page.page))
 
 
-def open_batch(request: Request, pipeline: Pipeline) -> Batch:
+def open_batch(request: Request) -> Batch:
     """List and open the drawings, or the store's. At least one must open."""
-    output, opener, store = request.output, request.opener, open_store(request.store, pipeline)
+    output, opener, store = request.output, request.opener, open_store(request.store, request.settings)
     if store is None:
         sources = list_sources(request.given, request.notice)
         inputs, unopened = opener.probe_batch(sources)
@@ -105,13 +105,13 @@ def open_batch(request: Request, pipeline: Pipeline) -> Batch:
     return Batch(given, [name for _, name in sources], inputs, unopened, store)
 
 
-def open_store(path: str | PathLike[str] | None, pipeline: Pipeline) -> "Store | None":
+def open_store(path: str | PathLike[str] | None, settings: Settings) -> "Store | None":
     if path is None:
         return None
     from scip_spot.store import Store
 
     store = Store(path)
-    store.check(pipeline)
+    store.check(build_pipeline(settings))
     return store
 
 

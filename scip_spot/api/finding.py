@@ -1,7 +1,7 @@
 """Finding symbols in drawings."""
 
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -84,7 +84,8 @@ def find(
 def find_requested(request: "Request", examples: list[Example], look_alikes: list[Example]) -> Result:
     from scip_spot.api.batch import open_batch, unreadable
     from scip_spot.api.inputs import check_examples, nameless
-    from scip_spot.api.pages import holders_of
+    from scip_spot.api.pages import Place, holders_of
+    from scip_spot.api.parallel.forking import ahead
 
     for legend in request.scope.legends:
         for row in legend.skipped:
@@ -96,19 +97,25 @@ def find_requested(request: "Request", examples: list[Example], look_alikes: lis
     if not request.given and request.store is None:
         raise UsageError("there is no drawing to search; give a file, a folder, an array or a store")
     check_examples(examples, unwanted)
-    pipeline = build_pipeline(request.settings)
-    batch = open_batch(request, pipeline)
+    batch = open_batch(request)
     pictures = [example.source for example in examples + unwanted]
     chosen, holders = request.choose(batch.inputs), holders_of(examples + unwanted, batch.inputs, request.opener)
     request.opener.check_layers(batch.inputs + holders)
     read_too = pictures + [page.file for page in batch.unopened]
     outputs = request.plan(batch.given, chosen, [example.name for example in examples], read_too)
 
-    from scip_spot.api.searching import Search
+    # Reading a page takes about as long as loading the plugins and the search, so another core does it meanwhile.
+    first = Place(holders[0], examples[0].page)
+    reads_ahead = request.jobs > 1 and batch.store is None
+    with ahead(partial(first.holder.read, first.number)) if reads_ahead else nullcontext() as first_page:
+        pipeline = build_pipeline(request.settings)
+        from scip_spot.api.searching import Search
+
+        read = {first: first_page()} if first_page else {}
 
     with announcing_compilation(request.notice), outputs.staging() as staging:
         search = Search(pipeline, request.settings, chosen, batch.store, request.jobs)
-        search.prepare(examples + unwanted, holders, request.progress)
+        search.prepare(examples + unwanted, holders, request.progress, read)
         explain = None if request.output.explain is None else partial(outputs.write_explanation, staging=staging)
         with closing(search.run(request.progress, request.scheduler, explain)) as pending:
             pages = [request.scope.keep(page) for page in pending]

@@ -10,6 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scip_spot.api.compiling import announcing_compilation
 from scip_spot.api.parallel.jobs import count_jobs, share_jobs
 from scip_spot.api.progress import Progress, ignore
 from scip_spot.errors import DrawingError, UsageError
@@ -78,13 +79,16 @@ def index(
     if not (found.entries or known):
         raise DrawingError(". ".join(found.failures))
     kept = [entry for entry in found.entries if keep_protected or not entry.protected]
-    if train:
-        progress(Progress("Learning the vocabulary", 0, sum(entry.page_count for entry in kept)))
-        edition = Edition(REVISION, spell_out(pipeline), True, _train(pipeline, kept, password))
-    elif before and before.trained and before.suits(pipeline):
-        edition = before
-    else:
-        edition = Edition(REVISION, spell_out(pipeline), False, vocabulary.load(pipeline))
+    with announcing_compilation(notice):
+        if train:
+            progress(Progress("Learning the vocabulary", 0, sum(entry.page_count for entry in kept)))
+            edition = Edition(REVISION, spell_out(pipeline), True, _train(pipeline, kept, password))
+        elif before and before.trained and before.suits(pipeline):
+            edition = before
+        else:
+            edition = Edition(REVISION, spell_out(pipeline), False, vocabulary.load(pipeline))
+        if scheduler is None:
+            _load_kernels(pipeline, settings, edition.model)
     if before and before.key != edition.key:
         lost = "; give --train to learn the vocabulary again" if before.trained and not train else ""
         notice(f"The store's settings or vocabulary have changed, so every page is described again{lost}")
@@ -117,6 +121,17 @@ def index(
         described=described,
         failures=tuple(dict.fromkeys(failures)),
     )
+
+
+def _load_kernels(pipeline: Pipeline, settings: Settings, model: Model) -> None:
+    """Describe a scrap of ink. Any kernels are then compiled once, and here, where the user can be told."""
+    import numpy as np
+
+    from scip_spot.drawings.page import Page
+    from scip_spot.spotting.spotter import Spotter
+
+    ink = np.pad(np.full((16, 16), 255, np.uint8), 24)
+    Spotter(pipeline, settings, 1, model).describe(Page("", 1, ink, (1, 1), None))
 
 
 def _most_pixels(tasks: Sequence[tuple["Entry", int]], password: str | None) -> float:

@@ -65,12 +65,19 @@ class Search:
         self._has_learnt = False
 
     def prepare(
-        self, examples: Sequence[Example], holders: Sequence[Input], progress: Callable[[Progress], None]
+        self,
+        examples: Sequence[Example],
+        holders: Sequence[Input],
+        progress: Callable[[Progress], None],
+        ready: dict[Place, Page] | None = None,
     ) -> None:
-        """Make the symbols. A failure here ends the run."""
+        """Make the symbols. Pages that are `ready` are taken out of it, and not read. A failure here ends the run."""
         progress(Progress("Preparing symbols", 0, len(self._places)))
         places = [Place(holder, example.page) for example, holder in zip(examples, holders, strict=True)]
-        read = {place: self._read_example(place) for place in dict.fromkeys(places)}
+        read = {
+            place: (ready.pop(place), None) if ready and place in ready else self._read_example(place)
+            for place in dict.fromkeys(places)
+        }
         self._kept = {place: reading for place, reading in read.items() if place in self._places}
         self._has_learnt = any(map(learns, examples))
         largest = max((page for page, _ in read.values()), key=lambda page: page.ink.size)

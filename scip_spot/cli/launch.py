@@ -4,14 +4,17 @@ import gc
 import os
 import sys
 
-SEARCHING_COMMANDS = ("find", "compare", "index", "rank", "evaluate")
+OTHER_SEARCHES = ("compare", "index", "rank", "evaluate")
 
 
 def launch() -> int:
     _tune()
+    from scip_spot.api.compiling import preparations
     from scip_spot.cli.main import main
 
-    if sys.argv[1:] and sys.argv[1] in SEARCHING_COMMANDS and "--help" not in sys.argv:
+    if sys.argv[1:2] == ["find"]:
+        preparations.append(_load_kernels_quickly)
+    elif sys.argv[1:] and sys.argv[1] in OTHER_SEARCHES and "--help" not in sys.argv:
         _load_kernels_quickly()
     try:
         return main()

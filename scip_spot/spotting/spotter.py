@@ -26,7 +26,7 @@ from scip_spot.spotting.search import PageSearch
 from scip_spot.spotting.stages import Stages, retrace
 from scip_spot.spotting.symbols import Pattern, Symbol, fingerprint, home_among, make_pattern
 from scip_spot.spotting.templates import INKED, Template
-from scip_spot.spotting.threads import threads
+from scip_spot.spotting.threads import spread, threads
 from scip_spot.spotting.trials import Precedent, Trial
 from scip_spot.spotting.verdict import Hearing, first_scores, judge
 
@@ -56,7 +56,8 @@ class Spotter:
         Each NAMELESS example is a look-alike of its own. `levels` is what `describe` gave for any of the pages.
         """
         homes = {page: fingerprint(page) for page in dict.fromkeys(page for _, page in examples)}
-        made = [(example.name, _pattern(example, page, homes[page])) for example, page in examples]
+        with threads(self._jobs):
+            made = spread(lambda each: (each[0].name, _pattern(*each, homes[each[1]])), examples)
         names = dict.fromkeys(name for name, _ in made if name != NAMELESS)
         symbols = [Symbol(name, tuple(pattern for own, pattern in made if own == name)) for name in names]
         symbols += [Symbol(name, (pattern,)) for name, pattern in made if name == NAMELESS]

@@ -107,7 +107,7 @@ class Hearing:
         self.scores = odds * self.scores / (1 + (odds - 1) * self.scores)
         believed = self.winners() & (self.scores >= 0.25)
         matches = self.by_trial(believed)
-        is_relative = np.concatenate([relatives(*both) for both in zip(self.trials, matches, strict=True)])
+        is_relative = np.concatenate(spread(lambda both: relatives(*both), zip(self.trials, matches, strict=True)))
         # Another pose of the same symbol on the same ink is the same relative.
         own, other = self.contest.pairs
         is_relative[other[(is_relative & believed)[own] & (self._symbols[own] == self._symbols[other])]] = True
