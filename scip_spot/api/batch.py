@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from scip_spot.api.parallel.jobs import count_jobs
 from scip_spot.api.progress import Progress
 from scip_spot.api.scope import Scope
 from scip_spot.errors import DrawingError, UsageError
+from scip_spot.host.protocols import Pipeline
 from scip_spot.host.registry import build_pipeline
 from scip_spot.records import PageResult, Source
 from scip_spot.settings import Settings
@@ -52,6 +54,11 @@ class Request:
             raise UsageError("explanations are drawn on this machine; leave out --explain or --scheduler")
         self.jobs = count_jobs(jobs)
 
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        """Loading the plugins is slow, so it waits until they are needed."""
+        return build_pipeline(self.settings)
+
     def choose(self, inputs: Sequence[Input]) -> dict[Input, list[int]]:
         """The pages to count in each drawing."""
         chosen = choose_pages(self.pages, inputs)
@@ -86,7 +93,8 @@ class Batch:
 
 def open_batch(request: Request) -> Batch:
     """List and open the drawings, or the store's. At least one must open."""
-    output, opener, store = request.output, request.opener, open_store(request.store, request.settings)
+    output, opener = request.output, request.opener
+    store = None if request.store is None else open_store(request.store, request.pipeline)
     if store is None:
         sources = list_sources(request.given, request.notice)
         inputs, unopened = opener.probe_batch(sources)
@@ -105,13 +113,13 @@ def open_batch(request: Request) -> Batch:
     return Batch(given, [name for _, name in sources], inputs, unopened, store)
 
 
-def open_store(path: str | PathLike[str] | None, settings: Settings) -> "Store | None":
+def open_store(path: str | PathLike[str] | None, pipeline: Pipeline) -> "Store | None":
     if path is None:
         return None
     from scip_spot.store import Store
 
     store = Store(path)
-    store.check(build_pipeline(settings))
+    store.check(pipeline)
     return store
 
 

@@ -11,7 +11,6 @@ from scip_spot.api.compiling import announcing_compilation
 from scip_spot.api.output import Output
 from scip_spot.api.progress import Progress, ignore
 from scip_spot.errors import UsageError
-from scip_spot.host.registry import build_pipeline
 from scip_spot.records import Box, Example, Result, Source, Zone
 from scip_spot.settings import Settings
 
@@ -108,7 +107,7 @@ def find_requested(request: "Request", examples: list[Example], look_alikes: lis
     first = Place(holders[0], examples[0].page)
     reads_ahead = request.jobs > 1 and batch.store is None
     with ahead(partial(first.holder.read, first.number)) if reads_ahead else nullcontext() as first_page:
-        pipeline = build_pipeline(request.settings)
+        pipeline = request.pipeline
         from scip_spot.api.searching import Search
 
         read = {first: first_page()} if first_page else {}

@@ -87,8 +87,6 @@ def index(
             edition = before
         else:
             edition = Edition(REVISION, spell_out(pipeline), False, vocabulary.load(pipeline))
-        if scheduler is None:
-            _load_kernels(pipeline, settings, edition.model)
     if before and before.key != edition.key:
         lost = "; give --train to learn the vocabulary again" if before.trained and not train else ""
         notice(f"The store's settings or vocabulary have changed, so every page is described again{lost}")
@@ -99,6 +97,9 @@ def index(
     tasks = writing.update(folder, edition, found, keep_protected)
     failures, described = found.failures, 0
     if tasks:
+        if scheduler is None:
+            with announcing_compilation(notice):
+                _load_kernels(pipeline, settings, edition.model)
         processes, threads = share_jobs(jobs, len(tasks), lambda: _most_pixels(tasks, password))
         secret = password if any(entry.protected for entry, _ in tasks) else None
         recipe = Recipe(settings, edition.model, 1 if scheduler else threads, secret)

@@ -43,7 +43,7 @@ class ProjectWork:
         refuse_preset(settings)
         self.database, self.opener, self.files = database, opener, ProjectFiles(database, opener, notice)
         self.settings, self._pipeline = settings, build_pipeline(settings)
-        self._store = open_store(store, settings)
+        self._store = open_store(store, self._pipeline)
         self._texts, self._takeoff = ProjectTexts(database, self.files), Takeoff()
         self._unsaved: dict[int, Cutout] = {}  # of drawings with a password
         self._failures: dict[int, str] = {}
