@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 from timing import timed
 
-from scip_spot.synthetic.sheets import make_sheet
+from training.synthetic.sheets import make_sheet
 
 HEIGHT_PX, WIDTH_PX = 9933, 14043
 

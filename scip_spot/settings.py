@@ -50,3 +50,16 @@ def absolute_paths(files: Sequence[str | PathLike[str]] | str | PathLike[str]) -
     """One file or several, each once."""
     listed = [files] if isinstance(files, str | PathLike) else files
     return tuple(dict.fromkeys(Path(os.path.abspath(os.path.expanduser(file))) for file in listed))
+
+
+def refuse_preset(settings: Settings) -> None:
+    """No preset suits whole sheets."""
+    if settings.preset is not None:
+        raise UsageError(f"the preset {settings.preset!r} is for isolated symbols; use it with rank, or leave it out")
+
+
+def name_of(settings: Settings) -> str:
+    """What to call a configuration that was given no name."""
+    options = [f"{key}={value}" for key, value in settings.options.items()]
+    plugins = "+".join((settings.detector, settings.descriptor, settings.index))
+    return " ".join(filter(None, [plugins, settings.preset, *options]))

@@ -11,9 +11,13 @@ import pytest
 ROOT = Path(__file__).parent.parent
 # A part may import only itself and the parts after it.
 ORDER = [
-    *["cli", "review", "__init__", "testing", "api", "evaluation", "project", "symbols", "reports", "store"],
-    *["revisions", "takeoff", "legends", "spotting", "synthetic", "drawings", "plugin", "host", "settings"],
-    *["geometry", "lanes", "records", "errors"],
+    *["cli", "review", "__init__", "testing", "evaluation", "finding", "project", "revisions", "ranking", "indexing"],
+    *["run", "symbols", "store", "reports", "takeoff", "spotting", "drawings", "plugin", "host"],
+    *["kernels", "lanes", "progress", "settings", "records", "errors"],
+]
+STAGES = [
+    *["spotter", "explain", "decide", "score", "verify", "propose", "describe", "prepare"],
+    *["observations", "geometry", "threads", "__init__"],
 ]
 HOST = sorted(path.relative_to(ROOT) for path in (ROOT / "scip_spot").rglob("*.py"))
 PLUGINS = sorted(path.relative_to(ROOT) for path in (ROOT / "plugins/scip_spot_plugins").rglob("*.py"))
@@ -41,9 +45,16 @@ def test_the_host_imports_only_downwards_and_never_a_plugin(path):
     assert "scip_spot_plugins" not in {name[0] for name in imports(path)}
 
 
+@pytest.mark.parametrize("path", [path for path in HOST if path.parts[1] == "spotting"], ids=str)
+def test_a_stage_imports_no_later_one_and_knows_no_legend(path):
+    stages = {name[2] for name in imports(path) if name[:2] == ["scip_spot", "spotting"]}
+    assert stages <= set(STAGES[STAGES.index(Path(path.parts[2]).stem) :])
+    assert "legend" not in (ROOT / path).read_text(encoding="utf-8").lower()
+
+
 @pytest.mark.parametrize("path", PLUGINS, ids=str)
 def test_bundled_plugins_use_only_the_public_plugin_api(path):
-    assert host_parts(path) <= {"plugin", "lanes"}
+    assert host_parts(path) <= {"plugin", "lanes", "kernels"}
 
 
 @pytest.mark.parametrize("module", ["scip_spot", "scip_spot.cli.main"])

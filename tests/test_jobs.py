@@ -16,9 +16,9 @@ import pytest
 
 import scip_spot
 from scip_spot import Example, Output, SpotError, UsageError, WorkerError
-from scip_spot.api.compiling import NOTICE, announcing_compilation
-from scip_spot.api.parallel import cluster, jobs
-from scip_spot.api.parallel.workers import TASKS_A_WORKER, run_tasks
+from scip_spot.kernels import NOTICE, announcing_compilation
+from scip_spot.run.parallel import cluster, jobs
+from scip_spot.run.parallel.workers import TASKS_A_WORKER, run_tasks
 
 FLAG = np.array([(0, 60), (0, 0), (48, 16), (0, 32), (0, 60), (28, 60), (28, 46)])
 EXAMPLES = [Example("flag", "set/3.png", box=(34, 34, 94, 106))]

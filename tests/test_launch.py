@@ -34,44 +34,9 @@ def last_line(code, jobs):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()[-1]
 
 
-def test_forked_workers_give_the_same_result(expected):
+def test_workers_give_the_same_result(expected):
     last_line(LAUNCH, jobs=2)
     assert json.loads(Path("found.json").read_text()) == expected
-
-
-def test_linear_algebra_is_not_loaded_until_another_kernel_uses_it():
-    code = (
-        "import numba, numpy as np\n"
-        "before, ones = 'scipy.linalg' in sys.modules, np.ones(3)\n"
-        "print(before, numba.njit(lambda a: np.correlate(a, a)[0] + np.linalg.det(np.outer(a, a)) + a @ a)(ones))"
-    )
-    assert last_line(LAUNCH + code, jobs=1) == "False 6.0"
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
-def test_a_process_with_foreign_threads_is_not_forked():
-    code = (
-        "import _thread, time\nfrom scip_spot.api.parallel.forking import can_fork\n"
-        "before = can_fork()\n_thread.start_new_thread(time.sleep, (60,))\nprint(before, can_fork())"
-    )
-    assert last_line(LAUNCH + code, jobs=1) == "True False"
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
-def test_work_done_ahead_is_done_in_a_copy_or_else_here():
-    code = """
-import os, time, psutil
-from scip_spot.api.parallel.forking import ahead, allow_forking
-allow_forking()
-here = os.getpid()
-for work in (os.getpid, lambda: here // (os.getpid() == here), lambda: here if os.getpid() == here else os._exit(9)):
-    with ahead(work) as outcome:
-        print(outcome() == here, end=" ")
-with ahead(lambda: time.sleep(600)):
-    pass
-print(not psutil.Process().children())
-"""
-    assert last_line(code, jobs=1) == "False True True True"
 
 
 def test_an_example_that_cannot_be_read_ahead_fails_as_usual(capsys):

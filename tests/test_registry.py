@@ -13,7 +13,7 @@ from scip_spot.errors import PluginError, UsageError
 from scip_spot.host.options import convert
 from scip_spot.host.registry import build_pipeline, load_registry
 from scip_spot.settings import Settings
-from scip_spot.spotting import vocabulary
+from scip_spot.spotting.describe import vocabulary
 from scip_spot.store.edition import spell_out
 
 ROOT = Path(__file__).parent.parent

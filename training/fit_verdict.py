@@ -1,23 +1,24 @@
-"""Fit the verdict's forests to synthetic sheets: python training/fit_verdict.py"""
+"""Fit the scoring model to synthetic sheets: python training/fit_verdict.py"""
 
 import re
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from itertools import count, cycle
 from multiprocessing import get_context
-from typing import Any
 
 import numpy as np
-from cases import HIDDEN_RELATIVE, RELATIVE, RIGHT, UNCLEAR, Case, make_case
 from numpy.typing import NDArray
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
 from scip_spot.host.protocols import Floats
-from scip_spot.spotting import verdict
-from scip_spot.spotting.forest import Forest
-from scip_spot.spotting.measures import alone
+from scip_spot.spotting.score.forest import Forest
+from scip_spot.spotting.score.model import FILE, ScoringModel, unfitted_model
+from scip_spot.spotting.score.scoring import first_round, table_alone
+from training.cases import HIDDEN_RELATIVE, RELATIVE, RIGHT, UNCLEAR, Case, make_case
 
+ROUNDS = 3
 SEEDS = range(1000, 2300)
 # Whatever else is seen, more of these may only lower a score, and more of those only raise it.
 AGAINST = re.compile(
@@ -29,27 +30,21 @@ KEPT = {UNCLEAR: 0.0, HIDDEN_RELATIVE: 0.08, RELATIVE: 0.25}
 Rows = tuple[Floats, NDArray[np.int8]]
 
 
-def rows_of(case: Case, rounds: Sequence[Forest], seed: int) -> Rows:
-    """Measures and answers for the round after those given."""
-    if not rounds:
-        return joined([(verdict.first_measures(t), a) for t, a in zip(case.trials, case.answers, strict=True)])
+def rows_of(case: Case, model: ScoringModel, seed: int) -> Rows:
+    """Columns and answers for the round after the model's last."""
+    if not model.rounds:
+        return joined([(table_alone(each, model), own) for each, own in zip(case.groups, case.answers, strict=True)])
     # Users ask for all of a sheet's symbols, some, or one, so a look-alike may or may not be there to compete.
-    rng = np.random.default_rng([seed, len(rounds)])
-    order = rng.permutation(len(case.trials))
+    rng = np.random.default_rng([seed, len(model.rounds)])
+    order = rng.permutation(len(case.groups))
     parts = []
-    for group in np.array_split(order, min(len(order), rng.choice([1, 1, 2, 99, 99]))):
-        hearing = verdict.hear([case.trials[k] for k in group], rounds)
-        answers = np.concatenate([case.answers[k][rows] for k, rows in zip(group, hearing.rows, strict=True)])
-        parts.append((hearing.measures(), answers))
+    for asked in np.array_split(order, min(len(order), rng.choice([1, 1, 2, 99, 99]))):
+        scored, next_table = first_round([case.groups[k] for k in asked], model)
+        for forest in model.rounds[1:]:
+            scored = replace(scored, scores=forest(next_table(scored)))
+        answers = np.concatenate([case.answers[k][rows] for k, rows in zip(asked, scored.rows, strict=True)])
+        parts.append((next_table(scored), answers))
     return joined(parts)
-
-
-def names_of(case: Case, rounds: Sequence[Forest]) -> list[str]:
-    if not rounds:
-        return list(alone(case.trials[0]))
-    hearing = verdict.hear(case.trials, rounds)
-    hearing.measures()
-    return hearing.names
 
 
 def joined(parts: Sequence[Rows]) -> Rows:
@@ -89,22 +84,23 @@ def fit_forest(rows: Rows, names: Sequence[str], trees: int) -> Forest:
 
 def fit(cases: Sequence[Case]) -> None:
     # A later round must see the earlier ones' mistakes, so each half of the sheets is scored by the other's forests.
-    held_out: tuple[list[Forest], list[Forest]] = ([], [])
-    arrays: dict[str, Any] = {}
-    for number in range(verdict.ROUNDS):
+    model = unfitted_model()
+    held_out = [model, model]
+    for number in range(ROUNDS):
         with ProcessPoolExecutor(
             mp_context=get_context("spawn"), initializer=threadpool_limits, initargs=(1,)
         ) as workers:
             rows = list(workers.map(rows_of, cases, cycle(held_out), count(), chunksize=20))
-        names = names_of(cases[0], held_out[0])
+        names = model.alone + (model.in_context if number else ())
         halves = sampled(joined(rows[::2])), sampled(joined(rows[1::2]))
         for half in (0, 1):
-            held_out[half].append(fit_forest(halves[1 - half], names, 100))
-        counted, answers = held_out[0][-1](halves[0][0]) > 0.5, halves[0][1] == RIGHT
+            forest = fit_forest(halves[1 - half], names, 100)
+            held_out[half] = model._replace(rounds=(*held_out[half].rounds, forest))
+        counted, answers = held_out[0].rounds[-1](halves[0][0]) > 0.5, halves[0][1] == RIGHT
         f1 = 2 * answers[counted].sum() / (counted.sum() + answers.sum())
         print(f"round {number}: F1 {f1:.3f} on {len(answers)} unseen candidates")
-        arrays |= {f"{name}{number}": array for name, array in fit_forest(joined(halves), names, 350)._asdict().items()}
-    np.savez_compressed(verdict.FILE, allow_pickle=False, **arrays)
+        model = model._replace(rounds=(*model.rounds, fit_forest(joined(halves), names, 350)))
+    model.save(FILE)
 
 
 if __name__ == "__main__":

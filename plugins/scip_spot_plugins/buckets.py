@@ -1,13 +1,13 @@
 """Points sorted into square cells, so that kernels can visit a neighbourhood quickly."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from scip_spot.kernels import compiled
 from scip_spot.plugin import Floats
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def bucket(points: Floats, height: int, width: int, cell_px: float) -> tuple[Floats, NDArray[np.int32], int, int]:
     """Sort (n, k) points, x and y first, by cell in row order.
 
@@ -30,7 +30,7 @@ def bucket(points: Floats, height: int, width: int, cell_px: float) -> tuple[Flo
     return ordered, starts, rows, columns
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def span(at: float, reach: float, cell_px: float, count: int) -> tuple[int, int]:
     """The first cell, and one past the last, within `reach` of a coordinate."""
     return max(0, int((at - reach) / cell_px)), min(count, int((at + reach) / cell_px) + 1)

@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from scip_spot.kernels import compiled
 from scip_spot.lanes import LANES, first_mark, floats, ints, load, magnitude, marks, numbers, store, total, where, zeros
 from scip_spot.plugin import Floats, View
 from scip_spot_plugins.buckets import bucket, span
@@ -53,7 +53,7 @@ def with_enough_points(view: View, frames: Floats) -> Floats:
     return np.vstack([frames, np.column_stack([x, y, np.full_like(x, SIGMA_PX), np.arctan2(ny, nx)])])
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _standing_out(response: Floats, y: int, min_contrast: float, columns: NDArray[np.intp]) -> int:
     """List the `columns` of a row's peaks and pits, and return how many. Of equal neighbours the first counts."""
     width, count = response.shape[1], 0
@@ -73,7 +73,7 @@ def _standing_out(response: Floats, y: int, min_contrast: float, columns: NDArra
     return count
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def extrema(response: Floats, min_contrast: float, max_elongation: float) -> Floats:
     """Return (n, 2) sub-pixel peaks and pits, less those that slide along a line."""
     height, width = response.shape
@@ -95,7 +95,7 @@ def extrema(response: Floats, min_contrast: float, max_elongation: float) -> Flo
     return found[:n].copy()
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _orient(
     places: Floats, angles: Floats, contour: Floats, starts: NDArray[np.int32], rows: int, columns: int, most: int
 ) -> Floats:
@@ -141,7 +141,7 @@ def _orient(
     return frames[:n].copy()
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _bends(
     points: Floats,
     contour: Floats,

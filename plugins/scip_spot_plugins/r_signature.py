@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from scip_spot.kernels import compiled
 from scip_spot.plugin import Floats, View, hookimpl
 
 SHEET_BINS = 8  # along a window's radius: coarse enough that few angles resolve a straight line's peak
@@ -50,7 +50,7 @@ def _shifted(signatures: Floats, steps: Floats) -> Floats:
     return (values[:, :-1] * (1 - onward) + values[:, 1:] * onward).astype(np.float32)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _signatures(ink: NDArray[np.uint8], windows: Floats, angles: int, on_sheet: bool) -> Floats:
     """Return (n, angles) for (n, 3) discs: x, y and radius. Each pixel is shared between two bins of a projection."""
     signatures = np.zeros((len(windows), angles), np.float32)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from numba import njit
 
+from scip_spot.kernels import compiled
 from scip_spot.plugin import Floats, View, hookimpl
 from scip_spot_plugins.scale_space import BASE_PX, LAYERS, octaves, scale_of
 
@@ -59,7 +59,7 @@ def _unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9), np.float32)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _histograms(ink: Floats, frames: Floats, magnification: float) -> Floats:
     """Return (n, 128) sums of gradients, each shared between its neighbouring rows, columns and directions."""
     height, width = ink.shape

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from scip_spot.kernels import compiled
 from scip_spot.lanes import LANES, load, numbers, store, where, zeros
 from scip_spot.plugin import Floats, Model, Pairs, hookimpl
 
@@ -48,8 +48,8 @@ class Tfidf:
         return _nearest(model["centres"], vectors, THOROUGH * self.nearest if is_query else 1)
 
     def lookup(self, model: Model, codes: Words, positions: Floats) -> "InvertedFile":
-        inverted = _invert(codes, np.ascontiguousarray(positions), len(model["idf"]))
-        return InvertedFile(model["idf"], *inverted, self.nearest)
+        rows, starts, cells = _invert(codes, np.ascontiguousarray(positions), len(model["idf"]))
+        return InvertedFile(model["idf"], rows, starts, cells, self.nearest)
 
     def similarity(self, model: Model, queries: Sequence[Floats], documents: Sequence[Floats]) -> Floats:
         """Return (queries, documents) cosines between weight vectors."""
@@ -100,7 +100,7 @@ def _nearest(centres: Floats, vectors: Floats, count: int) -> Words:
     return words
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _greatest(cosines: Floats, words: Words) -> None:
     """Fill each row of `words` with the columns of that row's greatest cosines, which are spoilt. Ties go by column."""
     tops, columns = np.empty(LANES, np.float32), np.empty(LANES, np.int32)
@@ -127,7 +127,7 @@ def _greatest(cosines: Floats, words: Words) -> None:
             words[row, k] = columns[best]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _invert(codes: Words, positions: Floats, words: int) -> tuple[Ints, Ints, Ints]:
     starts = np.zeros(words + 1, np.int32)
     left = top = np.float32(np.inf)
@@ -144,7 +144,7 @@ def _invert(codes: Words, positions: Floats, words: int) -> tuple[Ints, Ints, In
     return rows, starts, cells
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _windows(query: Words, idf: Floats, rows: Ints, starts: Ints, cells: Ints, reach: int) -> Floats:
     # Up to 64 of the query's frames each get a bit, so pooling cells into windows is a bitwise or.
     bits, height, width = min(64, len(query)), 0, 0
@@ -174,7 +174,7 @@ def _windows(query: Words, idf: Floats, rows: Ints, starts: Ints, cells: Ints, r
     return scores
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _pooled(sets: NDArray[np.uint64], stride: int, count: int) -> NDArray[np.uint64]:
     """The union of `count` sets from each on, `stride` apart."""
     unions = np.zeros(len(sets) - (count - 1) * stride, np.uint64)
@@ -185,7 +185,7 @@ def _pooled(sets: NDArray[np.uint64], stride: int, count: int) -> NDArray[np.uin
     return unions
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _pairs(query: Words, rows: Ints, starts: Ints, wanted: NDArray[np.bool_]) -> tuple[Ints, Ints]:
     most = 1
     for word in query.ravel():

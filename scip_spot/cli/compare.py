@@ -8,7 +8,7 @@ from typing import Annotated
 from rich.table import Column
 from typer import Argument, Option
 
-from scip_spot import api
+import scip_spot
 from scip_spot.cli import flags, terminal
 from scip_spot.cli.logs import saying_logs
 from scip_spot.cli.symbols import read_examples
@@ -65,13 +65,13 @@ def compare(
     if all(path is None for path in (output, json, csv, xlsx)):
         output = "."
     with saying_logs(), terminal.progress_bar() as progress:
-        comparison = api.compare(
+        comparison = scip_spot.compare(
             old,
             new,
             examples,
             legends=legends,
             look_alikes=look_alikes,
-            output=api.Output(pdf=output, json=json, csv=csv, xlsx=xlsx, force=force),
+            output=scip_spot.Output(pdf=output, json=json, csv=csv, xlsx=xlsx, force=force),
             password=password,
             ask_password=ask_password,
             settings=settings,

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NoReturn
 
-from scip_spot.api.evaluating import name_of
 from scip_spot.cli import flags
 from scip_spot.errors import UsageError
-from scip_spot.settings import Settings
+from scip_spot.settings import Settings, name_of
 
 CHOICES = ("detector", "descriptor", "index", "preset", "angles")
 NAMED = re.compile(r"\s*(?!-)(\S.*?)\s*:\s*(--.*)?", re.DOTALL)

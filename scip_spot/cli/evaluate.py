@@ -7,7 +7,7 @@ from typing import Annotated
 from rich.table import Column, Table
 from typer import Argument, Option
 
-from scip_spot import api
+import scip_spot
 from scip_spot.cli import flags, terminal
 from scip_spot.cli.configurations import parse_configurations
 from scip_spot.errors import SpotError
@@ -55,7 +55,7 @@ def evaluate(
         detector, descriptor, index, flags.parse_options(options), preset, plugin_files=plugin_files or ()
     )
     with terminal.progress_bar() as progress:
-        evaluations = api.evaluate(
+        evaluations = scip_spot.evaluate(
             labelled,
             parse_configurations(configurations or (), shared),
             queries=queries or (),

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from scip_spot import api
+import scip_spot
 from scip_spot.cli import flags, terminal
 from scip_spot.cli.counts import show_counts
 from scip_spot.cli.logs import saying_logs
@@ -102,11 +102,11 @@ def find(
         raise UsageError("there is no symbol to find; give --symbol NAME=FILE, --symbols DIR or --legend")
     if all(path is None for path in (output, json, csv, xlsx, xfdf)):
         output = "."
-    files = api.Output(
+    files = scip_spot.Output(
         pdf=output, json=json, csv=csv, xlsx=xlsx, xfdf=xfdf, explain=explain, marks=marks, summary=summary, force=force
     )
     with saying_logs(), terminal.progress_bar() as progress:
-        result = api.find(
+        result = scip_spot.find(
             drawings or (),
             examples,
             store=store,

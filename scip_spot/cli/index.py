@@ -6,7 +6,7 @@ from typing import Annotated
 from rich.table import Column, Table
 from typer import Argument, Option
 
-from scip_spot.api import indexing
+import scip_spot
 from scip_spot.cli import flags, terminal
 from scip_spot.cli.logs import saying_logs
 from scip_spot.errors import SpotError
@@ -35,7 +35,7 @@ def index(
         detector, descriptor, index, flags.parse_options(options), preset, plugin_files=plugin_files or ()
     )
     with saying_logs(), terminal.progress_bar() as progress:
-        update = indexing.index(
+        update = scip_spot.index(
             drawings,
             store,
             train=train,
@@ -56,7 +56,7 @@ def index(
         raise SpotError("some drawings are not indexed; put right what is listed above and run again")
 
 
-def _count_table(update: indexing.Update) -> Table:
+def _count_table(update: "scip_spot.Update") -> Table:
     counts = {
         "Added": len(update.added),
         "Changed": len(update.changed),

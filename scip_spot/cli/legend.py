@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from scip_spot import api
+import scip_spot
 from scip_spot.cli import flags, terminal
 from scip_spot.records import Box
 from scip_spot.symbols.places import require
@@ -26,9 +26,11 @@ def legend(
 ) -> None:
     """List the symbols of a legend, and save them."""
     boxed, ask = require(place, Path()), cache(terminal.ask_password)
-    read = api.read_legend(boxed.source, boxed.page, boxed.box, password=password, ask_password=ask, language=language)
+    read = scip_spot.read_legend(
+        boxed.source, boxed.page, boxed.box, password=password, ask_password=ask, language=language
+    )
     if output is not None:
-        api.write_symbols(output, read.examples, password=password, ask_password=ask)
+        scip_spot.write_symbols(output, read.examples, password=password, ask_password=ask)
     rows = terminal.table("Name", "Box", "Skipped because")
     for example in read.examples:
         rows.add_row(example.name, _written(example.box or read.box), "")

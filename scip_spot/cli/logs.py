@@ -1,7 +1,6 @@
 """Showing what the package logs, such as that a vocabulary is being fitted."""
 
 import logging
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,12 +9,12 @@ from scip_spot.cli.terminal import say
 
 @contextmanager
 def saying_logs() -> Iterator[None]:
-    """Say each message once, and not again from a forked worker."""
-    logger, process, said = logging.getLogger("scip_spot"), os.getpid(), set()
+    """Say each message once."""
+    logger, said = logging.getLogger("scip_spot"), set()
 
     class Handler(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            if os.getpid() == process and (message := record.getMessage()) not in said:
+            if (message := record.getMessage()) not in said:
                 said.add(message)
                 say(message)
 

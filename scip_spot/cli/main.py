@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from scip_spot.cli.kernel_cache import provide_kernel_cache
 from scip_spot.cli.terminal import say
 from scip_spot.errors import SpotError, UsageError
 
@@ -40,7 +39,6 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    provide_kernel_cache()
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         return _app(arguments)(args=arguments, prog_name="scip-spot", standalone_mode=False) or 0

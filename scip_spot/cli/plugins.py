@@ -1,6 +1,6 @@
 """`scip-spot plugins`"""
 
-from scip_spot import api
+import scip_spot
 from scip_spot.cli import flags, terminal
 from scip_spot.host.loading import HOOKS
 from scip_spot.host.registry import failure
@@ -8,7 +8,7 @@ from scip_spot.host.registry import failure
 
 def plugins(json: flags.Json = None, plugin_files: flags.Plugins = None) -> None:
     """List the plugins, with their origins, versions and options."""
-    registry = api.plugins(json=json, plugin_files=plugin_files or ())
+    registry = scip_spot.plugins(json=json, plugin_files=plugin_files or ())
     rows = terminal.table("Kind", "Name", "Origin", "Version", "Options", "Summary")
     for plugin in sorted(registry.plugins, key=lambda plugin: list(HOOKS).index(plugin.kind)):
         options = " ".join(f"{option.name}={option.default}" for option in plugin.options)

@@ -5,7 +5,7 @@ from typing import Annotated
 from rich.table import Column
 from typer import Argument, Option
 
-from scip_spot import api
+import scip_spot
 from scip_spot.cli import flags, terminal
 from scip_spot.cli.logs import saying_logs
 from scip_spot.settings import Settings
@@ -29,7 +29,7 @@ def rank(
         detector, descriptor, index, flags.parse_options(options), preset, plugin_files=plugin_files or ()
     )
     with saying_logs(), terminal.progress_bar() as progress:
-        rankings = api.rank(
+        rankings = scip_spot.rank(
             queries,
             collection,
             top=top,

@@ -7,9 +7,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from scip_spot import api
+import scip_spot
 from scip_spot.cli import flags, terminal
-from scip_spot.cli.launch import set_up_search
+from scip_spot.cli.launch import tune_process
 from scip_spot.cli.symbols import read_examples
 from scip_spot.errors import UsageError
 from scip_spot.settings import Settings
@@ -49,9 +49,9 @@ def review(
     preset: flags.Preset = None,
 ) -> None:
     """Box symbols, check the matches and export them, in a page in the browser."""
-    from scip_spot.api.parallel.jobs import count_jobs
     from scip_spot.review.server import listen, serve
     from scip_spot.review.work import Recipe
+    from scip_spot.run.parallel.jobs import count_jobs
 
     settings = Settings(
         detector, descriptor, index, flags.parse_options(options), preset, plugin_files=plugin_files or ()
@@ -62,7 +62,7 @@ def review(
     path = project or _default_project(drawings[0] if drawings else store)
     is_new = not os.path.exists(path)
     with listen(port) as listener:
-        opened = api.Project(
+        opened = scip_spot.Project(
             path,
             drawings or (),
             store=store,
@@ -81,7 +81,7 @@ def review(
             for line in each.notices:
                 terminal.say(line)
         terminal.say(f"{'Saving your work in' if is_new else 'Carrying on with'} {path}. Press Ctrl-C to stop.")
-        recipe = Recipe(path, store, opened.passwords, settings, jobs, set_up_search, opened.against)
+        recipe = Recipe(path, store, opened.passwords, settings, jobs, tune_process, opened.against)
         serve(listener, opened, recipe, lambda address: print(address, flush=True), browse=not no_browser)
 
 

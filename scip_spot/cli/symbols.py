@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from scip_spot import api
-from scip_spot.legends.records import Legend
+import scip_spot
 from scip_spot.records import Example
+from scip_spot.symbols.legends.records import Legend
 from scip_spot.symbols.places import locate, missing, require
 
 
@@ -22,10 +22,10 @@ def read_examples(
     """The examples, look-alikes and legends. Each of the last two is FILE@PAGE:X0,Y0,X1,Y1, or just a FILE."""
     examples = [parse_symbol(text) for text in symbols or ()]
     look_alikes = [require(text, Path()) for text in unwanted or ()]
-    for folder in map(api.read_symbols, folders or ()):
+    for folder in map(scip_spot.read_symbols, folders or ()):
         examples += folder.examples
         look_alikes += folder.look_alikes
-    read = partial(api.read_legend, password=password, ask_password=ask_password)
+    read = partial(scip_spot.read_legend, password=password, ask_password=ask_password)
     places = [require(text, Path()) for text in legends or ()]
     return examples, look_alikes, [read(place.source, place.page, place.box) for place in places]
 

@@ -10,7 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from scip_spot.api import Progress
+from scip_spot.progress import Progress
 
 UNWRAPPED_WIDTH = 10_000
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.records import Text
+from scip_spot.records import Box, Text
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,3 +23,7 @@ class Page:
     px_per_unit: tuple[float, float]
     dpi: float | None
     texts: tuple[Text, ...] = ()
+
+    def to_pixels(self, box: Box) -> Box:
+        (x0, y0, x1, y1), (per_x, per_y) = box, self.px_per_unit
+        return x0 * per_x, y0 * per_y, x1 * per_x, y1 * per_y

@@ -1,1 +1,1 @@
-"""Scoring results against a labelled set. The searches themselves are run by the API."""
+"""`evaluate`: running searches on a labelled set, and scoring them."""

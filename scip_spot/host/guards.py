@@ -52,14 +52,14 @@ class Guard:
             raise self._error(f"failed in {method} ({blame(error, type(self._plugin).__module__)})") from error
         try:
             return check(value)
-        except returns.Breach as breach:
+        except returns.ContractError as breach:
             raise self._error(f"broke its contract: {method} returned {breach}") from None
 
     def _steady(self, case: object, rows: NDArray[Any]) -> NDArray[Any]:
         """Rows from separate calls are joined, so all of one case must have one form."""
         form = f"shape {rows.shape[1:]} and dtype {rows.dtype}"
         if (first := self._forms.setdefault(case, form)) != form:
-            raise returns.Breach(f"rows of {form} after rows of {first}")
+            raise returns.ContractError(f"rows of {form} after rows of {first}")
         return rows
 
     def _error(self, what: str) -> PluginError:

@@ -1,6 +1,6 @@
 """What a plugin may return. Kernels check no bounds, so nothing else may reach them.
 
-Each function gives the value as the next stage needs it, or raises `Breach`.
+Each function gives the value as the next stage needs it, or raises `ContractError`.
 """
 
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ ROUNDING = 1e-3  # by which a score may pass 0 or 1
 ONE_BITS = int(np.float32(1).view(np.uint32))
 
 
-class Breach(Exception):
+class ContractError(Exception):
     """Its text completes "the plugin returned ..."."""
 
 
@@ -25,32 +25,32 @@ def frames(value: object, view: View) -> Floats:
     if len(found):
         (height, width), (x, y, radius, _) = view.ink.shape, found.T
         if min(x.min(), y.min()) < -0.5 or x.max() > width - 0.5 or y.max() > height - 0.5:
-            raise Breach(
+            raise ContractError(
                 f"frames outside a view {width} wide and {height} high "
                 f"(x from {x.min():g} to {x.max():g}, y from {y.min():g} to {y.max():g})"
             )
         if radius.min() <= 0:
-            raise Breach(f"a frame of radius {radius.min():g}, not above 0")
+            raise ContractError(f"a frame of radius {radius.min():g}, not above 0")
     return found
 
 
 def vectors(value: object, count: int) -> Floats:
     found = _floats(value, "vectors", (count, None))
     if not found.shape[1]:
-        raise Breach("vectors of length 0")
+        raise ContractError("vectors of length 0")
     return found
 
 
 def model(value: object) -> Model:
     if not (isinstance(value, Mapping) and all(isinstance(name, str) for name in value)):
-        raise Breach(f"a model of type {type(value).__name__}, not a mapping of names to arrays")
+        raise ContractError(f"a model of type {type(value).__name__}, not a mapping of names to arrays")
     return {name: _numbers(array, f"the model's {name!r}") for name, array in value.items()}
 
 
 def codes(value: object, count: int) -> NDArray[Any]:
     found = _numbers(value, "codes")
     if found.shape[:1] != (count,):
-        raise Breach(f"codes of shape {found.shape} for {count} vectors")
+        raise ContractError(f"codes of shape {found.shape} for {count} vectors")
     return found
 
 
@@ -59,13 +59,13 @@ def scores(value: Any, shape: tuple[int, ...]) -> Floats:
         return value
     found = _array(value, "scores", "f", shape)
     if found.size and not (found.min() >= -ROUNDING and found.max() <= 1 + ROUNDING):
-        raise Breach(f"scores from {found.min():g} to {found.max():g}, not from 0 to 1")
+        raise ContractError(f"scores from {found.min():g} to {found.max():g}, not from 0 to 1")
     return found
 
 
 def pairs(value: object, query_count: int, page_count: int) -> Pairs:
     if not isinstance(value, Pairs):
-        raise Breach(f"{type(value).__name__}, not Pairs")
+        raise ContractError(f"{type(value).__name__}, not Pairs")
     if (
         _is_plainly_good(value.query, np.int32, query_count)
         and _is_plainly_good(value.page, np.int32, page_count)
@@ -87,7 +87,7 @@ def _is_plainly_good(value: object, dtype: type, limit: int) -> bool:
 def _rows(value: object, what: str, count: int | None, limit: int) -> NDArray[np.int32]:
     rows = _array(value, what, "iu", (count,))
     if len(rows) and (rows.min() < 0 or rows.max() >= limit):
-        raise Breach(f"{what} from {rows.min()} to {rows.max()} where there are {limit} frames")
+        raise ContractError(f"{what} from {rows.min()} to {rows.max()} where there are {limit} frames")
     return _for_kernels(rows, np.int32)
 
 
@@ -101,21 +101,21 @@ def _numbers(value: object, what: str) -> NDArray[Any]:
 
 def _finite(array: NDArray[Any], what: str) -> NDArray[Any]:
     if array.dtype.kind == "f" and not np.isfinite(array).all():
-        raise Breach(f"NaN or infinity in {what}")
+        raise ContractError(f"NaN or infinity in {what}")
     return array
 
 
 def _array(value: object, what: str, kinds: str, shape: tuple[int | None, ...] | None) -> NDArray[Any]:
     """None in the `shape` is any length."""
     if not isinstance(value, np.ndarray | np.generic):
-        raise Breach(f"{what} of type {type(value).__name__}, not a numpy array")
+        raise ContractError(f"{what} of type {type(value).__name__}, not a numpy array")
     array = np.asarray(value)
     if shape is not None and not (
         array.ndim == len(shape) and all(wanted in (None, has) for wanted, has in zip(shape, array.shape, strict=True))
     ):
-        raise Breach(f"{what} of shape {array.shape}, not {str(shape).replace('None', 'n')}")
+        raise ContractError(f"{what} of shape {array.shape}, not {str(shape).replace('None', 'n')}")
     if array.dtype.kind not in kinds:
-        raise Breach(f"{what} of dtype {array.dtype}, not {KINDS[kinds]}")
+        raise ContractError(f"{what} of dtype {array.dtype}, not {KINDS[kinds]}")
     return array
 
 

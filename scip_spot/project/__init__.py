@@ -1,1 +1,1 @@
-"""The project file: drawings, symbols, matches and a person's decisions about them."""
+"""A review project: its file of drawings, symbols, matches and decisions, and the work done on it."""

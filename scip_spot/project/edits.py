@@ -7,7 +7,7 @@ from typing import Any
 
 from scip_spot.errors import UsageError
 from scip_spot.project.history import Step
-from scip_spot.project.items import Ruling, drawn, pair, read_rulings, sheet_of
+from scip_spot.project.items import Decided, drawn, pair, read_rulings, sheet_of
 from scip_spot.records import Box, Example
 
 LONGEST_NAME = 200
@@ -83,7 +83,7 @@ def remove_example(step: Step, example: int) -> None:
     step.finish("Remove a look-alike" if symbol is None else "Remove an example")
 
 
-def rulings_of(database: sqlite3.Connection, item_ids: Iterable[str]) -> list[tuple[int, Ruling]]:
+def decided_of(database: sqlite3.Connection, item_ids: Iterable[str]) -> list[tuple[int, Decided]]:
     """Each item's sheet and ruling."""
     wanted, symbols = dict.fromkeys(item_ids), names(database)
     known = {
@@ -110,7 +110,7 @@ def decide(step: Step, item_ids: Iterable[str], decision: str | None, symbol: in
 
 def rule(step: Step, item_ids: Iterable[str], decision: str | None, symbol: int | None) -> int:
     """Save the decision on each item, and return how many there are."""
-    rulings = rulings_of(step.database, item_ids)
+    rulings = decided_of(step.database, item_ids)
     for sheet, ruling in rulings:
         row = [sheet, symbol or ruling.symbol, decision == "rejected", json.dumps(ruling.find), ruling.tag]
         step.put("decisions", ruling.find.id, row if decision else None)
@@ -119,7 +119,7 @@ def rule(step: Step, item_ids: Iterable[str], decision: str | None, symbol: int 
 
 def add_match(step: Step, sheet: int, symbol: int, box: Box) -> str:
     """Where the place already has an item, that one is accepted as the symbol, so that nothing counts twice."""
-    name, added = name_of(step.database, symbol), Ruling(drawn(sheet, symbol, box), symbol, False)
+    name, added = name_of(step.database, symbol), Decided(drawn(sheet, symbol, box), symbol, False)
     others = read_rulings(step.database, sheet, names(step.database))
     find, *_, tag = next((others[index] for index in pair([added], others).values()), added)
     step.put("decisions", find.id, [sheet, symbol, False, json.dumps(find), tag])
@@ -129,7 +129,7 @@ def add_match(step: Step, sheet: int, symbol: int, box: Box) -> str:
 
 def set_tag(step: Step, item_id: str, tag: str | None) -> None:
     """The tag is kept with a decision, so that it stays on its place through later searches."""
-    ((sheet, ruling),) = rulings_of(step.database, [item_id])
+    ((sheet, ruling),) = decided_of(step.database, [item_id])
     if ruling.rejected:
         raise UsageError("a rejected match has no tag; accept it first")
     tag = tag and (tag.strip() and clean_name(tag))

@@ -23,7 +23,7 @@ class File(NamedTuple):
     is_drawing: bool
 
 
-class Leaf(NamedTuple):
+class PageShape(NamedTuple):
     """A page as it is now: its size in page units, and the hash of its ink where that was needed."""
 
     width: float
@@ -84,20 +84,20 @@ def save_file(database: sqlite3.Connection, folder: Path, key: int | None, path:
     return int(saved.fetchall()[0]["id"])
 
 
-def save_pages(database: sqlite3.Connection, file: int, content: Content, leaves: Sequence[Leaf]) -> list[int]:
+def save_pages(database: sqlite3.Connection, file: int, content: Content, shapes: Sequence[PageShape]) -> list[int]:
     """Give each page the sheet that had its ink, or a new one. Return the old numbers of used sheets left over.
 
     Those keep their rows, and come back if their ink does.
     """
     before = {key: row for key, row in current_sheets(database).items() if row["file"] == file}
     rows = database.execute("SELECT * FROM sheets WHERE file = ? ORDER BY page", [file]).fetchall()
-    kept = _recognise(rows, content.digest, dict(enumerate(leaves, 1)), before)
+    kept = _recognise(rows, content.digest, dict(enumerate(shapes, 1)), before)
     # A twin that is left over must not share a page with the sheet that was chosen.
     database.execute("UPDATE sheets SET digest = '' WHERE file = ? AND digest = ?", [file, content.digest])
-    for number, leaf in enumerate(leaves, 1):
+    for number, shape in enumerate(shapes, 1):
         row = kept.get(number)
-        key, ink = (row["id"], row["ink"]) if row else (None, leaf.ink)
-        values = [key, file, content.digest, number, leaf.width, leaf.height, ink]
+        key, ink = (row["id"], row["ink"]) if row else (None, shape.ink)
+        values = [key, file, content.digest, number, shape.width, shape.height, ink]
         database.execute("REPLACE INTO sheets VALUES (?, ?, ?, ?, ?, ?, ?)", values)
     database.execute("UPDATE files SET stamp = ?, digest = ? WHERE id = ?", [content.stamp, content.digest, file])
     database.execute("DELETE FROM texts WHERE digest NOT IN (SELECT digest FROM files)")
@@ -106,7 +106,7 @@ def save_pages(database: sqlite3.Connection, file: int, content: Content, leaves
 
 
 def _recognise(
-    rows: Sequence[sqlite3.Row], digest: str, leaves: Mapping[int, Leaf], current: Mapping[int, object]
+    rows: Sequence[sqlite3.Row], digest: str, shapes: Mapping[int, PageShape], current: Mapping[int, object]
 ) -> dict[int, sqlite3.Row]:
     """Each page's earlier sheet. Pages with equal ink take theirs in order, as sheets are inserted round them."""
     kept = {row["page"]: row for row in rows if row["digest"] == digest}
@@ -114,7 +114,7 @@ def _recognise(
     for row in sorted(rows, key=lambda row: row["id"] not in current):
         if row["ink"] and row["digest"] != digest:
             waiting.setdefault(row["ink"], []).append(row)
-    for number, leaf in leaves.items():
-        if number not in kept and leaf.ink and waiting.get(leaf.ink):
-            kept[number] = waiting[leaf.ink].pop(0)
+    for number, shape in shapes.items():
+        if number not in kept and shape.ink and waiting.get(shape.ink):
+            kept[number] = waiting[shape.ink].pop(0)
     return kept

@@ -28,7 +28,7 @@ class Find(NamedTuple):
     example: int = 1
 
 
-class Ruling(NamedTuple):
+class Decided(NamedTuple):
     """A find as it now stands. `rejected` is None while nobody has decided, and `tag` while nobody has given one."""
 
     find: Find
@@ -52,7 +52,7 @@ def sheet_of(item_id: str) -> int | None:
     return int(head) if head.isdecimal() and len(head) < 18 else None
 
 
-def read_rulings(database: sqlite3.Connection, sheet: int, symbols: Collection[int]) -> list[Ruling]:
+def read_rulings(database: sqlite3.Connection, sheet: int, symbols: Collection[int]) -> list[Decided]:
     """One for each item of the sheet, from its top down. `symbols` are those that exist."""
     search = database.execute("SELECT matches FROM searches WHERE sheet = ?", [sheet]).fetchone()
     finds = {row[0]: _find(row) for row in json.loads(search["matches"] if search else "[]") if row[1] in symbols}
@@ -62,18 +62,18 @@ def read_rulings(database: sqlite3.Connection, sheet: int, symbols: Collection[i
     ):
         find = _find(json.loads(text))
         if symbol in symbols:
-            decided.append(Ruling(find, symbol, bool(rejected), tag))
+            decided.append(Decided(find, symbol, bool(rejected), tag))
         elif find.symbol in symbols and find.score is not None:
             # It was moved to a symbol that is gone, and is still not what it was found as.
-            decided.append(Ruling(find, find.symbol, True))
+            decided.append(Decided(find, find.symbol, True))
     loose = [ruling for ruling in decided if finds.pop(ruling.find.id, None) is None]
-    undecided = [Ruling(find, find.symbol, None) for find in finds.values()]
+    undecided = [Decided(find, find.symbol, None) for find in finds.values()]
     taken = set(pair(loose, undecided).values())
     rulings = decided + [ruling for index, ruling in enumerate(undecided) if index not in taken]
     return sorted(rulings, key=lambda ruling: (ruling.find.box[1], ruling.find.box[0], ruling.find.id))
 
 
-def pair(decided: Sequence[Ruling], others: Sequence[Ruling]) -> dict[int, int]:
+def pair(decided: Sequence[Decided], others: Sequence[Decided]) -> dict[int, int]:
     """For each decision that has one, the index of the other ruling on its place. None is given twice."""
     if not decided or not others:
         return {}
@@ -92,7 +92,7 @@ def pair(decided: Sequence[Ruling], others: Sequence[Ruling]) -> dict[int, int]:
     return pairs
 
 
-def to_item(sheet: int, ruling: Ruling, threshold: float) -> Item:
+def to_item(sheet: int, ruling: Decided, threshold: float) -> Item:
     find, decision = ruling.find, _decision(ruling)
     is_counted = decision is not None or (find.score or 0) >= threshold
     return Item(
@@ -104,13 +104,13 @@ def to_item(sheet: int, ruling: Ruling, threshold: float) -> Item:
     )
 
 
-def _decision(ruling: Ruling) -> Decision | None:
+def _decision(ruling: Decided) -> Decision | None:
     if ruling.rejected is None:
         return None
     return "rejected" if ruling.rejected else "added" if ruling.find.score is None else "accepted"
 
 
-def _claim(decided: Ruling, other: Ruling) -> float:
+def _claim(decided: Decided, other: Decided) -> float:
     """How well a decision fits a ruling whose centre it shares, or 0 if it is about something else."""
     overlap, is_same_symbol = _overlap(decided.find.box, other.find.box), decided.symbol == other.symbol
     if is_same_symbol and not decided.rejected:

@@ -20,7 +20,7 @@ from scip_spot.records import Advice, Match, PageResult, Result, Sizes, SymbolRe
 from scip_spot.reports.colours import colour_of
 
 
-class Standing(NamedTuple):
+class FileState(NamedTuple):
     """A file's name in results, and why its sheets cannot be used, if they cannot."""
 
     name: str
@@ -36,7 +36,7 @@ def save_search(database: sqlite3.Connection, sheet: int, examples: Sequence[Sav
     database.execute("REPLACE INTO searches VALUES (?, ?, ?, ?, ?)", [sheet, used, searched, page.blank, finds])
 
 
-def read_sheets(database: sqlite3.Connection, files: Mapping[int, Standing]) -> list[Sheet]:
+def read_sheets(database: sqlite3.Connection, files: Mapping[int, FileState]) -> list[Sheet]:
     """The sheets of those files."""
     symbols, examples = names(database), [key for (key,) in database.execute("SELECT id FROM examples ORDER BY id")]
     searches = read_searches(database)

@@ -15,10 +15,10 @@ from scip_spot.reports.explanation_files import ExplanationFiles
 from scip_spot.reports.figures import Panel, Rgb, close_up, figure, whole
 from scip_spot.reports.file_seal import sealed
 from scip_spot.reports.json import FORMAT, write_json
-from scip_spot.spotting.proposals import MIN_WINDOW_SCORE
-from scip_spot.spotting.pyramid import Pyramid
-from scip_spot.spotting.rejections import Rejection
-from scip_spot.spotting.stages import Stages
+from scip_spot.spotting.explain.rejections import Rejection
+from scip_spot.spotting.explain.stages import Stages
+from scip_spot.spotting.geometry.pyramid import Pyramid
+from scip_spot.spotting.propose.poses import MIN_WINDOW_SCORE
 
 POINT: Rgb = (0, 90, 230)
 COUNTED: Rgb = (20, 150, 60)

@@ -12,7 +12,7 @@ import pymupdf
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from scip_spot.spotting.pyramid import Pyramid
+from scip_spot.spotting.geometry.pyramid import Pyramid
 
 Rgb = tuple[int, int, int]
 CELL_PX = 320

@@ -12,11 +12,11 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from scip_spot.review import changes, revisions, takeoffs, views
-from scip_spot.review.desk import Desk
+from scip_spot.review.backend import Backend
 from scip_spot.review.failures import to_response
 from scip_spot.review.guards import STATIC
 
-Handler = Callable[[Desk, Request], Awaitable[object]]
+Handler = Callable[[Backend, Request], Awaitable[object]]
 
 FILES = Path(__file__).with_name("static")
 # Not from `mimetypes`, which on Windows may call a script plain text.
@@ -57,37 +57,37 @@ ROUTES: list[tuple[str, str, Handler]] = [
 ]
 
 
-def make_app(desk: Desk, token: str) -> ASGIApp:
+def make_app(backend: Backend, token: str) -> ASGIApp:
     """The page and its API, to be put behind a `Guard`."""
     files = {file.relative_to(FILES).as_posix(): file for file in FILES.rglob("*") if file.is_file()}
 
-    async def page(desk: Desk, request: Request) -> Response:
+    async def page(backend: Backend, request: Request) -> Response:
         # The page names its files relatively, and this puts the token in their addresses.
         html = files["index.html"].read_text(encoding="utf-8")
         return HTMLResponse(html.replace("<head>", f'<head><base href="{STATIC}{token}/">', 1))
 
-    async def static(desk: Desk, request: Request) -> Response:
+    async def static(backend: Backend, request: Request) -> Response:
         if (file := files.get(request.path_params["name"])) is None:
             raise HTTPException(404)
         return Response(file.read_bytes(), media_type=FILE_TYPES.get(file.suffix, "text/plain"))
 
     every = [("GET", "/", page), ("GET", STATIC + "{token}/{name:path}", static), *ROUTES]
     app = Starlette(
-        routes=[_route(desk, *route) for route in every],
+        routes=[_route(backend, *route) for route in every],
         exception_handlers={HTTPException: lambda _, error: to_response(error)},
     )
     app.router.redirect_slashes = False
     return app
 
 
-def _route(desk: Desk, method: str, path: str, handler: Handler) -> Route:
+def _route(backend: Backend, method: str, path: str, handler: Handler) -> Route:
     async def endpoint(request: Request) -> Response:
         try:
-            answer = await handler(desk, request)
+            answer = await handler(backend, request)
             if isinstance(answer, Response):
                 return answer
             made = {} if answer is None else {"id": answer}
-            return JSONResponse({"revision": await run_in_threadpool(desk.project.revision), **made})
+            return JSONResponse({"revision": await run_in_threadpool(backend.project.revision), **made})
         except ClientDisconnect:
             return Response(status_code=204)
         except Exception as error:

@@ -18,9 +18,6 @@ def main() -> None:
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(2, 1)
-    if sys.platform != "win32":
-        # A forked worker that held the pipe open would hide this process's death.
-        os.register_at_fork(after_in_child=lambda: os.dup2(nothing, answers, inheritable=False))
     inbox: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     stream, sending = os.fdopen(answers, "wb"), threading.Lock()

@@ -10,34 +10,34 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 import scip_spot
-from scip_spot.review.desk import Desk
+from scip_spot.review.backend import Backend
 from scip_spot.review.views import download, kind_of
 
 EXPORTS = ("pdf", "xlsx", "csv")
 SURROUNDINGS = 1.0  # shown on each side of a change, in sizes of its symbol
 
 
-async def start(desk: Desk, request: Request) -> None:
-    if not desk.project.against:
+async def start(backend: Backend, request: Request) -> None:
+    if not backend.project.against:
         raise scip_spot.UsageError("there is no old revision; start the review with --against OLD")
-    if desk.searches.latest.running:
+    if backend.searches.latest.running:
         raise HTTPException(409, "a search is running; wait for it, or cancel it")
-    desk.comparisons.start("compare")
+    backend.comparisons.start("compare")
 
 
-async def cancel(desk: Desk, request: Request) -> None:
-    await run_in_threadpool(desk.comparisons.cancel)
+async def cancel(backend: Backend, request: Request) -> None:
+    await run_in_threadpool(backend.comparisons.cancel)
 
 
-async def comparison(desk: Desk, request: Request) -> Response:
+async def comparison(backend: Backend, request: Request) -> Response:
     """null if there is none yet."""
-    answer = desk.comparisons.outcome and await run_in_threadpool(_describe, *desk.comparisons.outcome)
+    answer = backend.comparisons.outcome and await run_in_threadpool(_describe, *backend.comparisons.outcome)
     return Response(json.dumps(answer), media_type="application/json")
 
 
-async def picture(desk: Desk, request: Request) -> Response:
+async def picture(backend: Backend, request: Request) -> Response:
     """A change's place on its new sheet, or on the old one as it would lie on the new."""
-    _, found = _latest(desk)
+    _, found = _latest(backend)
     number, side = request.path_params["number"], request.path_params["side"]
     if number >= len(found.changes) or side not in ("old", "new"):
         raise HTTPException(404, "there is no such change; the revisions may have been compared again")
@@ -49,21 +49,21 @@ async def picture(desk: Desk, request: Request) -> Response:
         (alignment,) = (p.alignment for p in found.sheets if (p.old, p.new) == (old, sheet) and p.alignment)
         matrix = np.array(alignment.matrix)
         sheet, square = old, np.linalg.solve(matrix[:, :2], (square - matrix[:, 2]).T).T
-    content = await desk.paint(request, "place", sheet, tuple(map(tuple, square.tolist())))
+    content = await backend.paint(request, "place", sheet, tuple(map(tuple, square.tolist())))
     return Response(content, media_type="image/png")
 
 
-async def export(desk: Desk, request: Request) -> Response:
-    kind, (revision, found) = kind_of(request, EXPORTS), _latest(desk)
-    if revision != (await desk.catch_up((await desk.state()).review.sheets)).review.revision:
+async def export(backend: Backend, request: Request) -> Response:
+    kind, (revision, found) = kind_of(request, EXPORTS), _latest(backend)
+    if revision != (await backend.catch_up((await backend.state()).review.sheets)).review.revision:
         raise HTTPException(409, "the review has changed since it was compared; compare again")
-    return download(await desk.work.call("export_changes", kind, found, unless_gone=request))
+    return download(await backend.work.call("export_changes", kind, found, unless_gone=request))
 
 
-def _latest(desk: Desk) -> tuple[int, scip_spot.Comparison]:
-    if desk.comparisons.outcome is None:
+def _latest(backend: Backend) -> tuple[int, scip_spot.Comparison]:
+    if backend.comparisons.outcome is None:
         raise HTTPException(404, "nothing has been compared yet; compare first")
-    revision, found = desk.comparisons.outcome
+    revision, found = backend.comparisons.outcome
     return revision, found
 
 

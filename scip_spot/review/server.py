@@ -11,7 +11,7 @@ import uvicorn
 
 import scip_spot
 from scip_spot.review.app import make_app
-from scip_spot.review.desk import Desk
+from scip_spot.review.backend import Backend
 from scip_spot.review.guards import Guard
 from scip_spot.review.work import Recipe
 
@@ -34,7 +34,7 @@ def serve(
     address, token = f"http://{HOST}:{listener.getsockname()[1]}/", secrets.token_urlsafe(24)
     # Other users can read the browser's command line, so it is given a ticket that works once, and not the token.
     ticket = secrets.token_urlsafe(24) if browse else None
-    desk = Desk(project, recipe)
+    backend = Backend(project, recipe)
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
@@ -42,11 +42,11 @@ def serve(
             announce(f"{address}?token={token}")
             if browse:
                 threading.Thread(target=webbrowser.open, args=(f"{address}?ticket={ticket}",), daemon=True).start()
-            desk.warm_up()
+            backend.warm_up()
 
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             # With the children gone, no request has anything to wait for.
-            desk.close()
+            backend.close()
             for connection in list(self.server_state.connections):
                 connection.transport.abort()
             await super().shutdown(sockets)
@@ -56,7 +56,7 @@ def serve(
 
     # An access log would hold the token.
     config = uvicorn.Config(
-        Guard(make_app(desk, token), token, ticket),
+        Guard(make_app(backend, token), token, ticket),
         lifespan="off",
         ws="none",
         log_config=None,
@@ -70,4 +70,4 @@ def serve(
     try:
         Server(config).run([listener])
     finally:
-        desk.close()
+        backend.close()

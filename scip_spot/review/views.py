@@ -12,7 +12,7 @@ from starlette.responses import Response
 
 import scip_spot
 from scip_spot.review import fields
-from scip_spot.review.desk import Desk
+from scip_spot.review.backend import Backend
 from scip_spot.review.work import Download
 
 TILE_PX = 512
@@ -27,53 +27,53 @@ DOWNLOAD_TYPES = {
 }
 
 
-async def state(desk: Desk, request: Request) -> Response:
+async def state(backend: Backend, request: Request) -> Response:
     # Read first, so that a search that is said to have ended has all its matches in the state.
-    more = json.dumps({"project": desk.name, "against": desk.project.against, **_running(desk)})
-    latest = await desk.catch_up((await desk.state()).review.sheets)
+    more = json.dumps({"project": backend.name, "against": backend.project.against, **_running(backend)})
+    latest = await backend.catch_up((await backend.state()).review.sheets)
     review = await run_in_threadpool(lambda: latest.json)
     return Response(f"{review[:-1]},{more[1:]}", media_type="application/json")
 
 
-async def pulse(desk: Desk, request: Request) -> Response:
-    answer = {**_running(desk), "revision": await run_in_threadpool(desk.project.revision)}
+async def pulse(backend: Backend, request: Request) -> Response:
+    answer = {**_running(backend), "revision": await run_in_threadpool(backend.project.revision)}
     return Response(json.dumps(answer), media_type="application/json")
 
 
-async def tile(desk: Desk, request: Request) -> Response:
+async def tile(backend: Backend, request: Request) -> Response:
     query = fields.read_query(request)
     scale, column, row = query.take("scale", _scale), query.take("x", fields.whole), query.take("y", fields.whole)
-    sheet, side = await desk.readable_sheet(request.path_params["id"]), TILE_PX / scale
+    sheet, side = await backend.readable_sheet(request.path_params["id"]), TILE_PX / scale
     x, y = column * side, row * side
     if x >= sheet.width or y >= sheet.height:
         raise HTTPException(404, "that tile is off the sheet")
     box = x, y, min(x + side, sheet.width), min(y + side, sheet.height)
-    return _png(await desk.paint(request, "crop", sheet, box, scale))
+    return _png(await backend.paint(request, "crop", sheet, box, scale))
 
 
-async def crop(desk: Desk, request: Request) -> Response:
+async def crop(backend: Backend, request: Request) -> Response:
     query = fields.read_query(request)
     box, size = query.take("box", fields.box), query.take("size", fields.whole)
     if not 1 <= size <= MAX_CROP_PX:
         raise scip_spot.UsageError(f"a picture cannot be {size} pixels across; choose from 1 to {MAX_CROP_PX}")
-    sheet = await desk.readable_sheet(request.path_params["id"])
-    return _png(await desk.paint(request, "crop", sheet, box, size / max(box[2] - box[0], box[3] - box[1])))
+    sheet = await backend.readable_sheet(request.path_params["id"])
+    return _png(await backend.paint(request, "crop", sheet, box, size / max(box[2] - box[0], box[3] - box[1])))
 
 
-async def thumbnail(desk: Desk, request: Request) -> Response:
-    item = await desk.lasting("match", request.path_params["id"])
-    return _png(await desk.paint(request, "thumbnail", await desk.readable_sheet(item.sheet), item.polygon))
+async def thumbnail(backend: Backend, request: Request) -> Response:
+    item = await backend.lasting("match", request.path_params["id"])
+    return _png(await backend.paint(request, "thumbnail", await backend.readable_sheet(item.sheet), item.polygon))
 
 
-async def example_picture(desk: Desk, request: Request) -> Response:
-    example = (await desk.state()).find("example", request.path_params["id"])
-    return _png(await desk.work.call("example_picture", example.id, unless_gone=request))
+async def example_picture(backend: Backend, request: Request) -> Response:
+    example = (await backend.state()).find("example", request.path_params["id"])
+    return _png(await backend.work.call("example_picture", example.id, unless_gone=request))
 
 
-async def export(desk: Desk, request: Request) -> Response:
+async def export(backend: Backend, request: Request) -> Response:
     query = fields.Fields({name: request.query_params.getlist(name) for name in ("tag", "split")})
     patterns = (query.take(name, fields.list_of(fields.text)) for name in ("tag", "split"))
-    return download(await desk.work.call("export", kind_of(request, EXPORTS), *patterns, unless_gone=request))
+    return download(await backend.work.call("export", kind_of(request, EXPORTS), *patterns, unless_gone=request))
 
 
 def kind_of(request: Request, kinds: tuple[str, ...]) -> str:
@@ -92,8 +92,8 @@ def download(made: Download) -> Response:
     return Response(content, headers=headers, media_type=DOWNLOAD_TYPES[Path(name).suffix])
 
 
-def _running(desk: Desk) -> dict[str, object]:
-    return {"search": vars(desk.searches.latest), "comparing": vars(desk.comparisons.latest)}
+def _running(backend: Backend) -> dict[str, object]:
+    return {"search": vars(backend.searches.latest), "comparing": vars(backend.comparisons.latest)}
 
 
 def _scale(value: object) -> float:

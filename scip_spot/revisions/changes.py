@@ -48,7 +48,7 @@ class Findings:
     off_page: list[Sighting] = field(default_factory=list)
 
 
-class Examination:
+class ChangeFinder:
     """`pictures` are each symbol's first example, dark on white."""
 
     def __init__(self, inks: Inks, pictures: Mapping[str, Ink]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from scip_spot.records import Match, PageResult, Zone
-from scip_spot.revisions.changes import Examination, Findings
+from scip_spot.revisions.changes import ChangeFinder, Findings
 from scip_spot.revisions.inks import Inks
 from scip_spot.revisions.second_look import overlooked
 from scip_spot.revisions.sightings import NEW, OLD, Sighting
@@ -38,7 +38,7 @@ def compare_sheets(
         ]
         excluded = _excluded(there, page, zones[side])
         sightings = [each for each, match in zip(sightings, there, strict=True) if match.box not in excluded]
-    return Examination(inks, pictures).run(*([each for each in sightings if each.side == side] for side in (OLD, NEW)))
+    return ChangeFinder(inks, pictures).run(*([each for each in sightings if each.side == side] for side in (OLD, NEW)))
 
 
 def _excluded(matches: Sequence[Match], page: PageResult, zones: Sequence[Zone]) -> set[tuple[float, ...]]:

@@ -1,1 +1,1 @@
-"""From ink to matches: levels, windows, poses, verification and decision."""
+"""The search of one page. `pipeline.spot` runs the stages, and each stage is a folder."""

@@ -1,145 +1,122 @@
 """Prepare symbols, then search pages. A page's matches depend only on that page and the prepared symbols."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Model, Pipeline
-from scip_spot.records import NAMELESS, Example, PageResult, Result, SymbolResult
+from scip_spot.records import NAMELESS, Box, Example, Match, PageResult
 from scip_spot.settings import Settings
-from scip_spot.spotting import vocabulary
-from scip_spot.spotting.advice import advise
-from scip_spot.spotting.attempts import attempt, widest
-from scip_spot.spotting.candidates import Searcher
-from scip_spot.spotting.levels import Level
-from scip_spot.spotting.matches import COUNTED, final_scores, list_matches
-from scip_spot.spotting.origins import pattern_from
-from scip_spot.spotting.queries import level_for
-from scip_spot.spotting.rejections import Rejection, list_rejections
-from scip_spot.spotting.search import PageSearch
-from scip_spot.spotting.stages import Stages, retrace
-from scip_spot.spotting.symbols import Pattern, Symbol, fingerprint, home_among, make_pattern
-from scip_spot.spotting.templates import INKED, Template
+from scip_spot.spotting.decide.matches import decide
+from scip_spot.spotting.describe import vocabulary
+from scip_spot.spotting.describe.levels import DescribedPage, Level
+from scip_spot.spotting.explain.attempts import attempt
+from scip_spot.spotting.explain.rejections import list_rejections
+from scip_spot.spotting.explain.stages import Stages, retrace
+from scip_spot.spotting.observations import References
+from scip_spot.spotting.prepare.exemplars import Exemplar, Symbol, fingerprint, make_exemplar
+from scip_spot.spotting.prepare.origins import exemplar_from
+from scip_spot.spotting.prepare.targets import Target, targets_on
+from scip_spot.spotting.prepare.templates import INKED
+from scip_spot.spotting.propose.proposer import Proposer
+from scip_spot.spotting.propose.queries import level_for
+from scip_spot.spotting.score.conflicts import COUNTED, Scores
+from scip_spot.spotting.score.scored import Scored
+from scip_spot.spotting.score.scoring import first_scores, score
 from scip_spot.spotting.threads import spread, threads
-from scip_spot.spotting.trials import Precedent, Trial
-from scip_spot.spotting.verdict import Hearing, first_scores, judge
+from scip_spot.spotting.verify.candidates import Candidates
+from scip_spot.spotting.verify.verifier import verify
 
-PRECEDENTS = 32
+MOST_REFERENCES = 32
+
+Levels = Mapping[int, Level]
 
 
 class Spotter:
     def __init__(self, pipeline: Pipeline, settings: Settings, jobs: int = 1, model: Model | None = None) -> None:
         """Each page is searched by `jobs` threads. `model` replaces the index's usual one."""
-        self._jobs = jobs
-        self._pipeline, self._model, self._settings = pipeline, model or vocabulary.load(pipeline), settings
-        self._search = PageSearch(pipeline, self._model, settings, first_scores)
-        # The candidates on the examples' own pages, each kept only until its page is searched.
-        self._gathered: dict[tuple[object, ...], tuple[list[Trial], Hearing]] = {}
+        self._pipeline, self._model = pipeline, model or vocabulary.load(pipeline)
+        self._settings, self._jobs, self._proposer = settings, jobs, Proposer(pipeline, self._model)
+        # What the examples' own pages gave, each kept only until its page is searched.
+        self._kept: dict[tuple[object, ...], tuple[Scored, tuple[Match, ...]]] = {}
 
-    def with_jobs(self, jobs: int) -> Self:
-        """A spotter with another number of threads, which shares the queries that this one has made."""
-        other = copy(self)
-        other._jobs = jobs
-        return other
+    def spot(
+        self, page: Page, targets: Sequence[Target], stored: Levels | None, ignored: Sequence[Box]
+    ) -> tuple[Scored, tuple[Match, ...]]:
+        """The pipeline. `stored` is what `describe` gave for the page, and nothing is sought in the `ignored` boxes."""
+        described = DescribedPage(page.ink, self._pipeline, self._model, stored)
+        poses = self._proposer.propose(described, targets, [page.to_pixels(box) for box in ignored])
+        candidates = verify(described.pyramid, targets, poses, first_scores)
+        scored = score(candidates)
+        return scored, decide(page, scored)
 
     def prepare(
-        self, examples: Sequence[tuple[Example, Page]], levels: Mapping[Page, Mapping[int, Level]] | None = None
+        self,
+        examples: Sequence[tuple[Example, Page]],
+        stored: Mapping[Page, Levels | None] | None = None,
+        ignored: Callable[[Page, Sequence[Symbol]], Sequence[Box]] = lambda *_: (),
     ) -> tuple[Symbol, ...]:
         """Make symbols of examples, each given with its page. A boxed example learns from its matches there.
 
-        Each NAMELESS example is a look-alike of its own. `levels` is what `describe` gave for any of the pages.
+        Each NAMELESS example is a look-alike of its own. The other arguments give those of `spot` for a page.
         """
         homes = {page: fingerprint(page) for page in dict.fromkeys(page for _, page in examples)}
-        with threads(self._jobs):
-            made = spread(lambda each: (each[0].name, _pattern(*each, homes[each[1]])), examples)
-        names = dict.fromkeys(name for name, _ in made if name != NAMELESS)
-        symbols = [Symbol(name, tuple(pattern for own, pattern in made if own == name)) for name in names]
-        symbols += [Symbol(name, (pattern,)) for name, pattern in made if name == NAMELESS]
-        patterns = _numbered(symbols)
-        self._gathered.clear()
+        self._kept.clear()
         learnt = {}
-        for page in dict.fromkeys(page for example, page in examples if learns(example)):
-            # Every symbol competes here, or an example would learn from a rival that is boxed on another page.
-            with threads(self._jobs):
-                trials = self._search.trials(page, homes[page], patterns, (levels or {}).get(page))
-                hearing = judge(trials)
-            self._gathered[_key(page, homes[page], patterns)] = trials, hearing
-            for (_, pattern), precedent in zip(patterns, _precedents(hearing), strict=True):
-                if pattern.boxed and pattern.home == homes[page]:
-                    learnt[pattern] = replace(pattern, precedent=precedent)
-        return tuple(Symbol(symbol.name, tuple(learnt.get(p, p) for p in symbol.patterns)) for symbol in symbols)
+        with threads(self._jobs):
+            made = spread(lambda each: (each[0].name, _exemplar(*each, homes[each[1]])), examples)
+            names = dict.fromkeys(name for name, _ in made if name != NAMELESS)
+            symbols = [Symbol(name, tuple(exemplar for own, exemplar in made if own == name)) for name in names]
+            symbols += [Symbol(name, (exemplar,)) for name, exemplar in made if name == NAMELESS]
+            for page in dict.fromkeys(page for example, page in examples if learns(example)):
+                # Every symbol competes here, or an example would learn from a rival that is boxed on another page.
+                targets = targets_on(page, symbols, self._settings)
+                found = self.spot(page, targets, (stored or {}).get(page), ignored(page, symbols))
+                self._kept[_key(page, targets)] = found
+                for candidates, scores in zip(found[0].candidates, found[0].final_scores, strict=True):
+                    if candidates.target.at_home:
+                        exemplar = candidates.target.exemplar
+                        learnt[exemplar] = replace(exemplar, references=_references(candidates, scores))
+        return tuple(Symbol(each.name, tuple(learnt.get(own, own) for own in each.exemplars)) for each in symbols)
 
     def describe(self, page: Page) -> dict[int, Level]:
         """Do the work that no symbol affects, at every level but the enlarged one, for `search` to use later."""
-        searcher = Searcher(page.ink, self._pipeline, self._model)
+        described = DescribedPage(page.ink, self._pipeline, self._model)
         with threads(self._jobs):
-            return {level: searcher.level(level) for level in range(level_for(2 * max(page.ink.shape), 0) + 1)}
+            return {level: described.level(level) for level in range(level_for(2 * max(page.ink.shape), 0) + 1)}
 
-    def search(self, page: Page, symbols: Sequence[Symbol], levels: Mapping[int, Level] | None = None) -> PageResult:
-        """`levels` is what `describe` gave for this page; only those needed are read from it."""
-        return self._decide(page, symbols, levels, only_near=True)[0]
-
-    def explain(self, page: Page, symbols: Sequence[Symbol]) -> tuple[PageResult, Iterator[Stages]]:
-        """Search a page, and also give the stages for each named symbol, worked out one at a time."""
-        result, rejections = self._decide(page, symbols, None, only_near=False)
-        searcher = Searcher(page.ink, self._pipeline, self._model)
-        stages = partial(retrace, page, result, searcher, self._pipeline, self._model, self._settings.mirror)
-        return result, (
-            stages(symbol, rejected)
-            for symbol, rejected in zip(symbols, rejections, strict=True)
-            if symbol.name != NAMELESS
-        )
-
-    def conclude(self, symbols: Sequence[Symbol], pages: Sequence[PageResult]) -> Result:
-        """Put the pages' results together, with the sizes that were searched and any advice."""
-        named = [symbol for symbol in symbols if symbol.name != NAMELESS]
-        described = tuple(
-            SymbolResult(
-                symbol.name,
-                widest(page.attempts[number].sizes for page in pages),
-                _picture(symbol.patterns[0].template),
+    def search(
+        self,
+        page: Page,
+        symbols: Sequence[Symbol],
+        stored: Levels | None = None,
+        ignored: Sequence[Box] = (),
+        explain: Callable[[Page, Iterable[Stages]], None] | None = None,
+    ) -> PageResult:
+        """`explain` is given the stages of each named symbol's search, which are worked out one at a time."""
+        targets = targets_on(page, symbols, self._settings)
+        with threads(self._jobs):
+            scored, matches = self._recall(page, targets) or self.spot(page, targets, stored, ignored)
+            rejections = list_rejections(scored, only_near=explain is None)
+        named = [number for number, symbol in enumerate(symbols) if symbol.name != NAMELESS]
+        attempts = tuple(attempt(number, scored, rejections[number]) for number in named)
+        result = PageResult(page.file, page.number, True, matches, bool(page.ink.max() < INKED / 2), attempts)
+        if explain:
+            described = DescribedPage(page.ink, self._pipeline, self._model)
+            explain(
+                page, (retrace(described, result, [t for t in targets if t.symbol == k], rejections[k]) for k in named)
             )
-            for number, symbol in enumerate(named)
-        )
-        return Result(described, tuple(pages), advise(named, pages, self._settings))
+        return result
 
-    def _decide(
-        self, page: Page, symbols: Sequence[Symbol], levels: Mapping[int, Level] | None, only_near: bool
-    ) -> tuple[PageResult, list[list[Rejection]]]:
-        with threads(self._jobs):
-            trials, hearing = self._hear(page, _numbered(symbols), levels)
-            matches = list_matches(page, symbols, hearing)
-            rejections = list_rejections(page, symbols, trials, hearing, only_near)
-        attempts = tuple(
-            attempt(page, number, symbol, hearing, rejections[number], self._settings)
-            for number, symbol in enumerate(symbols)
-            if symbol.name != NAMELESS
-        )
-        blank = bool(page.ink.max() < INKED / 2)
-        return PageResult(page.file, page.number, True, matches, blank, attempts), rejections
-
-    def _hear(
-        self, page: Page, patterns: Sequence[tuple[int, Pattern]], levels: Mapping[int, Level] | None
-    ) -> tuple[list[Trial], Hearing]:
-        home = home_among(page, (pattern for _, pattern in patterns))
-        gathered = self._gathered.pop(_key(page, home, patterns), None)
-        if gathered is None:
-            trials = self._search.trials(page, home, patterns, levels)
-        elif all(pattern.home == home or not pattern.precedent for _, pattern in patterns):
-            return gathered
-        else:
-            # These were gathered before the examples on other pages had learnt anything.
-            trials = [
-                trial if pattern.home == home else replace(trial, precedent=pattern.precedent)
-                for trial, (_, pattern) in zip(gathered[0], patterns, strict=True)
-            ]
-        return trials, judge(trials)
+    def _recall(self, page: Page, targets: Sequence[Target]) -> tuple[Scored, tuple[Match, ...]] | None:
+        """What `prepare` found on the page, scored again if examples on other pages have learnt something since."""
+        kept = self._kept.pop(_key(page, targets), None) if any(target.at_home for target in targets) else None
+        if kept is None or all(target.at_home or not target.exemplar.references for target in targets):
+            return kept
+        scored = score([replace(each, target=target) for each, target in zip(kept[0].verified, targets, strict=True)])
+        return scored, decide(page, scored)
 
 
 def learns(example: Example) -> bool:
@@ -147,30 +124,16 @@ def learns(example: Example) -> bool:
     return example.box is not None and example.to_scale and example.origin is None
 
 
-def _pattern(example: Example, page: Page, home: int) -> Pattern:
-    return pattern_from(example, example.origin, page.file) if example.origin else make_pattern(example, page, home)
+def _exemplar(example: Example, page: Page, home: int) -> Exemplar:
+    return exemplar_from(example, example.origin, page.file) if example.origin else make_exemplar(example, page, home)
 
 
-def _numbered(symbols: Sequence[Symbol]) -> list[tuple[int, Pattern]]:
-    return [(number, pattern) for number, symbol in enumerate(symbols) for pattern in symbol.patterns]
+def _key(page: Page, targets: Sequence[Target]) -> tuple[object, ...]:
+    """All that the candidates on an example's page depend on."""
+    return page.file, page.dpi, *((target.symbol, target.template, target.at_home) for target in targets)
 
 
-def _key(page: Page, home: int, patterns: Sequence[tuple[int, Pattern]]) -> tuple[object, ...]:
-    """All that a page's candidates depend on."""
-    return home, page.file, page.dpi, *((number, pattern.template) for number, pattern in patterns)
-
-
-def _precedents(hearing: Hearing) -> list[Precedent]:
-    precedents = []
-    for trial, scores in zip(hearing.trials, final_scores(hearing), strict=True):
-        rows = np.flatnonzero((scores >= COUNTED) & ~trial.is_example)
-        rows = rows[:: len(rows) // PRECEDENTS + 1]
-        precedents.append(Precedent(trial.evidence.take(rows), trial.sizes[rows], scores[rows]))
-    return precedents
-
-
-def _picture(template: Template) -> NDArray[np.uint8]:
-    (x, y), (across, down) = template.centre, np.divide(template.half, template.zoom) + 1
-    return np.invert(
-        template.source[max(0, round(y - down)) : round(y + down), max(0, round(x - across)) : round(x + across)]
-    )
+def _references(candidates: Candidates, scores: Scores) -> References:
+    rows = np.flatnonzero((scores >= COUNTED) & ~candidates.is_example)
+    rows = rows[:: len(rows) // MOST_REFERENCES + 1]
+    return References(candidates.seen.take(rows), candidates.sizes[rows], scores[rows])

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.records import Text
-from scip_spot.spotting.levels import Level, Tile
+from scip_spot.spotting.describe.levels import Level, Tile
 
 UNPACK_ERRORS = (BadZipFile, ZlibError, ValueError, KeyError, EOFError)
 _PARTS = ("contour", "frames", "codes")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scip_spot.host.guards import revision_note
 from scip_spot.host.protocols import Model, Pipeline
-from scip_spot.spotting import vocabulary
+from scip_spot.spotting.describe import vocabulary
 from scip_spot.store.arrays import UNPACK_ERRORS, pack, unpack
 from scip_spot.store.database import StoreError, damaged
 

@@ -11,7 +11,7 @@ from scip_spot.drawings.page import Page
 from scip_spot.drawings.reader import open_drawing
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.protocols import Model, Pipeline
-from scip_spot.spotting.levels import Level
+from scip_spot.spotting.describe.levels import Level
 from scip_spot.store.arrays import UNPACK_ERRORS, unpack_level, unpack_page
 from scip_spot.store.database import StoreError, damaged, no_store, transaction
 from scip_spot.store.edition import REVISION, check_current, read_edition

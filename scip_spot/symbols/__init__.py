@@ -1,1 +1,1 @@
-"""Symbols on disk: places in files, examples cut out as pictures, and folders of them."""
+"""Where symbols come from: places in files, folders of pictures, and legends."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.records import Box, Example
+from scip_spot.spotting.prepare.exemplars import box_px, make_exemplar
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +42,8 @@ class Cutout:
 
 def cut_out(example: Example, page: Page) -> Cutout:
     """The example as the search sees it, with what was rubbed out gone. A blank one is refused."""
-    from scip_spot.spotting.symbols import box_px, make_pattern
-
-    pattern = make_pattern(example, page, home=0)
-    left, top = (round(place - own) for place, own in zip(pattern.place, pattern.template.centre, strict=True))
+    exemplar = make_exemplar(example, page, home=0)
+    left, top = (round(place - own) for place, own in zip(exemplar.place, exemplar.template.centre, strict=True))
     x0, y0, x1, y1 = map(round, box_px(example, page))
-    box = (x0 - left, y0 - top, x1 - left, y1 - top) if example.box or pattern.sized else None
-    return Cutout(np.invert(pattern.template.source), box, pattern.dpi, example.to_scale or pattern.sized)
+    box = (x0 - left, y0 - top, x1 - left, y1 - top) if example.box or exemplar.sized else None
+    return Cutout(np.invert(exemplar.template.source), box, exemplar.dpi, example.to_scale or exemplar.sized)

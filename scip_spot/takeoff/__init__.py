@@ -1,1 +1,1 @@
-"""From matches to a take-off: their tags and zones. Nothing here searches or reads a file."""
+"""From matches to a take-off: their tags and zones."""

@@ -51,7 +51,7 @@ def claims_of(matches: Sequence[Match], labels: Sequence[Label]) -> list[Claim]:
             by_symbol[matches[near.match].symbol].append(near)
     on_page = Counter(label.family for label in labels)
     repeats = Counter(label.words for label in labels)
-    habits = [_Habit(_voters(matches, symbol), own, labels) for symbol, own in by_symbol.items()]
+    habits = [_TagStyle(_voters(matches, symbol), own, labels) for symbol, own in by_symbol.items()]
     found = [habit.claims(on_page, repeats) for habit in habits]
     claims = inner + [claim for own in found for claim in own]
     # A rare symbol may share a family, as kinds of diode do. It is judged again by what the others leave.
@@ -61,7 +61,7 @@ def claims_of(matches: Sequence[Match], labels: Sequence[Label]) -> list[Claim]:
     for (symbol, own), first in zip(by_symbol.items(), found, strict=True):
         if not first:
             spare = [near for near in own if near.label not in taken]
-            claims += _Habit(_voters(matches, symbol), spare, labels).claims(left, repeats)
+            claims += _TagStyle(_voters(matches, symbol), spare, labels).claims(left, repeats)
     return claims
 
 
@@ -122,7 +122,7 @@ def _inner_claims(matches: Sequence[Match], labels: Sequence[Label], nears: Sequ
             yield from own
 
 
-class _Habit:
+class _TagStyle:
     """How one symbol is tagged on a page. `nears` are its matches', nearest first."""
 
     def __init__(self, voters: set[int], nears: Sequence[Near], labels: Sequence[Label]) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scip_spot.records import Match, PageResult, Text
-from scip_spot.takeoff.assignment import cheapest_assignment
 from scip_spot.takeoff.claims import Claim, claims_of
 from scip_spot.takeoff.labels import Label, labels_of
 
 _NO_TAG = 6.0  # the cost of going without, above that of any claim
+_COST_STEP = 0.001  # costs are rounded to it, so that ties are exact
 _FEW = 1 / 3
 _TOO_ALIKE = 0.1  # a difference in cost that does not tell two labels apart
 
@@ -82,9 +82,13 @@ def _assign(claims: Sequence[Claim]) -> list[Claim]:
 
 
 def _solve(claims: Sequence[Claim]) -> list[Claim]:
-    # Each match has a label of its own, below 0, for going without. Whole numbers make ties exact.
+    from scipy.sparse import csr_matrix
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
     edges = {(claim.match, claim.labels[0]): claim for claim in claims}
-    costs = {claim.match: {-1 - claim.match: round(1000 * _NO_TAG)} for claim in claims}
-    for (match, label), claim in edges.items():
-        costs[match][label] = round(1000 * claim.cost)
-    return [edges[edge] for edge in sorted(cheapest_assignment(costs).items()) if edge in edges]
+    matches, labels = (max(ends) + 1 for ends in zip(*edges, strict=True))
+    # Each match has a column of its own for going without.
+    costs = {edge: claim.cost for edge, claim in edges.items()} | {(k, labels + k): _NO_TAG for k in range(matches)}
+    weights = [1 + round(cost / _COST_STEP) for cost in costs.values()]  # The solver takes 0 for no edge.
+    rows, columns = min_weight_full_bipartite_matching(csr_matrix((weights, tuple(zip(*costs, strict=True)))))
+    return [edges[edge] for edge in zip(rows.tolist(), columns.tolist(), strict=True) if edge in edges]

@@ -33,7 +33,7 @@ def trying(case: str) -> Iterator[None]:
         raise AssertionError(f"given {case}, {str(error).rpartition('; ')[0]}") from error.__cause__
 
 
-def guarded_twins(kind: str, plugin: Any) -> tuple[Any, Any]:
+def guarded_pair(kind: str, plugin: Any) -> tuple[Any, Any]:
     """The plugin as a run holds it, and as a worker would rebuild it from its options."""
     require(not isinstance(plugin, type), f"give an instance of the {kind}, not its class")
     factory = type(plugin)

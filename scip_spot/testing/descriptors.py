@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from scip_spot.host.protocols import Descriptor, Floats, View
-from scip_spot.testing.conduct import check_calls, guarded_twins, require, trying
+from scip_spot.testing.conduct import check_calls, guarded_pair, require, trying
 from scip_spot.testing.figures import (
     CENTRE,
     FIGURES,
@@ -29,7 +29,7 @@ def check_descriptor(descriptor: Descriptor, claims: Iterable[str] = ()) -> None
 
     The claims are "shift", "quarter-turn", "rotation" and "scale".
     """
-    claimed, twins = trials(claims), guarded_twins("descriptor", descriptor)
+    claimed, twins = trials(claims), guarded_pair("descriptor", descriptor)
     guard = twins[0]
     cases = [(view, _frames(guard, seed)) for seed in (0, 1) for view in views_of("a figure", figure(seed)).values()]
     with trying("figures"):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Detector, Floats
-from scip_spot.testing.conduct import check_calls, guarded_twins, require, trying
+from scip_spot.testing.conduct import check_calls, guarded_pair, require, trying
 from scip_spot.testing.figures import (
     FIGURES,
     STILL,
@@ -31,7 +31,7 @@ def check_detector(detector: Detector, claims: Iterable[str] = ()) -> None:
 
     The claims are "shift", "quarter-turn", "rotation" and "scale".
     """
-    claimed, twins = trials(claims), guarded_twins("detector", detector)
+    claimed, twins = trials(claims), guarded_pair("detector", detector)
     guard = twins[0]
     for case, view in blank_views().items():
         with trying(case):

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from scip_spot.host.protocols import Floats, View
-from scip_spot.spotting.contours import Ink, trace
-from scip_spot.spotting.levels import RADIUS_PX
+from scip_spot.spotting.describe.levels import RADIUS_PX
+from scip_spot.spotting.geometry.contours import Ink, trace
 
 SHAPE = 160, 176  # not square, so that swapping x and y shows
 CENTRE = complex(88, 80)

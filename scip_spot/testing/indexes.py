@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from scip_spot.host.protocols import Floats, Index, Lookup, Model
-from scip_spot.testing.conduct import check_calls, guarded_twins, require, trying
+from scip_spot.testing.conduct import check_calls, guarded_pair, require, trying
 
 SYMBOLS, FRAMES, LENGTH = 12, 20, 36
 WINDOW_PX = 48.0
@@ -14,7 +14,7 @@ LEAST_SHARE = 0.8  # of a query's frames that must be paired with their own copi
 
 def check_index(index: Index) -> None:
     """Check the contract, and that copies of a query's vectors are scored highest and paired, wherever they lie."""
-    twins = guarded_twins("index", index)
+    twins = guarded_pair("index", index)
     guard, random = twins[0], np.random.default_rng(0)
     vectors = random.random((SYMBOLS, FRAMES, LENGTH), np.float32) ** 4
     symbols = list(vectors / np.linalg.norm(vectors, axis=2, keepdims=True))

@@ -14,7 +14,7 @@ import scip_spot
 from scip_spot import Example, PluginError, Settings, UsageError
 from scip_spot.cli.main import main
 from scip_spot.host.registry import build_pipeline
-from scip_spot.spotting import vocabulary
+from scip_spot.spotting.describe import vocabulary
 
 FLAG = np.array([(0, 60), (0, 0), (48, 16), (0, 32), (0, 60), (28, 60), (28, 46)])
 EXAMPLES = [Example("flag", "set/0.png", box=(34, 34, 94, 106))]

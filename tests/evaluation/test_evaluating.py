@@ -12,10 +12,9 @@ import pytest
 from PIL import Image
 
 import scip_spot
-from scip_spot.api import evaluating
 from scip_spot.cli.configurations import parse_configurations
 from scip_spot.cli.main import main
-from scip_spot.evaluation import plot
+from scip_spot.evaluation import evaluating, plot
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TRUTH = """{"documents": [{"file": "plan.pdf", "examples": {"flag": [37, 37, 67, 73]}, "instances": [

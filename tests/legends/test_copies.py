@@ -10,7 +10,7 @@ from legend_sheets import Pen, detector, outlet, sensor, troffer
 
 import scip_spot
 from scip_spot.errors import UsageError
-from scip_spot.legends.shapes import why_no_symbol
+from scip_spot.symbols.legends.shapes import why_no_symbol
 
 OFFICE = Path(__file__).parents[2] / "examples/office.pdf"
 ROWS = {"Detector": detector, "Outlet": outlet, "Sensor": sensor, "Troffer": troffer}

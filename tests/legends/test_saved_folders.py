@@ -9,7 +9,7 @@ from legend_sheets import draw_legend, outlet, troffer
 
 import scip_spot
 from scip_spot.errors import UsageError
-from scip_spot.spotting.origins import pattern_from
+from scip_spot.spotting.prepare.origins import exemplar_from
 from scip_spot.symbols import origins
 
 
@@ -92,6 +92,6 @@ def test_a_cut_off_origin_is_refused_and_a_foreign_file_ignored(folder):
 @pytest.mark.parametrize("spoil", [lambda a: a[..., 1:], lambda a: a.astype(np.int64), lambda a: a * np.nan])
 def test_what_was_learnt_is_dropped_unless_it_suits_the_template(saved, name, spoil):
     (example,) = scip_spot.read_symbols(saved / "boxed").examples
-    assert len(pattern_from(example, example.origin, "").precedent.scores) == 1
+    assert len(exemplar_from(example, example.origin, "").references.scores) == 1
     example.origin.learnt[name] = spoil(example.origin.learnt[name])
-    assert pattern_from(example, example.origin, "").precedent is None
+    assert exemplar_from(example, example.origin, "").references is None

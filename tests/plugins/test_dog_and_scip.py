@@ -7,7 +7,7 @@ from scip_spot_plugins.dog import Dog
 from scip_spot_plugins.scip import Scip
 
 from scip_spot.plugin import View
-from scip_spot.spotting.contours import trace
+from scip_spot.spotting.geometry.contours import trace
 
 RADIUS_PX = 11.0
 FINE = 4

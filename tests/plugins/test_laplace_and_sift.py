@@ -10,7 +10,7 @@ from scip_spot_plugins.sift import Sift
 from test_dog_and_scip import BARS, RADIUS_PX, places, scribble, view_of
 
 from scip_spot.plugin import View
-from scip_spot.spotting.contours import trace
+from scip_spot.spotting.geometry.contours import trace
 
 MIDDLE = 200 + 200j
 Y, X = np.mgrid[:400, :400]

@@ -16,8 +16,8 @@ def picture(seed, turn=1):
 
 @swapped
 def test_turned_and_scaled_copies_are_found_and_other_symbols_are_not(swap, tmp_path, monkeypatch):
-    monkeypatch.setattr("scip_spot.spotting.vocabulary.user_cache_path", lambda _: tmp_path)
-    monkeypatch.setattr("scip_spot.spotting.vocabulary.PIECE_PX", 192)  # a small vocabulary is quick to fit
+    monkeypatch.setattr("scip_spot.spotting.describe.vocabulary.user_cache_path", lambda _: tmp_path)
+    monkeypatch.setattr("scip_spot.spotting.describe.vocabulary.PIECE_PX", 192)  # a small vocabulary is quick to fit
     copies = [picture(0, turn) for turn in (1, 1j, 0.8 * np.exp(0.6j), 1.4 * np.exp(4j))]
     sheet = np.block([copies, [picture(seed) for seed in range(1, 5)]])
     settings = scip_spot.Settings(**swap, options={"tfidf.words": 64})

@@ -14,8 +14,8 @@ from projects import EMPTY, FIRST, SECOND, around, at, counts, draw, symbol
 
 import scip_spot
 from scip_spot import Example, Output, OutputError, Project, UsageError
-from scip_spot.api import searching
 from scip_spot.cli.main import main
+from scip_spot.run import searching
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import numpy as np
 import pymupdf
 
 from scip_spot import Match, Output, PageResult, Result, SymbolResult
-from scip_spot.api.inputs import Opener
-from scip_spot.api.outputs import plan_outputs
+from scip_spot.drawings.inputs import Opener
+from scip_spot.reports.outputs import plan_outputs
 
 PICTURE = np.pad(np.full((30, 50), 255, np.uint8), 3)
 

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import scip_spot
-from scip_spot.api import pictures as limits
+from scip_spot.drawings import pictures as limits
 from scip_spot.drawings.reader import open_drawing
 
 

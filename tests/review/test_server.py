@@ -23,11 +23,11 @@ from serving import PLACES, SYMBOL, draw, is_alive, serving, until
 from starlette.requests import ClientDisconnect
 
 import scip_spot
-from scip_spot.cli.launch import set_up_search
+from scip_spot.cli.launch import tune_process
 from scip_spot.cli.main import main
 from scip_spot.review.child import Child
-from scip_spot.review.desk import Line
 from scip_spot.review.work import Recipe, Work
+from scip_spot.symbols.legends.parts import Line
 
 
 def picture(server, path):
@@ -209,7 +209,7 @@ def test_a_child_knows_every_password_that_was_typed(tmp_path):
     ]
     typed = iter(["one", "two"])
     project = scip_spot.Project(tmp_path / "set.review", files, ask_password=lambda _: next(typed))
-    recipe = Recipe(project.path, None, project.passwords, scip_spot.Settings(), 1, set_up_search)
+    recipe = Recipe(project.path, None, project.passwords, scip_spot.Settings(), 1, tune_process)
     child = Child(partial(Work, recipe))
     try:
         assert [sheet.problem for sheet in child.call("change", "state").sheets] == [None, None]

@@ -1,6 +1,6 @@
 """Small sheets of known symbols, and a check of what was found on them.
 
-Nothing here comes from scip_spot.synthetic, because the verdict is trained on that. Points are complex: x + iy.
+Nothing here comes from training.synthetic, because the model is trained on that. Points are complex: x + iy.
 """
 
 from dataclasses import dataclass

@@ -7,8 +7,8 @@ from draughting import BARS, MOTOR_VALVE, PUMP, SWITCH, VALVE, Sheet, alone, sea
 import scip_spot
 from scip_spot import Attempt, Example, Match, PageResult, Settings
 from scip_spot.drawings.reader import open_drawing
-from scip_spot.spotting.advice import advise
-from scip_spot.spotting.symbols import Symbol, make_pattern
+from scip_spot.spotting.explain.advice import advise
+from scip_spot.spotting.prepare.exemplars import Symbol, make_exemplar
 
 
 def kinds(result):
@@ -85,7 +85,7 @@ def test_a_look_alike_that_is_the_symbol_itself():
 
 def test_mostly_doubtful_matches_are_put_down_to_their_commonest_fault():
     image = alone(PUMP).image()
-    symbol = Symbol("pump", (make_pattern(Example("pump", image), open_drawing(image).read(1), 0),))
+    symbol = Symbol("pump", (make_exemplar(Example("pump", image), open_drawing(image).read(1), 0),))
     matches = [Match("a", 1, "pump", s, 0.5, (0, 0, 9, 9), (), 0, 1, False, 1) for s in ["match"] + ["doubtful"] * 3]
     attempt = Attempt("pump", (0.5, 2), near_misses=("odd size", "extra ink", "extra ink"))
     (advice,) = advise([symbol], [PageResult("a", 1, True, tuple(matches), attempts=(attempt,))], Settings())

@@ -9,7 +9,7 @@ from PIL import Image
 
 import scip_spot
 from scip_spot import Example, Result
-from scip_spot.spotting.verification import Evidence
+from scip_spot.spotting.observations import Observations
 
 
 def save(path, *sheets):
@@ -91,7 +91,7 @@ def test_nothing_is_kept_of_a_page_that_has_been_searched():
 
     def count_evidence(_):
         gc.collect()
-        kept.append(sum(type(thing) is Evidence for thing in gc.get_objects()))
+        kept.append(sum(type(thing) is Observations for thing in gc.get_objects()))
 
     scip_spot.find(images, [Example("pump", images[0], box=sheets[0].placed[0].box())], progress=count_evidence)
     # After the first page, only what the example learnt there is left.

@@ -8,11 +8,11 @@ from scip_spot_plugins.dog import Dog
 
 from scip_spot import lanes
 from scip_spot.plugin import View
-from scip_spot.spotting.contours import TURN, direction_map, partnered, point_map, trace
-from scip_spot.spotting.inspection import JOINED, _flood
-from scip_spot.spotting.levels import TILE_PX, Tile, blocks, surroundings
-from scip_spot.spotting.pyramid import Pyramid
-from scip_spot.spotting.verdict import shipped_rounds
+from scip_spot.spotting.describe.levels import TILE_PX, Tile, blocks, surroundings
+from scip_spot.spotting.geometry.contours import TURN, direction_map, partnered, point_map, trace
+from scip_spot.spotting.geometry.pyramid import Pyramid
+from scip_spot.spotting.score.model import load_model
+from scip_spot.spotting.verify.inspection import JOINED, _flood
 
 SEEDED = pytest.mark.parametrize("seed", range(6))
 
@@ -140,7 +140,7 @@ def test_surroundings_hold_all_that_lies_round_a_block(seed):
 
 
 def test_a_forest_gives_what_walking_its_trees_does():
-    forest = shipped_rounds()[0]
+    forest = load_model().rounds[0]
     measures = np.random.default_rng(0).normal(-1, 1.5, (19, forest.columns.max() + 1)).astype(np.float32)
 
     def leaf(row, node):

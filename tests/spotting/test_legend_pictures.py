@@ -6,10 +6,7 @@ from draughting import PUMP, SWITCH, Shape, Sheet, corners, counted, line, recta
 
 import scip_spot
 from scip_spot import Example
-from scip_spot.spotting.fitting import COLUMNS, SCALE
-from scip_spot.spotting.sizing import odd_sized, with_sizes
-from scip_spot.spotting.trials import Trial
-from scip_spot.spotting.verification import Evidence
+from scip_spot.spotting.score.sizing import shared_sizes
 
 
 def search(sheet, *pictures):
@@ -54,15 +51,5 @@ def test_a_long_thin_symbol_is_placed_by_its_ends_along_a_wall():
 
 
 def test_only_sizes_that_several_matches_share_are_trusted():
-    def trial(sizes):
-        poses = np.zeros((len(sizes), COLUMNS))
-        poses[:, SCALE] = sizes
-        return Trial(0, None, None, 1, False, Evidence(poses, *[poses] * 4), None, in_legend=True)
-
-    found, scores = trial([0.5, 0.51, 0.49, 1.2, 1.2, 1.2, 1.22, 0.8, 3, 3.5]), np.array([0.8] * 9 + [0.99])
-    sized = with_sizes(found, found, scores)
-    assert sized.trusted
-    assert sized.usual_sizes == pytest.approx((1.2, 0.5))
-    assert np.flatnonzero(odd_sized(sized, scores)).tolist() == [8]
-    few = trial([0.5, 0.5, 2])
-    assert not with_sizes(few, few, np.ones(3)).trusted
+    assert shared_sizes(np.array([0.5, 0.51, 0.49, 1.2, 1.2, 1.2, 1.22, 0.8, 3, 3.5])) == pytest.approx((1.2, 0.5))
+    assert shared_sizes(np.array([0.5, 0.5, 2])) == ()

@@ -13,11 +13,11 @@ from draughting import CIRCLE, DIODE, PUMP, RESISTOR, SWITCH, VALVE, Shape, Shee
 
 import scip_spot
 from scip_spot import Example, Output, Settings
-from scip_spot.api.indexing import index
 from scip_spot.errors import UsageError
 from scip_spot.host.pairing import check_pairing
 from scip_spot.host.registry import build_pipeline, load_registry
-from scip_spot.spotting import vocabulary
+from scip_spot.indexing.updating import index
+from scip_spot.spotting.describe import vocabulary
 
 SCHEMATICS = Path(__file__).parents[3] / "shared/drawings/schematics"
 NEAREST = {"index": "nearest"}

@@ -166,8 +166,8 @@ def test_a_page_gives_the_same_matches_whatever_else_is_in_the_run():
 
 
 def test_verification_goes_on_for_as_long_as_it_finds_matches(monkeypatch):
-    monkeypatch.setattr("scip_spot.spotting.candidates.BATCH", 4)
-    monkeypatch.setattr("scip_spot.spotting.candidates.ROUND", 8)
+    monkeypatch.setattr("scip_spot.spotting.verify.verifier.BATCH", 4)
+    monkeypatch.setattr("scip_spot.spotting.verify.verifier.ROUND", 8)
     sheet = Sheet(4, columns=8, rows=6, pitch=110)
     example = sheet.put(PUMP)
     sheet.scatter(PUMP, 47)

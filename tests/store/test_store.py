@@ -16,11 +16,11 @@ import pytest
 
 import scip_spot
 from scip_spot import Example, Settings
-from scip_spot.api.indexing import index
 from scip_spot.cli.main import main
 from scip_spot.drawings.reader import open_drawing
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.registry import build_pipeline
+from scip_spot.indexing.updating import index
 from scip_spot.spotting.spotter import Spotter
 from scip_spot.store import Store
 from scip_spot.store.database import FILE_NAME, StoreError
@@ -195,7 +195,7 @@ def test_a_drawing_that_gains_a_password_loses_its_copy(tmp_path, store):
 def test_a_run_killed_in_the_middle_of_a_write_resumes(sheets, store):
     code = """if True:
         import contextlib, os, sys
-        from scip_spot.api.indexing import index
+        from scip_spot.indexing.updating import index
         from scip_spot.store import database, writing
 
         @contextlib.contextmanager

@@ -11,7 +11,7 @@ import pytest
 import scip_spot
 from scip_spot import Example, Settings, UsageError, Zone
 from scip_spot.cli.main import main
-from scip_spot.legends.records import Legend, SkippedRow
+from scip_spot.symbols.legends.records import Legend, SkippedRow
 from scip_spot.takeoff.zones import corners
 
 BOX = (37, 37, 67, 73)

@@ -1,1 +1,0 @@
-"""Comparing revisions: the public functions and their steps."""

@@ -1,1 +1,0 @@
-"""Review projects: the public class, and the work behind it that reads drawings."""

@@ -1,0 +1,1 @@
+"""`index`: creating a store, or bringing it up to date."""

@@ -1,0 +1,223 @@
+"""Keeping a project in step with its files on disk."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from scip_spot.drawings.content import Content, content_of
+from scip_spot.drawings.drawing import Drawing
+from scip_spot.drawings.inputs import Input, Opener
+from scip_spot.errors import DrawingError, UsageError
+from scip_spot.project.database import Database
+from scip_spot.project.examples import drop_cutouts
+from scip_spot.project.files import (
+    File,
+    PageShape,
+    current_sheets,
+    has_inks,
+    ink_of,
+    list_files,
+    save_file,
+    save_pages,
+    used_sheets,
+)
+from scip_spot.project.views import FileState
+from scip_spot.records import PageResult
+
+IF_MOVED = "name it where it now is, with this project"
+
+
+class Opened(NamedTuple):
+    """A file as this process last saw it: open, or else with a problem."""
+
+    content: Content
+    holder: Input | None
+    problem: str | None
+
+
+class ProjectFiles:
+    """Only `listed`, `file_states` and `sheet` may be called beside another thread's use of PyMuPDF."""
+
+    def __init__(self, database: Database, opener: Opener, notice: Callable[[str], None]) -> None:
+        self._database, self._opener, self.notice = database, opener, notice
+        self._folder = database.path.parent
+        self._names: dict[str, str] = {}
+        self._opened: dict[str, Opened] = {}
+        self._contents: dict[str, Content] = {}
+
+    def probe(self, names: Iterable[str]) -> tuple[list[str], list[PageResult]]:
+        """The paths of the files that open, and why the others do not. They keep these names in results."""
+        paths, unopened = [], []
+        for name in names:
+            path = _absolute(name)
+            self._names.setdefault(path, name)
+            if not os.path.exists(path):  # It may never have been there, so it cannot be put back.
+                unopened += self._opener.probe_batch([(name, name)])[1]
+            elif problem := self._open(path).problem:
+                unopened.append(PageResult(name, 1, searched=False, reason=problem))
+            else:
+                paths.append(path)
+        return paths, unopened
+
+    def add(self, paths: Sequence[str], is_drawing: bool) -> list[int]:
+        """The ids of files that open. One with the content of a file that is gone from its place is that file."""
+        files = self.listed()
+        known = {file.path: file for file in files}
+        seen = {path: self._open(path).content.digest for path in paths}
+        # A new revision may have taken the name while the old one was put aside, so only a missing file moves.
+        gone = [file for file in files if not os.path.exists(file.path)]
+        ids = []
+        for path in paths:
+            file = known.get(path)
+            if file is None and (file := _moved(path, seen, gone)):
+                gone.remove(file)
+            if file and file.path == path and file.is_drawing >= is_drawing:
+                ids.append(file.id)
+            else:
+                with self._database.writing() as database:
+                    ids.append(save_file(database, self._folder, file and file.id, path, is_drawing))
+        return ids
+
+    def refresh(self, only: Collection[int] | None = None) -> None:
+        """Open the files, and recognise the pages of those that have changed. `only` shapes other drawings alone."""
+        with self._database.reading() as database:
+            sheets, used = current_sheets(database), used_sheets(database)
+            homes = {sheets[key]["file"] for (key,) in database.execute("SELECT sheet FROM examples") if key in sheets}
+        for file in self.listed():
+            if only is not None and file.id not in only and file.id not in homes:
+                continue
+            content, holder, _ = self._open(file.path, file.content)
+            if holder and content.digest != file.content.digest:
+                try:
+                    self._take_pages(file, content, holder)
+                except DrawingError as error:
+                    self._opened[file.path] = Opened(content, None, str(error))
+            elif holder and content.stamp not in ("", file.content.stamp) and self._database.is_saved:
+                with self._database.writing(counts=False) as database:
+                    stamped = [content.stamp, file.id, content.digest]
+                    database.execute("UPDATE files SET stamp = ? WHERE id = ? AND digest = ?", stamped)
+        with self._database.reading() as database:
+            rows = [row for key, row in current_sheets(database).items() if key in used]
+        self.note_inks(rows)
+
+    def note_inks(self, sheets: Iterable[sqlite3.Row]) -> None:
+        """Hash the ink of these sheets, to know them if their files are saved again. Unused sheets are spared it."""
+        for row in sheets:
+            if row["ink"] is not None or not self._database.is_saved:
+                continue
+            with suppress(DrawingError):
+                with self.holder(row).open() as drawing:
+                    ink = ink_of(drawing, row["page"])
+                self._check(row)
+                with self._database.writing(counts=False) as database:
+                    database.execute("UPDATE sheets SET ink = ? WHERE id = ?", [ink, row["id"]])
+
+    def listed(self) -> list[File]:
+        with self._database.reading() as database:
+            return list_files(database, self._folder)
+
+    def file_states(self, only: Collection[int] | None = None) -> dict[int, FileState]:
+        """Each drawing's name, and what is wrong with it at this moment."""
+        files = (file for file in self.listed() if file.is_drawing and (only is None or file.id in only))
+        return {file.id: FileState(self._name(file.path), self._problem(file)) for file in files}
+
+    def sheet(self, key: int) -> sqlite3.Row:
+        """A drawing's sheet that is as the project knows it."""
+        with self._database.reading() as database:
+            row = current_sheets(database).get(key)
+        if row is None or not row["is_drawing"]:
+            raise UsageError("that sheet is not in the project; its drawing may have changed")
+        self._check(row)
+        return row
+
+    def holder(self, sheet: sqlite3.Row) -> Input:
+        """The file of a sheet, if it still holds that sheet."""
+        _, holder, problem = self._open(self._check(sheet))
+        if holder is None:
+            raise DrawingError(problem)
+        return holder
+
+    def _check(self, sheet: sqlite3.Row) -> str:
+        with self._database.reading() as database:
+            (file,) = list_files(database, self._folder, sheet["file"])
+        if problem := self._problem(file._replace(content=Content("", sheet["digest"]))):
+            raise DrawingError(problem)
+        return file.path
+
+    def _problem(self, file: File) -> str | None:
+        try:
+            digest = self._content(file.path).digest
+        except DrawingError as error:
+            return str(error)
+        opened = self._opened.get(file.path)
+        if opened and opened.problem and opened.content.digest == digest:
+            return opened.problem
+        if digest != file.content.digest:
+            return f"{self._name(file.path)}: the file has changed since it was opened; search again to read it anew"
+        return None
+
+    def _name(self, path: str) -> str:
+        inside = os.path.join(os.getcwd(), "")
+        return self._names.get(path, path.removeprefix(inside))
+
+    def _content(self, path: str, saved: Content | None = None) -> Content:
+        self._contents[path] = content_of(path, self._contents.get(path, saved), IF_MOVED)
+        return self._contents[path]
+
+    def _open(self, path: str, saved: Content | None = None) -> Opened:
+        content, name = Content("", ""), self._name(path)
+        try:
+            content = self._content(path, saved)
+            if path not in self._opened or self._opened[path].content.digest != content.digest:
+                self._opened[path] = Opened(content, self._opener.probe(name, name), None)
+        except DrawingError as error:
+            self._opened[path] = Opened(content, None, str(error))
+        return self._opened[path]
+
+    def _take_pages(self, file: File, content: Content, holder: Input) -> None:
+        with self._database.reading() as database:
+            compare = has_inks(database, file.id)
+        with holder.open() as drawing:
+            shapes = [_shape(drawing, number, compare) for number in range(1, drawing.page_count + 1)]
+        with self._database.writing() as database:
+            changed = save_pages(database, file.id, content, shapes)
+            if is_protected(holder):
+                drop_cutouts(database, file.id)
+        if changed and file.is_drawing:
+            self.notice(
+                f"{holder.file} has changed: what was page {', '.join(map(str, changed))} is gone or different. "
+                "Its matches, decisions and zones are set aside, and come back if the page does"
+            )
+
+
+def is_protected(holder: Input) -> bool:
+    """Whether the file opens only with a password."""
+    if holder.password is None:
+        return False
+    return not Opener(None).probe_batch([(holder.source, holder.file)])[0]
+
+
+def _absolute(name: str) -> str:
+    """Links to folders are followed, as for the project itself, so that the path between the two is the real one."""
+    folder, base = os.path.split(name)
+    return os.path.join(os.path.realpath(folder), base)
+
+
+def _moved(path: str, digests: dict[str, str], gone: Sequence[File]) -> File | None:
+    """The file that had this content, or else the only one that had this name; its pages are then told by ink."""
+    same = [file for file in gone if file.content.digest == digests[path]]
+    named = [file for file in same or gone if os.path.basename(file.path) == os.path.basename(path)]
+    if same:
+        return (named or same)[0]
+    return named[0] if len(named) == 1 and named[0].content.digest not in digests.values() else None
+
+
+def _shape(drawing: Drawing, number: int, with_ink: bool) -> PageShape:
+    """A page that cannot be read is still a sheet, so that a search reports it."""
+    shape = PageShape(1, 1, None)
+    with suppress(DrawingError):
+        shape = PageShape(*drawing.page_size(number), None)
+        shape = shape._replace(ink=ink_of(drawing, number) if with_ink else None)
+    return shape

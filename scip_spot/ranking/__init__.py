@@ -1,0 +1,1 @@
+"""`rank`: retrieval of isolated symbols, as in the paper."""

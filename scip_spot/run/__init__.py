@@ -1,0 +1,1 @@
+"""One search over many pages: its inputs, its scope and its workers."""

@@ -1,0 +1,1 @@
+"""Stage 5: scored candidates become counted and doubtful matches."""

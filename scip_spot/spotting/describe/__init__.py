@@ -1,0 +1,1 @@
+"""Stage 1: a page becomes contours, frames and visual words. No symbol affects it, so a store can keep it."""

@@ -1,0 +1,155 @@
+"""A page described once: for each level and tile, its contour, its frames and their codes."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scip_spot.host.protocols import Floats, Model, Pipeline, View
+from scip_spot.kernels import kernel
+from scip_spot.lanes import LANES, first_mark, load, marks, numbers, store, where, zeros
+from scip_spot.spotting.describe.windows import WINDOW_APRON_PX, page_windows
+from scip_spot.spotting.geometry.contours import Ink, Ints, points_from, trace
+from scip_spot.spotting.geometry.pyramid import Pyramid
+from scip_spot.spotting.threads import spread
+
+RADIUS_PX = 11.0  # of a descriptor, at every level: a quarter to a half of the symbols searched there
+TILE_PX = 768
+APRON_PX = 20  # round a tile, for its frames' descriptors to look into
+# A pose may start at one end of a symbol, reach to the other, and then move and grow as it is fitted.
+MARGIN_REACHES, MARGIN_SLACK_PX = 2.3, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    """(n, 4) `contour`, (m, 4) `frames` and m rows of `codes`, in the level's pixels."""
+
+    contour: Floats
+    frames: Floats
+    codes: NDArray[Any]
+
+    @cached_property
+    def bounds(self) -> tuple[int, ...]:
+        """Left, top, right and bottom of the frames, of which there must be some."""
+        x, y = self.frames[:, 0], self.frames[:, 1]
+        return int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1
+
+
+Key = tuple[int, int]  # column and row
+Level = dict[Key, Tile]  # blank tiles are absent
+
+
+class DescribedPage:
+    """One page's ink. Each level is described when it is first needed, unless it is `stored`, and kept."""
+
+    def __init__(self, ink: Ink, pipeline: Pipeline, model: Model, stored: Mapping[int, Level] | None = None) -> None:
+        self.pyramid, self.pipeline, self.model = Pyramid(ink), pipeline, model
+        self._stored = stored or {}
+        self._levels: dict[int, Level] = {}
+
+    def level(self, number: int) -> Level:
+        if number not in self._levels and number in self._stored:
+            self._levels[number] = self._stored[number]
+        elif number not in self._levels:
+            rows, columns = (-(-side // TILE_PX) for side in self.pyramid.shape(number))
+            keys = [(column, row) for row in range(rows) for column in range(columns)]
+            tiles = spread(partial(_describe_tile, self.pyramid, self.pipeline, self.model, number), keys)
+            self._levels[number] = {key: tile for key, tile in zip(keys, tiles, strict=True) if tile}
+        return self._levels[number]
+
+
+def _describe_tile(pyramid: Pyramid, pipeline: Pipeline, model: Model, level: int, key: Key) -> Tile | None:
+    height, width = pyramid.shape(level)
+    corner = np.array(key) * TILE_PX
+    size = np.minimum(TILE_PX, (width, height) - corner)
+    apron = WINDOW_APRON_PX if pipeline.by_windows else APRON_PX
+    ink = pyramid.crop(level, *(corner - apron), *(size + 2 * apron))
+    if not ink.any():
+        return None
+    view = View(ink, trace(ink), RADIUS_PX)
+    # Contours that the page's edge cuts off fall just outside it, and belong to no tile.
+    low, high = np.full(2, apron - 0.5), size + apron - 0.5
+    frames = page_windows(ink) if pipeline.by_windows else pipeline.detector.detect(view)
+    frames = frames.compress(within(frames, low, high), axis=0)
+    codes = pipeline.index.encode(model, pipeline.descriptor.describe(view, frames), False)
+    shift = np.array([*(corner - apron), 0, 0], np.float32)
+    return Tile(view.contour.compress(within(view.contour, low, high), axis=0) + shift, frames + shift, codes)
+
+
+def blocks(level: Level) -> list[list[Key]]:
+    """The tiles that have frames, in squares of up to four, which are searched as one to spread the fixed costs."""
+    squares = defaultdict(list)
+    for (column, row), tile in level.items():
+        if len(tile.frames):
+            squares[column // 2, row // 2].append((column, row))
+    return list(squares.values())
+
+
+def surroundings(
+    level: Level, block: Sequence[Key], reach_px: float
+) -> tuple[Tile, NDArray[np.bool_], tuple[int, int], tuple[int, int]]:
+    """A block's frames with room round them for any pose that starts there, of a symbol that reaches so far.
+
+    Return that area, which of its frames are the block's own, its corner in the level's pixels, and its size.
+    """
+    margin, (x0, y0, x1, y1) = (
+        int(MARGIN_REACHES * reach_px) + MARGIN_SLACK_PX,
+        zip(*(level[key].bounds for key in block), strict=True),
+    )
+    left, top, right, bottom = min(x0) - margin, min(y0) - margin, max(x1) + margin, max(y1) + margin
+    keys = product(range(left // TILE_PX, right // TILE_PX + 1), range(top // TILE_PX, bottom // TILE_PX + 1))
+    tiles = [level[key] for key in dict.fromkeys([*block, *keys]) if key in level]
+    contour = np.empty((sum(len(tile.contour) for tile in tiles), 4), np.float32)
+    frames = np.empty((sum(len(tile.frames) for tile in tiles), 4), np.float32)
+    rows, codes = np.empty(max(len(contour), len(frames)), np.int32), []
+    points = taken = 0
+    for tile in tiles:
+        points += _cut(tile.contour, True, left, top, right - 1, bottom - 1, contour[points:], rows)
+        count = _cut(tile.frames, False, left, top, right - 1, bottom - 1, frames[taken:], rows)
+        codes.append(tile.codes.take(rows[:count], axis=0))
+        taken += count
+    area = Tile(contour[:points], frames[:taken], np.concatenate(codes))
+    own = np.arange(taken) < sum(len(level[key].frames) for key in block)
+    return area, own, (left, top), (right - left, bottom - top)
+
+
+@kernel
+def _cut(
+    points: Floats, is_traced: bool, left: int, top: int, right: int, bottom: int, inside: Floats, rows: Ints
+) -> int:
+    """Put those of (n, 4) points that lie in a rectangle `inside`, counted from its corner, and note their `rows`.
+
+    Return how many there are. Traced points come row by row of pixels, so most need not be looked at.
+    """
+    first, last, count = 0, len(points), np.uint32(0)
+    if is_traced:
+        first, last = int(np.searchsorted(points[:, 1], top - 2)), int(np.searchsorted(points[:, 1], bottom + 2))
+    corner = np.float32(left), np.float32(top), np.float32(0), np.float32(0)
+    shifts = where(numbers() & 3 == 0, zeros() + left, where(numbers() & 3 == 1, zeros() + top, 0))
+    for start in range(first, last, LANES):
+        x, y, _, _ = points_from(points, start)
+        wanted = marks((x >= left) & (x < right) & (y >= top) & (y < bottom) & (numbers() < last - start))
+        if wanted == (1 << LANES) - 1:
+            for at in range(0, 4 * LANES, LANES):
+                store(inside, 4 * count + at, load(points, 4 * start + at) - shifts)
+            store(rows, count, numbers() + start)
+            count, wanted = count + np.uint32(LANES), 0
+        while wanted:
+            row, wanted = np.uint32(start + first_mark(wanted)), wanted & (wanted - 1)
+            point = points[row, 0], points[row, 1], points[row, 2], points[row, 3]
+            for column in range(4):
+                inside[count, column] = point[column] - corner[column]
+            rows[count] = row
+            count += np.uint32(1)
+    return int(count)
+
+
+def within(points: Floats, low: NDArray[Any], high: NDArray[Any]) -> NDArray[np.bool_]:
+    """Which of (n, k) points, x and y first, lie in a rectangle."""
+    x, y = points[:, 0], points[:, 1]
+    return (x >= float(low[0])) & (x < float(high[0])) & (y >= float(low[1])) & (y < float(high[1]))

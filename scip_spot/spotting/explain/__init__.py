@@ -1,0 +1,1 @@
+"""After the stages: why a candidate was not counted, and what the user could try."""

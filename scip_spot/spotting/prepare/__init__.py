@@ -1,0 +1,1 @@
+"""Once a run: an example becomes an exemplar, which is what the stages search for."""

@@ -1,0 +1,1 @@
+"""Stage 2: windows and pairs of words give rough poses."""

@@ -1,0 +1,127 @@
+"""Which sizes to try on a page, and how well a rough pose must fit at each."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+from scip_spot.host.protocols import Model, Pipeline
+from scip_spot.records import Box
+from scip_spot.spotting.describe.levels import DescribedPage, blocks, within
+from scip_spot.spotting.geometry.fitting import COLUMNS, FIT, MIRRORED, SCALE, Poses, X, Y
+from scip_spot.spotting.geometry.thinning import thin_out
+from scip_spot.spotting.prepare.targets import STEPS_AN_OCTAVE, Target
+from scip_spot.spotting.prepare.templates import Template
+from scip_spot.spotting.propose.poses import LENIENT, poses_in
+from scip_spot.spotting.propose.queries import Query, make_query
+from scip_spot.spotting.threads import spread
+
+# Fits are shares of a query's contour.
+STRICT_FITS = (0.55, 0.76)  # the range of the least fit at sizes not known to be used
+UNKNOWN_SIZE_FIT = 0.62  # the least, where no size is known
+PROVING_FIT = 0.66  # the least that shows a size to be in use
+NEAR_BEST = 0.08  # where no size is known, a fit within this of the best proves its size
+# Among the poses at the example's size, best first: the rank of a usual true match, and of a chance fit.
+USUAL_RANK, CHANCE_RANK = 7, 120
+# A pose at another size is kept, or proves that size, within so much of the usual fit or so much above chance.
+KEPT_BELOW_USUAL, KEPT_ABOVE_CHANCE = 0.18, 0.05
+PROOF_BELOW_USUAL, PROOF_ABOVE_CHANCE = 0.04, 0.18
+CLEAR_MIRROR_FIT, MIRROR_LEAD = 0.85, 0.08  # a mirror image that fits so well, and so much better, is one
+
+Request = tuple[Target, set[float], float]  # sizes to search, and the least fit
+
+
+class Proposer:
+    """Queries are made when first needed, and kept for later pages."""
+
+    def __init__(self, pipeline: Pipeline, model: Model) -> None:
+        self.pipeline, self.model = pipeline, model
+        self._made: dict[tuple[Template, float, bool, int, bool], Query | None] = {}
+
+    def propose(self, page: DescribedPage, targets: Sequence[Target], ignored: Sequence[Box] = ()) -> list[Poses]:
+        """Return (n, COLUMNS) rough poses for each target, with none centred in the `ignored` boxes, in pixels.
+
+        The example's own size is searched leniently, the others strictly, then leniently those that the page uses.
+        """
+        own = [{1.0} & set(target.size_steps) if target.trusted else set() for target in targets]
+        first = self._search(page, [(*both, LENIENT) for both in zip(targets, own, strict=True)], ignored)
+        bars = [_bars(poses, t.template) if done else None for t, poses, done in zip(targets, first, own, strict=True)]
+        others = [
+            (target, set(target.size_steps) - done, bar[0] if bar else UNKNOWN_SIZE_FIT)
+            for target, done, bar in zip(targets, own, bars, strict=True)
+        ]
+        second = self._search(page, others, ignored)
+        used = [
+            (target, _used_sizes(poses, target, bar and bar[1]) - done, LENIENT)
+            for target, poses, done, bar in zip(targets, second, own, bars, strict=True)
+        ]
+        found = map(np.concatenate, zip(first, second, self._search(page, used, ignored), strict=True))
+        return [_allowed(poses, target) for poses, target in zip(found, targets, strict=True)]
+
+    def _search(self, page: DescribedPage, requests: Sequence[Request], ignored: Sequence[Box]) -> list[Poses]:
+        by_level: dict[int, list[tuple[int, tuple[Query, float]]]] = {}
+        for number, queries in enumerate(spread(self._queries, requests)):
+            for query in queries:
+                by_level.setdefault(query.level, []).append((number, (query, requests[number][2])))
+        tasks = [(level, block) for level in sorted(by_level) for block in blocks(page.level(level))]
+        results = spread(lambda task: poses_in(page, *task, [each for _, each in by_level[task[0]]]), tasks)
+        found: list[list[Poses]] = [[np.empty((0, COLUMNS))] for _ in requests]
+        for (level, _), result in zip(tasks, results, strict=True):
+            for (number, _), poses in zip(by_level[level], result, strict=True):
+                found[number].append(poses)
+        return [_outside(np.concatenate(parts), ignored) for parts in found]
+
+    def _queries(self, request: Request) -> list[Query]:
+        target, sizes, least = request
+        template, thorough = target.template, least == LENIENT
+        # A slim symbol has few points to start from, so even if it is symmetric it needs the chances of both hands.
+        hands = (False,) if template.is_own_mirror and (thorough or template.slimness < 1) else (False, True)
+        keys = [
+            (template, target.unit_scale * size, mirrored, target.finest_level, thorough)
+            for size in sorted(filter(target.is_searchable, sizes))
+            for mirrored in hands
+        ]
+        for key in keys:
+            if key not in self._made:
+                self._made[key] = make_query(*key[:4], self.pipeline, self.model, thorough)
+        return [query for key in keys if (query := self._made[key])]
+
+
+def _outside(poses: Poses, boxes: Sequence[Box]) -> Poses:
+    for box in boxes:
+        poses = poses[~within(poses, np.array(box[:2]), np.array(box[2:]))]
+    return poses
+
+
+def _allowed(poses: Poses, target: Target) -> Poses:
+    poses = poses if target.settings.mirror else _unmirrored(poses, target.template)
+    return poses[target.allows(poses)]
+
+
+def _unmirrored(poses: Poses, template: Template) -> Poses:
+    """Drop the mirrored poses, and others on a clear mirror image, which could pass for a damaged symbol."""
+    plain, mirrored = (
+        poses[poses[:, MIRRORED] == 0],
+        poses[(poses[:, MIRRORED] == 1) & (poses[:, FIT] > CLEAR_MIRROR_FIT)],
+    )
+    places, reach = shapely.points(plain[:, [X, Y]]), template.size_px * template.zoom * plain[:, SCALE] / 2
+    own, other = shapely.STRtree(shapely.points(mirrored[:, [X, Y]])).query(places, "dwithin", reach)
+    return np.delete(plain, own[mirrored[other, FIT] > plain[own, FIT] + MIRROR_LEAD], axis=0)
+
+
+def _bars(poses: Poses, template: Template) -> tuple[float, float]:
+    """From the poses at the example's size: the least rough fit to keep at other sizes, and one that proves a size.
+
+    Both are low for a dirty example, whose true matches fit badly, and for an unusual one, which chance seldom fits.
+    """
+    fits = poses[thin_out(poses, template.size_px * template.zoom, template.turns, 1, 0.0), FIT]
+    usual, chance = (fits[rank] if len(fits) > rank else LENIENT for rank in (USUAL_RANK, CHANCE_RANK))
+    least = float(np.clip(min(usual - KEPT_BELOW_USUAL, chance + KEPT_ABOVE_CHANCE), *STRICT_FITS))
+    return least, min(usual - PROOF_BELOW_USUAL, chance + PROOF_ABOVE_CHANCE)
+
+
+def _used_sizes(poses: Poses, target: Target, proof: float | None) -> set[float]:
+    proof = poses[:, FIT].max(initial=0) - NEAR_BEST if proof is None else proof
+    good = poses[poses[:, FIT] >= max(PROVING_FIT, proof)]
+    steps = np.unique(np.rint(np.log2(good[:, SCALE] / target.unit_scale) * STEPS_AN_OCTAVE))
+    return {2 ** (int(step) / STEPS_AN_OCTAVE) for step in steps}

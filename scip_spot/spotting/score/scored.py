@@ -1,0 +1,64 @@
+"""One page's candidates with their scores."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scip_spot.spotting.score.conflicts import Conflicts, Scores
+from scip_spot.spotting.verify.candidates import Candidates
+
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """`verified` are all of each target's candidates, with their `first_scores`.
+
+    `candidates` are those `rows` of them that had some hope. The (n,) `scores` and `conflicts` run over these, target
+    after target.
+    """
+
+    verified: Sequence[Candidates]
+    first_scores: Sequence[Scores]
+    rows: Sequence[NDArray[np.intp]]
+    candidates: Sequence[Candidates]
+    conflicts: Conflicts
+    scores: Scores
+    _known: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def is_example(self) -> NDArray[np.bool_]:
+        return np.concatenate([each.is_example for each in self.candidates])
+
+    @cached_property
+    def symbols(self) -> NDArray[np.intp]:
+        """(n,): each candidate's symbol, by number."""
+        return np.repeat([each.target.symbol for each in self.candidates], list(map(len, self.candidates)))
+
+    @cached_property
+    def winners(self) -> NDArray[np.bool_]:
+        """(n,): the candidates that keep their place."""
+        return self.conflicts.winners(self.scores, self.is_example)
+
+    @cached_property
+    def beliefs(self) -> Scores:
+        """(n,): each candidate's score, or 0 if it lost its place."""
+        return self.scores * self.winners
+
+    @cached_property
+    def final_scores(self) -> list[Scores]:
+        """For each target, the beliefs, with 1 for the boxed example."""
+        return self.by_target(np.where(self.is_example, self.winners, self.beliefs))
+
+    def once(self, work: Callable[["Scored"], Outcome]) -> Outcome:
+        """What `work` makes of these scores, which is kept."""
+        if work not in self._known:
+            self._known[work] = work(self)
+        return self._known[work]
+
+    def by_target(self, values: NDArray[Any]) -> list[NDArray[Any]]:
+        return np.split(values, np.cumsum(list(map(len, self.candidates)))[:-1])

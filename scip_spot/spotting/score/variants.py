@@ -1,0 +1,101 @@
+"""Tell a symbol's variants from the symbol when they were not asked for and so cannot compete.
+
+The forests forgive a great deal, as hidden symbols need. These rules then look among the matches for a difference
+that is designed rather than accidental: one that is clean, recurs exactly, and that other matches do not have.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scip_spot.host.protocols import Floats
+from scip_spot.spotting.geometry.fitting import STRETCH
+from scip_spot.spotting.observations import GROWTHS, PASSERS, STRAYS, TONE_STEP_PX, Observations, join, lacks
+from scip_spot.spotting.prepare.templates import LEAD, grid_shape
+from scip_spot.spotting.score.columns import soft_log
+from scip_spot.spotting.score.evidence.recurrence import recurring_flaws, surplus
+from scip_spot.spotting.verify.candidates import Candidates
+
+MOST_OTHERS = 128
+# Shares of the symbol's contour.
+PART_GONE, NOTHING_INSTEAD, LABEL_GONE, LABEL_INK = 0.07, 0.008, 0.03, 0.02
+PART_ADDED, GROWTH, HUGGING, WHOLE, UNCROSSED = 0.025, 0.035, (0.012, 0.12), 0.035, 0.02
+DAMAGING_LACK, DAMAGING_INK = 0.1, 0.04
+# Cosines between two flaws: one that recurs, and one that may be chance.
+SAME_LACK, SAME_ADDITION, CHANCE_LACK, CHANCE_INK = 0.92, 0.88, 0.95, 0.9
+HELD = 0.75  # of a lacking part, by some other match
+LABELLED_MATCHES, LABELLED_SHARE = 3, 0.12  # that must have other ink there for a part to be a label
+TIDY = 0.2  # the greatest share of damaged matches
+EXACT, LOOSELY, RESHAPED, FEW_LOOSE = 0.015, (0.02, 0.06), 0.075, 0.1  # three stretches, and a share of the matches
+FRAME_SECTORS = 13  # of 16
+REFILLED, FILLED_SAMPLES, HOLLOW_SAMPLES = 0.8, 2, 8  # a share of the samples, and so many more
+
+
+def variants(candidates: Candidates, matches: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Return (n,): the candidates that are a related symbol. `matches` is (n,), those believed so far."""
+    rows = np.flatnonzero(matches & ~candidates.is_example)
+    others = candidates.seen.take(rows[:: len(rows) // MOST_OTHERS + 1])
+    if candidates.references:
+        others = join([others, candidates.references.seen])
+    template, seen, masks = candidates.template, candidates.seen, candidates.masks
+    flaws, lacking = recurring_flaws(candidates, others), _lacking(candidates, seen)
+    # Shares of the symbol's own contour: inside its hull, on the rim, further out.
+    extras = seen.extras @ masks.cells[:, :3] / len(template.contour)
+
+    # A part is gone and nothing, such as other text, stands in its place.
+    lesser = (lacking > PART_GONE) & (flaws["repeat_lack"] > SAME_LACK) & (flaws["held"] > HELD)
+    lesser &= flaws["amount_near"] < soft_log(NOTHING_INSTEAD)
+    # Where other matches do have something else there, the part is a label, and a symbol may go without one.
+    inside = others.extras[:, :PASSERS].sum(axis=1) @ masks.cells[:, 0] / len(template.contour)
+    least_labelled = max(LABELLED_MATCHES, LABELLED_SHARE * len(others))
+    lesser &= np.count_nonzero((_lacking(candidates, others) > LABEL_GONE) & (inside > LABEL_INK)) < least_labelled
+
+    # A part is added: within the outline, small and hugging it, or all round it. Tags and walls are none of these.
+    within = extras[:, GROWTHS, 0] > GROWTH
+    hugging = (extras[:, STRAYS, :2].sum(axis=1) > HUGGING[0]) & (extras[:, STRAYS].sum(axis=1) < HUGGING[1])
+    greater = (
+        (within | hugging | _framed(candidates)) & (flaws["amount_wide"] > soft_log(PART_ADDED)) & (lacking < WHOLE)
+    )
+    greater &= (
+        (flaws["repeat_wide"] > SAME_ADDITION) & (flaws["plainer_share_wide"] > 0) & (extras[:, PASSERS, 0] < UNCROSSED)
+    )
+
+    # Where many matches are damaged, two of them will be damaged alike by chance.
+    damaged = ((lacking > DAMAGING_LACK) & (flaws["second_repeat_lack"] < CHANCE_LACK)) | (
+        (flaws["amount_near"] > soft_log(DAMAGING_INK)) & (flaws["second_repeat_near"] < CHANCE_INK)
+    )
+    is_tidy = damaged[rows].sum() <= TIDY * len(rows)
+
+    # Other proportions, where the symbol is otherwise drawn exactly: the letter O beside a circle.
+    stretches = np.abs(others.poses[:, STRETCH])
+    is_exact = (stretches < EXACT).sum() >= 2 and (
+        (stretches > LOOSELY[0]) & (stretches < LOOSELY[1])
+    ).mean() < FEW_LOOSE
+    reshaped = is_exact & (np.abs(seen.poses[:, STRETCH]) > RESHAPED) & (lacking < PART_GONE)
+
+    return (((lesser | greater | reshaped) & is_tidy) | _refilled(candidates)) & ~candidates.is_example
+
+
+def _lacking(candidates: Candidates, seen: Observations) -> Floats:
+    """The share that is missing, wires aside."""
+    return lacks(seen) @ (candidates.template.weights * (candidates.template.kinds < LEAD))
+
+
+def _framed(candidates: Candidates) -> NDArray[np.bool_]:
+    """Whether there is more ink in nearly every direction outside the symbol."""
+    rows, columns = grid_shape(candidates.template, TONE_STEP_PX)
+    y, x = np.indices((rows, columns)).reshape(2, -1)
+    sectors = np.eye(16, dtype=np.float32)[
+        (np.arctan2(y - rows / 2, x - columns / 2) / np.pi * 8 + 16).astype(int) % 16
+    ]
+    outside = 1 - candidates.masks.samples[:, :1]
+    return (surplus(candidates, candidates.seen) @ (sectors * outside) > 1).sum(axis=1) >= FRAME_SECTORS
+
+
+def _refilled(candidates: Candidates) -> NDArray[np.bool_]:
+    """Filled for hollow, or hollow or grey for filled, over more of the symbol than a blot or an erasure takes."""
+    tones = candidates.seen.tones
+    dark = (tones > tones.max(axis=1, keepdims=True) / 2).astype(np.float32)
+    fill, paper = candidates.masks.samples[:, 2:].T
+    return (dark @ paper > REFILLED * paper.sum() + FILLED_SAMPLES) | (
+        (1 - dark) @ fill > REFILLED * fill.sum() + HOLLOW_SAMPLES
+    )

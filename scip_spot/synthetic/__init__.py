@@ -1,1 +1,0 @@
-"""Seeded, made-up drawings with known answers. The vocabulary and the verdict are fitted to these alone."""

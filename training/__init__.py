@@ -1,0 +1,1 @@
+"""Synthetic sheets, and the scripts that fit the shipped models to them."""

@@ -1,0 +1,1 @@
+"""Seeded synthetic sheets, to which the shipped models are fitted."""
