@@ -53,11 +53,11 @@ def test_an_examples_page_is_read_once_and_no_page_outlives_its_search(tmp_path,
         cv2.imwrite(f"{name}.png", drawing((40, 40)))
     prepared, seen, alive = [], [], []
 
-    def prepare(self, examples, levels):
+    def prepare(self, examples, *_):
         prepared.extend(weakref.ref(page) for _, page in examples)
         return ()
 
-    def search(self, page, symbols, levels):
+    def search(self, page, symbols, *_):
         gc.collect()
         alive.append([earlier() is not None for earlier in seen])
         seen.append(weakref.ref(page))

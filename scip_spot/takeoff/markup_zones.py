@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from scip_spot.drawings.inputs import Input, Opener
-from scip_spot.drawings.markups import read_markups
-from scip_spot.drawings.pdf import PdfDrawing, reading
 from scip_spot.errors import UsageError
 from scip_spot.progress import ignore
 from scip_spot.records import Source, Zone
@@ -27,6 +25,9 @@ def read_zones(
 
 def zones_in(holder: Input, numbers: Iterable[int], notice: Callable[[str], None]) -> list[Zone]:
     """The zones on those pages."""
+    from scip_spot.drawings.markups import read_markups
+    from scip_spot.drawings.pdf import PdfDrawing, reading
+
     with holder.open() as drawing, reading(holder.file):
         if not isinstance(drawing, PdfDrawing):
             return []

@@ -25,9 +25,9 @@ from starlette.requests import ClientDisconnect
 import scip_spot
 from scip_spot.cli.launch import tune_process
 from scip_spot.cli.main import main
+from scip_spot.review.backend import ChildQueue
 from scip_spot.review.child import Child
 from scip_spot.review.work import Recipe, Work
-from scip_spot.symbols.legends.parts import Line
 
 
 def picture(server, path):
@@ -164,7 +164,7 @@ def test_a_request_that_is_given_up_while_it_waits_is_skipped():
             return self in gone
 
     async def ask():
-        line = Line(Slow())
+        line = ChildQueue(Slow())
         calls = [asyncio.create_task(line.call(name, unless_gone=Asker(name))) for name in "abc"]
         await asyncio.sleep(0.01)
         gone.add("b")
