@@ -10,7 +10,7 @@ from scip_spot.cli.main import COMMANDS, main
 
 ROOT = Path(__file__).parents[1]
 DOCS = sorted(ROOT.glob("docs/*.md"))
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *DOCS, *sorted(ROOT.glob("examples/**/README.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *DOCS, *sorted(ROOT.glob("examples/**/README.md"))]
 
 
 def prose(page):
@@ -39,7 +39,8 @@ def test_links_resolve(page):
 
 
 def test_the_readme_links_to_every_page():
-    assert {page.resolve() for page in DOCS} - {file for file, _ in links(ROOT / "README.md")} == set()
+    linked = {file for file, _ in links(ROOT / "README.md")}
+    assert {page.resolve() for page in (*DOCS, ROOT / "ARCHITECTURE.md")} - linked == set()
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -34,7 +34,7 @@ from scip_spot.takeoff.patterns import read_patterns
 class Project:
     """Opens the project file at `path`, or makes it, and adds `drawings` and those of a `store` to it.
 
-    Every change is saved at once, and threads and processes may share the file. The methods that docs/project.md
+    Every change is saved at once, and threads and processes may share the file. The methods that docs/api.md
     marks read drawings, which only one thread of a process may do at a time. `password` may be several. Only the
     constructor calls `ask_password`. `against` is an older revision to `compare` with, and is not saved.
     """
