@@ -1,1 +1,1 @@
-"""The search of one page. `pipeline.spot` runs the stages, and each stage is a folder."""
+"""The search of one page. `Spotter.spot` runs the stages, and each stage is a folder."""
