@@ -39,6 +39,15 @@ def annotations_of(page: pymupdf.Page) -> Iterator[mupdf.PdfObj]:
     return (mupdf.pdf_array_get(listed, k) for k in range(mupdf.pdf_array_len(listed)))
 
 
+def is_on_hidden_layer(page: pymupdf.Page, annotation: mupdf.PdfObj) -> bool:
+    layer = mupdf.pdf_dict_get(annotation, mupdf.PDF_ENUM_NAME_OC)
+    if not layer.m_internal:
+        return False
+    document = mupdf.pdf_specifics(page.parent.this)
+    # The wrapper of this function refuses to go without resources.
+    return bool(mupdf.ll_pdf_is_ocg_hidden(document.m_internal, None, "View", layer.m_internal))
+
+
 def to_display(page: pymupdf.Page) -> mupdf.FzMatrix:
     """The map from PDF space to the displayed page."""
     # `Page.transformation_matrix` drops box offsets and UserUnit on rotated pages.
@@ -96,13 +105,12 @@ def _is_lettered(box: Box, ink: NDArray[np.uint8], zoom: float) -> bool:
 
 
 def _comments(page: pymupdf.Page) -> Iterator[Text]:
-    shown, document = to_display(page), mupdf.pdf_specifics(page.parent.this)
+    shown = to_display(page)
     for each in annotations_of(page):
         if mupdf.pdf_dict_get_text_string(each, mupdf.PDF_ENUM_NAME_T) != SHX_AUTHOR:
             continue
         words = " ".join(mupdf.pdf_dict_get_text_string(each, mupdf.PDF_ENUM_NAME_Contents).split())
-        layer = mupdf.pdf_dict_get(each, mupdf.PDF_ENUM_NAME_OC)
-        if words and not (layer.m_internal and mupdf.pdf_is_ocg_hidden(document, None, "View", layer)):
+        if words and not is_on_hidden_layer(page, each):
             rect = mupdf.fz_transform_rect(mupdf.pdf_dict_get_rect(each, mupdf.PDF_ENUM_NAME_Rect), shown)
             # A comment does not say which way its lettering runs.
             is_turned = len(words) > 2 and rect.y1 - rect.y0 > 1.2 * (rect.x1 - rect.x0)
