@@ -196,7 +196,8 @@ def test_a_run_killed_in_the_middle_of_a_write_resumes(sheets, store):
     code = """if True:
         import contextlib, os, sys
         from scip_spot.indexing.updating import index
-        from scip_spot.store import database, writing
+        from scip_spot.indexing import writing
+        from scip_spot.store import database
 
         @contextlib.contextmanager
         def dying(folder, write):
