@@ -193,7 +193,10 @@ def main() -> None:
             if sheet.number == 1:
                 draw_legend(sheet)
             sheet.finish()
-            instances += sheet.instances
+            # A legend's pictures are no devices.
+            instances += [
+                each | {"ignore": True} if each.get("condition") == "legend" else each for each in sheet.instances
+            ]
         document.save(HERE / "office.pdf", garbage=3, deflate=True, no_new_id=True)
     save_symbols(HERE / "symbols")
     truth = {

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         Result,
         SymbolResult,
         Text,
+        Variant,
         Zone,
     )
     from scip_spot.reports.output import Output
@@ -51,7 +52,7 @@ _NAMES = {
     "project.project": "Project",
     "project.records": "Item Review ReviewExample ReviewSymbol ReviewZone SetAside Sheet",
     "ranking.ranking": "rank",
-    "records": "Advice Attempt Example Match PageResult Ranked Ranking Result SymbolResult Text Zone",
+    "records": "Advice Attempt Example Match PageResult Ranked Ranking Result SymbolResult Text Variant Zone",
     "reports.output": "Output",
     "reports.plugin_list": "plugins",
     "revisions.comparing": "compare compare_results",

@@ -3,6 +3,7 @@
 Coordinates are those of the page as displayed: origin top left, y down; points for a PDF, pixels for an image.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
@@ -89,6 +90,7 @@ class Match:
 
     `decision` is a person's, from a project. Nothing was measured of an added match: its `score`, `rotation`,
     `scale` and `visible` are NaN. `tag` is the text that belongs to the match, and `zone` the name of its zone.
+    A doubtful match that is another device of the symbol's family has the number of its `Variant`.
     """
 
     file: str
@@ -106,6 +108,22 @@ class Match:
     decision: Literal["accepted", "added"] | None = None
     tag: str | None = None
     zone: str | None = None
+    variant: int | None = None
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A group of doubtful matches that differ from their `symbol` alike and by design: most likely another device.
+
+    Its matches have its `number`, which counts from 1 for each symbol. `picture` is one of them, turned as the example
+    lies: (height, width, 3) uint8 RGB. `shape` and `hue` are what tells one variant from another.
+    """
+
+    symbol: str
+    number: int
+    picture: NDArray[Any] = field(repr=False, compare=False)
+    shape: NDArray[Any] = field(repr=False, compare=False)
+    hue: int = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -136,7 +154,8 @@ class PageResult:
     until it has been for every symbol; `searched_for` then names those that it has been, and it may have matches.
 
     `excluded` are the matches that an exclusion zone, named in their `zone`, took out of `matches`, and `filtered`
-    those that a filter on tags did. A page without `has_text` can have no tags.
+    those that a filter on tags did. A page without `has_text` can have no tags. `in_legend` are the matches that
+    were recognised as a legend's pictures, and `markups` the kind of each annotation that was not searched.
     """
 
     file: str
@@ -150,6 +169,9 @@ class PageResult:
     has_text: bool = False
     excluded: tuple[Match, ...] = field(default=(), repr=False)
     filtered: tuple[Match, ...] = field(default=(), repr=False)
+    variants: tuple[Variant, ...] = field(default=(), repr=False)
+    in_legend: tuple[Match, ...] = field(default=(), repr=False)
+    markups: tuple[str, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
@@ -183,6 +205,7 @@ class Result:
     advice: tuple[Advice, ...] = ()
     zones: tuple[Zone, ...] = ()
     splits: tuple[str, ...] = ()
+    variants: tuple[Variant, ...] = ()
 
     @property
     def matches(self) -> tuple[Match, ...]:
@@ -195,6 +218,11 @@ class Result:
         for match in self.matches:
             counts[match.symbol] += match.status == status
         return counts
+
+    def variant_counts(self) -> dict[Variant, int]:
+        """The matches of each variant that has any."""
+        counts = Counter((match.symbol, match.variant) for match in self.matches if match.status == "doubtful")
+        return {each: count for each in self.variants if (count := counts[each.symbol, each.number])}
 
     def sizes_found(self, symbol: str) -> Sizes | None:
         """The least and greatest `scale` of the symbol's counted matches, where any was measured."""

@@ -14,7 +14,7 @@ from scip_spot.cli.main import main
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 TRUTH = json.loads((EXAMPLES / "truth.json").read_text())
-PLACED = TRUTH["documents"][0]["instances"]
+PLACED = [instance for instance in TRUTH["documents"][0]["instances"] if not instance.get("ignore")]
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,7 @@ ORDER = [
     *["kernels", "lanes", "progress", "settings", "records", "errors"],
 ]
 STAGES = [
-    *["spotter", "explain", "decide", "score", "verify", "propose", "describe", "prepare"],
+    *["spotter", "resizing", "gathering", "explain", "decide", "score", "verify", "propose", "describe", "prepare"],
     *["observations", "geometry", "threads", "__init__"],
 ]
 HOST = sorted(path.relative_to(ROOT) for path in (ROOT / "scip_spot").rglob("*.py"))

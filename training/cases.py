@@ -1,92 +1,179 @@
 """Searches of synthetic sheets, with the right answer for each candidate."""
 
-from dataclasses import dataclass
+import gzip
+import pickle
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.drawings.page import Page
+from scip_spot.errors import UsageError
+from scip_spot.host.protocols import Floats
 from scip_spot.host.registry import build_pipeline
 from scip_spot.records import Example
 from scip_spot.settings import Settings
 from scip_spot.spotting.describe import vocabulary
-from scip_spot.spotting.describe.levels import DescribedPage
-from scip_spot.spotting.geometry.fitting import FIT, SCALE
+from scip_spot.spotting.gathering import gather
+from scip_spot.spotting.geometry.fitting import FIT, SCALE, X, Y, matrices
 from scip_spot.spotting.prepare.exemplars import Symbol, fingerprint, make_exemplar
-from scip_spot.spotting.prepare.targets import targets_on
+from scip_spot.spotting.prepare.targets import Target, targets_on
 from scip_spot.spotting.propose.proposer import Proposer
+from scip_spot.spotting.threads import threads
+from scip_spot.spotting.verify import verifier
 from scip_spot.spotting.verify.candidates import Candidates
-from scip_spot.spotting.verify.verifier import verify
-from training.synthetic.sheets import Sheet, make_sheet
+from training.synthetic.drills import CONTEXT_DRILLS, DRILLS
+from training.synthetic.families import WILDCARDS
+from training.synthetic.shapes import Shape
+from training.synthetic.sheets import Sheet, make_sheet, picture_of
 
-# A RELATIVE is another symbol in plain view; on a HIDDEN_RELATIVE, damage or clutter may mask the difference.
-WRONG, RIGHT, UNCLEAR, HIDDEN_RELATIVE, RELATIVE = range(5)
-MOST_CANDIDATES = 120  # a target; beyond these only poor fits are left out
+# A VARIANT is another device of the family in plain view; on a HIDDEN_VARIANT, damage may mask the difference.
+# A TWIN differs only in size or colour, so it is wrong only beside a search for its own kind.
+WRONG, RIGHT, UNCLEAR, HIDDEN_VARIANT, VARIANT, TWIN = range(6)
+MOST_POSES = 400  # of one example; the rest fit poorly, and teach little for their cost
+MOST_WRONG = 25  # that get a close look
+NOT_KNOWN = np.nan
+LEAST_USUAL_FIT, PERFECT_FIT = 0.54, 0.93
+FIRST_CONTEXT_DRILL, FIRST_LEADER_DRILL = 9000, 9450  # of the seeds
+WIDE_SIZES, NARROW_SIZES = (0.5, 3), (0.85, 1.18)  # times the true one
+Answers = NDArray[np.int8]
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """One search: for each target, (n,) answers."""
+    """One search: for each target its candidates, their (n,) answers and (n, FACTS), and its twin symbols."""
 
     groups: list[Candidates]
-    answers: list[NDArray[np.int8]]
+    answers: list[Answers]
+    facts: list[Floats]
+    twins: list[set[int]]
+
+
+def drill_of(seed: int) -> str:
+    if seed >= FIRST_LEADER_DRILL:
+        return "leaders"
+    if seed >= FIRST_CONTEXT_DRILL:
+        return CONTEXT_DRILLS[seed % len(CONTEXT_DRILLS)]
+    return DRILLS[seed % len(DRILLS)] if seed % 10 >= 7 else ""
+
+
+def write_case(file: Path) -> None:
+    """The file is named for its seed."""
+    if not file.exists():
+        file.write_bytes(gzip.compress(pickle.dumps(make_case(int(file.stem))), 1))
+
+
+def read_case(file: Path) -> Case:
+    return pickle.loads(gzip.decompress(file.read_bytes()))
 
 
 def make_case(seed: int) -> Case:
-    """Four seeds in five give a small sheet: cheap, so that many families of look-alikes are seen."""
-    small = seed % 5 > 0
-    settings = Settings(sizes=(0.9, 1.1) if small else None)
-    rng, sheet, pipeline = np.random.default_rng([seed, 1]), make_sheet(seed, small), build_pipeline(Settings())
-    page = Page("sheet", 1, sheet.ink, (1, 1), 300)
-    boxed = small or rng.random() < 0.75
-    symbols = []
-    for number, box in sheet.examples.items():
-        source = page if boxed else Page("model", 1, sheet.models[number], (1, 1), None)
-        exemplar = make_exemplar(Example("", "", box=box if boxed else None), source, fingerprint(source))
-        symbols.append(Symbol(str(number), (exemplar,)))
-    targets, described = (
-        targets_on(page, symbols, settings),
-        DescribedPage(page.ink, pipeline, vocabulary.load(pipeline)),
-    )
-    poses = Proposer(pipeline, described.model).propose(described, targets)
-    groups = verify(described.pyramid, targets, poses, lambda some: np.ones(len(some)))
-    groups = [_thinned(rng, candidates, sheet) for candidates in groups]
-    return Case(groups, [_answers(candidates, sheet) for candidates in groups])
+    """Most seeds give a small sheet: cheap, so that many families are seen."""
+    rng, drill = np.random.default_rng([seed, 1]), drill_of(seed)
+    sheet = make_sheet(seed, seed % 15 > 0 or bool(drill), drill)
+    symbols, radii = _symbols(rng, sheet)
+    if not symbols:
+        return Case([], [], [], [])
+    targets = [
+        _narrowed(rng, target, sheet, radii[target.symbol]) for target in targets_on(sheet.page, symbols, Settings())
+    ]
+
+    def answers_to(candidates: Candidates) -> tuple[Answers, Floats]:
+        return _answers(candidates, sheet, radii[candidates.target.symbol])
+
+    def worth(candidates: Candidates) -> Floats:
+        """In place of the first scores, which do not exist yet."""
+        fits, is_wrong = candidates.seen.poses[:, FIT], answers_to(candidates)[0] == WRONG
+        ranks = np.argsort(np.argsort(-(fits + 0.15 * rng.random(len(fits))) * is_wrong))
+        return fits * (~is_wrong | (ranks < MOST_WRONG))
+
+    with threads(1), patch.object(verifier, "MOST_POSES", MOST_POSES):
+        groups = gather(sheet.page, targets, _proposer(), worth)
+    numbers = [int(symbol.name) for symbol in symbols]
+    twins = [{k for k, other in enumerate(numbers) if _are_twins(sheet, own, other)} for own in numbers]
+    answers, facts = map(list, zip(*map(answers_to, groups), strict=True))
+    return Case(groups, answers, facts, twins)
 
 
-def _thinned(rng: np.random.Generator, candidates: Candidates, sheet: Sheet) -> Candidates:
-    merit = (
-        candidates.seen.poses[:, FIT]
-        + 0.25 * rng.random(len(candidates.seen))
-        + 2 * (_answers(candidates, sheet) != WRONG)
-    )
-    return candidates.take(np.sort(np.argsort(-merit)[:MOST_CANDIDATES]))
+@cache
+def _proposer() -> Proposer:
+    pipeline = build_pipeline(Settings())
+    return Proposer(pipeline, vocabulary.load(pipeline))
 
 
-def _answers(candidates: Candidates, sheet: Sheet) -> NDArray[np.int8]:
-    """The best fit at each instance is right. Others there, and the example itself, teach nothing."""
-    poses = candidates.seen.poses
-    answers = np.full(len(poses), WRONG, np.int8)
-    own = [instance for instance in sheet.instances if instance.symbol == int(candidates.target.name)]
-    size = poses[:, SCALE] * 2 * np.hypot(*candidates.template.half)
-    for instance in sheet.instances:
-        if instance.symbol != int(candidates.target.name):
-            near = np.linalg.norm(poses[:, :2] - instance.centre, axis=1) < 0.2 * size
-            answers[near & (np.abs(np.log(size / instance.diagonal_px)) < 0.4)] = (
-                RELATIVE if instance.is_clear and own[0].is_clear else HIDDEN_RELATIVE
+def _narrowed(rng: np.random.Generator, target: Target, sheet: Sheet, radius_px: float) -> Target:
+    """Mostly only the sizes near the true one are searched, as the others teach little for their cost."""
+    size = sheet.kinds[int(target.name)].radius_px / radius_px
+    is_wide = sheet.style.resized_share > 0.1 or rng.random() < 0.2
+    least, most = WIDE_SIZES if is_wide else NARROW_SIZES
+    return replace(target, size_range=(size * least, size * most), trusted=target.trusted and size == 1)
+
+
+def _symbols(rng: np.random.Generator, sheet: Sheet) -> tuple[list[Symbol], list[float]]:
+    """Some of the kinds as a user would give them, and the radius of each example."""
+    source, symbols, radii = rng.choice(["boxed", "legend", "file", "detail"], p=[0.72, 0.17, 0.06, 0.05]), [], []
+    common = rng.uniform(3, 12) if source == "detail" else rng.choice([1, 1, rng.uniform(0.6, 2.5)])
+    for number, box in list(sheet.examples.items())[: 3 if len(sheet.kinds) < 7 else None]:
+        kind, page, zoom = sheet.kinds[number], sheet.page, 1.0
+        if source != "boxed":
+            zoom = common if source != "file" and rng.random() < 0.7 else common * rng.uniform(0.6, 1.8)
+            page, box = picture_of(
+                rng, sheet, kind, zoom, max(1, zoom) ** rng.random() * rng.choice([1, 1, rng.uniform(0.6, 1.4)])
             )
-    for instance in own:
-        apart = np.linalg.norm(poses[:, :2] - instance.centre, axis=1) / size
-        ratio = np.abs(
-            np.log(
-                candidates.sizes * own[0].radius_px / instance.radius_px
-                if candidates.target.trusted
-                else size / instance.diagonal_px
-            )
-        )
-        answers[(apart < 0.2) & (ratio < 0.3) & (answers != RIGHT)] = UNCLEAR
-        near = np.flatnonzero((apart < 0.13) & (ratio < 0.2))
-        if len(near):
-            answers[near[np.argmax(poses[near, FIT] - ratio[near] - apart[near])]] = RIGHT
+        example = Example("", "", box=None if source == "file" else box, to_scale=source != "legend")
+        with suppress(UsageError):  # It is too faint.
+            symbols.append(Symbol(str(number), (make_exemplar(example, page, fingerprint(page)),)))
+            radii.append(kind.radius_px * zoom)
+    return symbols, radii
+
+
+def _are_twins(sheet: Sheet, one: int, other: int) -> bool:
+    return sheet.kinds[one].twin == other or sheet.kinds[other].twin == one
+
+
+def _answers(candidates: Candidates, sheet: Sheet, radius_px: float) -> tuple[Answers, Floats]:
+    """The best fit at each copy is right. Others there, and the example itself, teach nothing."""
+    poses, number = candidates.seen.poses, int(candidates.target.name)
+    answers, kind = np.full(len(poses), WRONG, np.int8), sheet.kinds[number]
+    diagonals, radii = poses[:, SCALE] * 2 * np.hypot(*candidates.template.half), candidates.sizes * radius_px
+    is_clean = not candidates.target.at_home or next(each.is_clear for each in sheet.instances if each.kind == number)
+    # A template whose wires were trimmed, or whose dirt was not, has its centre elsewhere than the symbol has.
+    template, box = candidates.template, np.reshape(candidates.target.exemplar.box, (2, 2))
+    centres = np.array([poses[:, [X, Y]], matrices(poses) @ [*(box.mean(axis=0) - template.centre) * template.zoom, 1]])
+    facts = np.tile(np.array([0, 0, 0, NOT_KNOWN, NOT_KNOWN], np.float32), (len(poses), 1))
+    for instance in sorted(sheet.instances, key=lambda each: each.kind == number):
+        other = sheet.kinds[instance.kind]
+        apart = np.linalg.norm(centres - instance.centre, axis=2).min(axis=0) / diagonals
+        ratio = np.abs(np.log(radii / instance.radius_px))
+        if other.family != kind.family:
+            continue
+        facts[(apart < 0.16) & (ratio < 0.2)] = _facts(kind.shape, other.shape, instance.is_clear)
+        if instance.is_background:
+            continue
+        if instance.kind == number:
+            answers[(apart < 0.17) & (ratio < 0.3) & (answers != RIGHT)] = UNCLEAR
+            if len(near := np.flatnonzero((apart < 0.13) & (ratio < 0.2))):
+                answers[near[np.argmax(poses[near, FIT] - ratio[near] - apart[near])]] = RIGHT
+        elif _are_twins(sheet, number, instance.kind) and not (
+            candidates.target.separation.hue and other.colour != kind.colour
+        ):
+            answers[(apart < 0.2) & (ratio < 0.3)] = TWIN
+        else:
+            answers[(apart < 0.16) & (ratio < 0.2)] = VARIANT if instance.is_clear and is_clean else HIDDEN_VARIANT
+    # An example that is mostly dirt fits none of its copies, and nobody could say what it shows.
+    if np.count_nonzero(answers == RIGHT) > 2 and np.median(poses[answers == RIGHT, FIT]) < LEAST_USUAL_FIT:
+        answers[:] = UNCLEAR
     answers[candidates.is_example] = UNCLEAR
-    return answers
+    # What fits perfectly is wrong only by its size or its place, which the network does not see.
+    facts[(answers == UNCLEAR) | (answers == WRONG) & (poses[:, FIT] > PERFECT_FIT)] = NOT_KNOWN
+    return answers, facts
+
+
+def _facts(example: Shape, copy: Shape, is_clear: bool) -> tuple[float, ...]:
+    """The `likeness.FACTS` of a copy of the example's family. Size, tone and colour play no part in them."""
+    is_same, has_strokes = example is copy, example.parts == copy.parts
+    has_letters = example.rows == copy.rows and not WILDCARDS.keys() & {*"".join(copy.rows)}
+    return is_same, 1, has_strokes, has_letters if example.rows else NOT_KNOWN, is_clear

@@ -1,109 +1,232 @@
-"""Fit the scoring model to synthetic sheets: python training/fit_verdict.py"""
+"""Fit the scoring model to synthetic sheets: python training/fit_verdict.py [--cases DIR] [--keep-network]"""
 
+import argparse
+import pickle
 import re
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from itertools import count, cycle
+from functools import partial
+from itertools import chain, cycle
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 
 from scip_spot.host.protocols import Floats
+from scip_spot.spotting.geometry.fitting import FIT
+from scip_spot.spotting.score.columns import evidence, soft_log
+from scip_spot.spotting.score.conflicts import COUNTED
+from scip_spot.spotting.score.evidence.likeness import NETWORK_FILE
 from scip_spot.spotting.score.forest import Forest
 from scip_spot.spotting.score.model import FILE, ScoringModel, unfitted_model
-from scip_spot.spotting.score.scoring import first_round, table_alone
-from training.cases import HIDDEN_RELATIVE, RELATIVE, RIGHT, UNCLEAR, Case, make_case
+from scip_spot.spotting.score.scoring import Rounds, Sifted, table_of
+from scip_spot.spotting.verify.candidates import Candidates
+from training.cases import (
+    HIDDEN_VARIANT,
+    RIGHT,
+    TWIN,
+    UNCLEAR,
+    VARIANT,
+    WRONG,
+    Answers,
+    drill_of,
+    read_case,
+    write_case,
+)
+from training.digits import fit_digits
+from training.forests import averaged, fit_forest
+from training.pairs import galleries_of
+from training.repeats import chosen_repeats, repeated
+from training.synthetic.styles import random_style
 
-ROUNDS = 3
-SEEDS = range(1000, 2300)
+# The forests get sheets that the network has not seen, or they would trust it too far.
+NETWORK_SEEDS, FOREST_SEEDS = (*range(1000, 5500), *range(9000, 9180)), (*range(5500, 9000), *range(9180, 9570))
+CONTEXT_ROUNDS = 2
+TREES, SIFTING_TREES = 220, 100
 # Whatever else is seen, more of these may only lower a score, and more of those only raise it.
 AGAINST = re.compile(
-    r"(body_|shared_)?(missed|absent|unhidden|tight_but|inexact|worst)|off_s[iw]|stretch|unc|unlike|overrun(_share)?$|hollow"
+    r"(body_|shared_)?(missed|absent|unhidden|tight_but|inexact|worst)|off_(s[iw]|tone|grain|printed|outer)|stretch|unc|unlike|hollow"
+    r"|overrun(_share)?$|(beyond_usual_)?(own|whole)_(lack|added)|other_glyphs|rings|other_hue|in_text|beside"
+    r"|(beyond_usual_)?not_(same|family|strokes)|behind_in_(?!not_clear)"
 )
-IN_FAVOUR = re.compile(r"same_|near_size|lead_in")
-# The share of each kind of answer that is learnt from. Relatives are far commoner here than on real sheets.
-KEPT = {UNCLEAR: 0.0, HIDDEN_RELATIVE: 0.08, RELATIVE: 0.25}
-Rows = tuple[Floats, NDArray[np.int8]]
+IN_FAVOUR = re.compile(r"same_(size|turn|stretch|swell)|near_size|lead_in|common_scale")
+# What a wrong candidate and a variant weigh beside a right one. Every synthetic sheet is full of both, while among real
+# ones only trade sheets are; on a building plan a flaw is nearly always clutter.
+TRAP_WEIGHTS = {"trade": (2.0, 1.0), "schematic": (0.4, 0.6), "diagram": (1.0, 0.8), "plan": (0.35, 0.05)}
+HIDDEN_SHARE = 0.06  # of a variant's weight, where it may be past telling
+VARIANT_FALL, RIGHT_FALL = 0.4, 0.2  # the power of its count by which the weight of each of a target's falls
+USUAL_COPIES = 5
+LONE_SHARES = 0.6, 0.1  # of the weights of wrong candidates and of variants, where the example has no copy
+UNLIKE_EXAMPLE = 4  # times as much do copies weigh that all differ from their example, which few sheets show
+REPEATING, REPEAT_FALL = 0.5, 0.5  # the share of targets whose wrong candidates recur, and that power for those
+PLAINLY_WRONG, SAMPLED = 0.03, 0.2  # a score, and the share of such rows that is kept
+PERFECT_FIT = 0.8
+SHOWN = 0.012  # of the example's ink
+Rows = tuple[Floats, Answers, Floats]  # columns, answers and weights
 
 
-def rows_of(case: Case, model: ScoringModel, seed: int) -> Rows:
-    """Columns and answers for the round after the model's last."""
-    if not model.rounds:
-        return joined([(table_alone(each, model), own) for each, own in zip(case.groups, case.answers, strict=True)])
-    # Users ask for all of a sheet's symbols, some, or one, so a look-alike may or may not be there to compete.
-    rng = np.random.default_rng([seed, len(model.rounds)])
-    order = rng.permutation(len(case.groups))
-    parts = []
-    for asked in np.array_split(order, min(len(order), rng.choice([1, 1, 2, 99, 99]))):
-        scored, next_table = first_round([case.groups[k] for k in asked], model)
-        for forest in model.rounds[1:]:
-            scored = replace(scored, scores=forest(next_table(scored)))
-        answers = np.concatenate([case.answers[k][rows] for k, rows in zip(asked, scored.rows, strict=True)])
-        parts.append((next_table(scored), answers))
+def rows_of(file: Path, model: ScoringModel) -> Rows | None:
+    """For the forest after the model's last."""
+    case = read_case(file)
+    case = replace(case, answers=list(map(trusted, case.groups, case.answers)))
+    weigh = partial(weighed, weights_of(int(file.stem)))
+    if not model.forests:
+        return joined(
+            weigh(table_of(evidence, each, model.alone), own)
+            for each, own in zip(case.groups, case.answers, strict=True)
+        )
+    sift, *later = model.forests
+    if not later:  # Working out the close-ups is slow, so it is kept for the later rounds.
+        file.with_suffix(".sifted").write_bytes(pickle.dumps([Sifted.of(each, model, sift) for each in case.groups]))
+    sifted: list[Sifted] = pickle.loads(file.with_suffix(".sifted").read_bytes())
+    answers = [telling(own[each.rows], each.table, model) for own, each in zip(case.answers, sifted, strict=True)]
+    if not later:
+        return joined(weigh(each.table, own) for each, own in zip(sifted, answers, strict=True))
+    # Users ask for all of a sheet's symbols, some, or one, so a variant may or may not be there to compete.
+    rng, parts = np.random.default_rng([int(file.stem), len(later)]), []
+    for asked in np.array_split(rng.permutation(len(sifted)), rng.choice([1, 1, 1, 2, 99, 99])):
+        if len(asked):
+            own = [np.where((answers[k] == TWIN) & bool(case.twins[k] & {*asked}), WRONG, answers[k]) for k in asked]
+            parts += rows_in_context(
+                rng, [case.groups[k] for k in asked], [sifted[k] for k in asked], own, model, weigh
+            )
     return joined(parts)
 
 
-def joined(parts: Sequence[Rows]) -> Rows:
-    measures, answers = np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
-    return measures, answers
+def rows_in_context(
+    rng: np.random.Generator,
+    groups: list[Candidates],
+    sifted: list[Sifted],
+    answers: list[Answers],
+    model: ScoringModel,
+    weigh: Callable[[Floats, Answers, Floats], Rows],
+) -> list[Rows]:
+    """For targets that are searched together."""
+    _, close, *later = model.forests
+    unlike = (model.alone + model.close_up).index("not_same")
+    scored, shares = Rounds(groups, sifted, model).start(close), []
+    for k, beliefs in enumerate(scored.by_target(scored.beliefs)):
+        added = chosen_repeats(rng, beliefs * (answers[k] == WRONG) * (rng.random() < REPEATING))
+        groups[k], sifted[k] = repeated(groups[k], sifted[k], added)
+        rows = np.r_[np.arange(len(beliefs)), added]
+        answers[k] = answers[k][rows]
+        is_right = answers[k] == RIGHT
+        is_unlike = is_right.sum() > 2 and np.quantile(sifted[k].table[is_right, unlike], 0.25) > 0
+        shares.append(np.bincount(rows)[rows] ** -REPEAT_FALL * np.where(is_right & is_unlike, UNLIKE_EXAMPLE, 1))
+    rounds = Rounds(groups, sifted, model)
+    scored = rounds.start(close)
+    for forest in later:
+        scored = replace(scored, scores=forest(rounds.table(scored)))
+    # Most rows are plainly wrong, and a sample of those stands for all.
+    samples = np.where(scored.scores < PLAINLY_WRONG, (rng.random(len(scored.scores)) < SAMPLED) / SAMPLED, 1)
+    shares = scored.by_target(np.concatenate(shares) * samples)
+    return list(map(weigh, scored.by_target(rounds.table(scored)), answers, shares))
 
 
-def sampled(rows: Rows) -> Rows:
-    measures, answers = rows
-    kept = np.random.default_rng(0).random(len(answers)) < [KEPT.get(answer, 1) for answer in answers.tolist()]
-    return measures[kept], answers[kept]
+def trusted(candidates: Candidates, answers: Answers) -> Answers:
+    """Dirt can move an example's centre so far that all its copies are called wrong, however well they fit."""
+    is_perfect = (answers == WRONG) & (candidates.seen.poses[:, FIT] > PERFECT_FIT)
+    return np.where(is_perfect & (RIGHT not in answers), UNCLEAR, answers).astype(np.int8)
 
 
-def fit_forest(rows: Rows, names: Sequence[str], trees: int) -> Forest:
-    model = HistGradientBoostingClassifier(
-        learning_rate=18 / trees,
-        max_iter=trees,
-        min_samples_leaf=60,
-        l2_regularization=10,
-        max_features=0.15,
-        max_bins=63,
-        monotonic_cst=[bool(IN_FAVOUR.match(name)) - bool(AGAINST.match(name)) for name in names],
-        early_stopping=False,
-        random_state=0,
-    ).fit(rows[0], rows[1] == RIGHT)
-    parts = [predictors[0].nodes for predictors in model._predictors]
-    roots = np.cumsum([0, *map(len, parts[:-1])])
-    nodes = np.concatenate(parts)
-    leaf = nodes["is_leaf"] > 0
-    return Forest(
-        roots.astype(np.int32),
-        np.where(leaf, -1, nodes["feature_idx"]).astype(np.int16),
-        np.where(leaf, nodes["value"] + model._baseline_prediction.item() / trees, nodes["num_threshold"]).astype("f4"),
-        (np.column_stack([nodes["left"], nodes["right"]]) + np.repeat(roots, [*map(len, parts)])[:, None]).astype("i4"),
+def telling(answers: Answers, table: Floats, model: ScoringModel) -> Answers:
+    """A variant that shows no difference within its outline is as good as hidden: neighbours and tags look the same."""
+    columns = dict(zip(model.alone + model.close_up, table.T, strict=True))
+    shown = np.max([columns[f"whole_{name}"] for name in ("added", "added_rim", "through", "lack")], axis=0) > soft_log(
+        2 * SHOWN
     )
+    return np.where((answers == VARIANT) & ~shown, HIDDEN_VARIANT, answers).astype(np.int8)
 
 
-def fit(cases: Sequence[Case]) -> None:
-    # A later round must see the earlier ones' mistakes, so each half of the sheets is scored by the other's forests.
+def weights_of(seed: int) -> Floats:
+    """For each answer, on the sheet of that seed."""
+    wrong, variant = TRAP_WEIGHTS["trade" if drill_of(seed) else random_style(np.random.default_rng(seed)).kind]
+    weights = np.zeros(TWIN + 1)
+    weights[[WRONG, RIGHT, HIDDEN_VARIANT, VARIANT]] = wrong, 1, HIDDEN_SHARE * variant, variant
+    return weights
+
+
+def weighed(by_answer: Floats, table: Floats, answers: Answers, shares: Floats | float = 1) -> Rows:
+    """One target's rows that teach something. Copies of a symbol are much alike, so many weigh less each."""
+    counts = np.bincount(answers, minlength=len(by_answer))[answers]
+    weights = (
+        shares
+        * by_answer[answers]
+        * np.where(answers == WRONG, 1, (USUAL_COPIES / counts) ** np.where(answers == RIGHT, RIGHT_FALL, VARIANT_FALL))
+    )
+    # What a user boxes mostly recurs, so copies that all differ from the example alike show its dirt.
+    if RIGHT not in answers:
+        weights *= np.where(answers == WRONG, *LONE_SHARES)
+    return table[weights > 0], answers[weights > 0], weights[weights > 0]
+
+
+def joined(parts: Iterable[Rows | None]) -> Rows | None:
+    kept = [part for part in parts if part]
+    if not kept:
+        return None
+    table, answers, weights = map(np.concatenate, zip(*kept, strict=True))
+    return table, answers, weights
+
+
+def fitted(halves: Sequence[Rows], names: Sequence[str], wanted: Sequence[int], trees: int) -> list[Forest]:
+    """For each half, the forest that has not seen it."""
+    directions = (
+        [bool(IN_FAVOUR.match(name)) - bool(AGAINST.match(name)) for name in names] if RIGHT in wanted else None
+    )
+    return [
+        fit_forest(table, np.isin(answers, wanted), trees, weights, directions)
+        for table, answers, weights in halves[::-1]
+    ]
+
+
+def fit(files: Sequence[Path], workers: ProcessPoolExecutor) -> ScoringModel:
+    """A later round must see the earlier ones' mistakes, so each half of the sheets is scored by the other's forests.
+
+    What ships is the mean of the two.
+    """
     model = unfitted_model()
-    held_out = [model, model]
-    for number in range(ROUNDS):
-        with ProcessPoolExecutor(
-            mp_context=get_context("spawn"), initializer=threadpool_limits, initargs=(1,)
-        ) as workers:
-            rows = list(workers.map(rows_of, cases, cycle(held_out), count(), chunksize=20))
-        names = model.alone + (model.in_context if number else ())
-        halves = sampled(joined(rows[::2])), sampled(joined(rows[1::2]))
-        for half in (0, 1):
-            forest = fit_forest(halves[1 - half], names, 100)
-            held_out[half] = model._replace(rounds=(*held_out[half].rounds, forest))
-        counted, answers = held_out[0].rounds[-1](halves[0][0]) > 0.5, halves[0][1] == RIGHT
-        f1 = 2 * answers[counted].sum() / (counted.sum() + answers.sum())
-        print(f"round {number}: F1 {f1:.3f} on {len(answers)} unseen candidates")
-        model = model._replace(rounds=(*model.rounds, fit_forest(joined(halves), names, 350)))
-    model.save(FILE)
+    folds = [model, model]
+    for number in range(2 + CONTEXT_ROUNDS):
+        rows = list(workers.map(rows_of, files, cycle(folds), chunksize=10))
+        names = sum((model.alone, model.close_up, model.in_context)[: number + 1], ())
+        wanted, trees = ([RIGHT], TREES) if number else ([RIGHT, VARIANT, HIDDEN_VARIANT], SIFTING_TREES)
+        halves = [half for k in (0, 1) if (half := joined(rows[k::2]))]
+        forests = fitted(halves, names, wanted, trees)
+        folds = [each._replace(forests=(*each.forests, forest)) for each, forest in zip(folds, forests, strict=True)]
+        counted, is_true = forests[0](halves[0][0]) > COUNTED, np.isin(halves[0][1], wanted)
+        f1 = 2 * is_true[counted].sum() / (counted.sum() + is_true.sum())
+        print(f"round {number}: F1 {f1:.3f} on {len(counted)} unseen candidates", flush=True)
+    variants = averaged(*fitted(halves, names, [VARIANT, HIDDEN_VARIANT], SIFTING_TREES))
+    return model._replace(forests=(*map(averaged, *(each.forests for each in folds)), variants))
+
+
+def refit_network(files: Sequence[Path], workers: ProcessPoolExecutor) -> None:
+    from training.networks import fit_network  # PyTorch is large, and nothing else needs it.
+
+    fit_network(list(chain.from_iterable(workers.map(galleries_of, files, chunksize=10)))).save(NETWORK_FILE)
+
+
+def cases_in(folder: Path, seeds: Sequence[int], workers: ProcessPoolExecutor) -> list[Path]:
+    folder.mkdir(exist_ok=True)
+    files = [folder / f"{seed}.case" for seed in seeds]
+    list(workers.map(write_case, files, chunksize=10))
+    return files
 
 
 if __name__ == "__main__":
-    with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as workers:
-        made = list(workers.map(make_case, SEEDS))
-    fit(made)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--cases", type=Path, help="keep the searched sheets here, and reuse them while only evidence changes"
+    )
+    parser.add_argument("--keep-network", action="store_true", help="fit only the forests, which needs no PyTorch")
+    asked = parser.parse_args()
+    fit_digits()
+    pool = ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=threadpool_limits, initargs=(1,))
+    with tempfile.TemporaryDirectory() as scratch, pool:
+        folder = asked.cases or Path(scratch)
+        if not asked.keep_network:
+            refit_network(cases_in(folder, NETWORK_SEEDS, pool), pool)
+        fit(cases_in(folder, FOREST_SEEDS, pool), pool).save(FILE)

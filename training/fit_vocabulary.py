@@ -15,7 +15,7 @@ SAMPLE_SHEETS = 6  # few, as a user waits while another plugin is fitted to them
 
 def pieces(sheets: int) -> list[Ink]:
     """The top left of each level of that many sheets."""
-    pyramids = [Pyramid(make_sheet(seed).ink) for seed in range(sheets)]
+    pyramids = [Pyramid(make_sheet(seed).page.ink) for seed in range(sheets)]
     return [
         pyramid.crop(level, 0, 0, *np.minimum(pyramid.shape(level), vocabulary.PIECE_PX))
         for pyramid in pyramids

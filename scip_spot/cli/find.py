@@ -11,6 +11,7 @@ from scip_spot.cli import flags, terminal
 from scip_spot.cli.counts import show_counts
 from scip_spot.cli.logs import saying_logs
 from scip_spot.cli.symbols import read_examples
+from scip_spot.cli.variants import show_variants
 from scip_spot.errors import SpotError, UsageError
 from scip_spot.records import Result
 from scip_spot.settings import Settings
@@ -131,6 +132,7 @@ def find(
         )
     _say_sizes(result)
     show_counts(result, by_tag)
+    show_variants(result, is_project=project is not None)
     for advice in result.advice:
         terminal.say(advice.message if advice.symbol is None else f"{advice.symbol}: {advice.message}")
     if unsearched := [page for page in result.pages if not page.searched]:

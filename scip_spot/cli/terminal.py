@@ -40,9 +40,18 @@ def show(rows: Table | str) -> None:
     width = None if sys.stdout.isatty() else UNWRAPPED_WIDTH
     for column in rows.columns if isinstance(rows, Table) else ():
         column.overflow = "fold"
+    _console(width).print(rows)
+
+
+def show_unwrapped(text: str) -> None:
+    """Write lines to stdout with no breaks added, so that they can be pasted."""
+    _console(None).print(text, soft_wrap=True)
+
+
+def _console(width: int | None) -> Console:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A Windows pipe cannot encode a name such as "Ω".
-    Console(markup=False, emoji=False, highlight=False, width=width).print(rows)
+    return Console(markup=False, emoji=False, highlight=False, width=width)
 
 
 @contextmanager

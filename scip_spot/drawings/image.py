@@ -15,6 +15,7 @@ from PIL import Image, ImageChops, ImageOps
 from PIL.ExifTags import Base as Tag
 
 from scip_spot.drawings.drawing import RENDER_DPI, Drawing, damaged
+from scip_spot.drawings.hues import note_hues
 from scip_spot.drawings.ink import Grey, Pick, merge_channels, to_ink
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.pixels import eight_bit, plain
@@ -54,10 +55,13 @@ class RasterDrawing(Drawing):
         size_px = round(width * finest / x_dpi), round(height * finest / y_dpi)
         self._check_pixels(number, *size_px)
         picture = self.picture(number)
-        ink = to_ink(lambda pick: _channel(picture, pick), scanned=True)
+        hues = np.zeros((picture.height, picture.width), np.uint8)
+        ink, _ = to_ink(lambda pick: _channel(picture, pick, hues), scanned=True)
         if size_px != (width, height):
             ink = np.asarray(cv2.resize(ink, size_px, interpolation=cv2.INTER_LINEAR), np.uint8)
-        return Page(self.file, number, ink, (size_px[0] / width, size_px[1] / height), finest if stated else None)
+            hues = np.asarray(cv2.resize(hues, size_px, interpolation=cv2.INTER_NEAREST), np.uint8)
+        per_unit = size_px[0] / width, size_px[1] / height
+        return Page(self.file, number, ink, per_unit, finest if stated else None, hues=hues if hues.any() else None)
 
 
 class ArrayDrawing(RasterDrawing):
@@ -188,14 +192,16 @@ def _orientation(image: Image.Image) -> int:
     return _exif(image).get(Tag.Orientation, 1)
 
 
-def _channel(picture: Image.Image, pick: Pick) -> Grey:
-    """One channel of the picture, (height, width)."""
+def _channel(picture: Image.Image, pick: Pick, hues: Grey) -> Grey:
+    """One channel of the picture, (height, width). With the darkest, its `hues` are filled in."""
     grey = np.empty((picture.height, picture.width), np.uint8)
     for top in range(0, picture.height, _STRIP_ROWS):
         rows = grey[top : top + _STRIP_ROWS]
         strip = picture.crop((0, top, picture.width, top + len(rows)))
         if strip.mode == "RGB":
-            merge_channels(np.asarray(strip), pick, rows)
+            merge_channels(rgb := np.asarray(strip), pick, rows)
+            if pick == "darkest":
+                note_hues(rgb, rows, hues[top:])
         else:
             rows[:] = np.asarray(strip.convert("L"))
     return grey

@@ -13,6 +13,7 @@ from scip_spot.drawings.polarity import is_negative
 Grey = NDArray[np.uint8]
 Pick = Literal["darkest", "brightest"]
 
+CACHED_ROWS = 32  # few enough to stay in the processor's cache
 _STRIP_ROWS = 256
 _LIGHT_GROUND = 200
 _BLACK_GROUND = 64
@@ -27,18 +28,18 @@ _MIN_SCAN_PX = 300
 def merge_channels(rgb: NDArray[np.uint8], pick: Pick, out: Grey) -> None:
     """Fill `out`, (height, width), with the darkest or brightest channel of `rgb`, (height, width, 3)."""
     choose = cv2.min if pick == "darkest" else cv2.max
-    for top in range(0, len(rgb), 32):  # Few enough rows to stay in the processor's cache.
-        red, green, blue = cv2.split(rgb[top : top + 32])
-        choose(choose(red, green), blue, out[top : top + 32])
+    for top in range(0, len(rgb), CACHED_ROWS):
+        red, green, blue = cv2.split(rgb[top : top + CACHED_ROWS])
+        choose(choose(red, green), blue, out[top : top + CACHED_ROWS])
 
 
-def to_ink(channel: Callable[[Pick], Grey], scanned: bool) -> Grey:
-    """The ink of a page, (height, width).
+def to_ink(channel: Callable[[Pick], Grey], scanned: bool) -> tuple[Grey, Grey]:
+    """The ink of a page, (height, width), and the (256,) ink that each level of its darkest channel gives.
 
     `channel` makes a new (height, width) array of each pixel's darkest or brightest colour, which is then worked
     on in place. Only a `scanned` page is cleared of noise and specks.
     """
-    ink = _positive(channel)
+    ink, is_inverted = _positive(channel)
     whiten_paper(ink)
     cv2.bitwise_not(ink, ink)
     table = _contrast_table(ink, scanned)
@@ -46,19 +47,19 @@ def to_ink(channel: Callable[[Pick], Grey], scanned: bool) -> Grey:
         cv2.LUT(ink, table, ink)
     if scanned and max(ink.shape) >= _MIN_SCAN_PX:
         _remove_specks(ink)
-    return ink
+    return ink, table if is_inverted else table[::-1].copy()
 
 
-def _positive(channel: Callable[[Pick], Grey]) -> Grey:
+def _positive(channel: Callable[[Pick], Grey]) -> tuple[Grey, bool]:
     grey = channel("darkest")
     ground = np.median(_sample(grey))
     if ground >= _LIGHT_GROUND:
-        return grey
+        return grey, False
     # On black, a coloured line shows only in its brightest channel. On a blueprint the darkest has most contrast.
     lit = channel("brightest") if ground < _BLACK_GROUND else grey
     if np.median(_sample(lit)) >= _BLACK_GROUND:
         lit = grey
-    return np.invert(lit, out=lit) if is_negative(lit) else grey
+    return (np.invert(lit, out=lit), True) if is_negative(lit) else (grey, False)
 
 
 def _sample(grey: Grey) -> Grey:

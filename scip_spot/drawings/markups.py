@@ -11,7 +11,7 @@ from pymupdf import mupdf
 from scip_spot.drawings.text import SHX_AUTHOR, annotations_of, to_display
 from scip_spot.records import Point
 
-_OUR_IDS = "scip-spot-"
+_OUR_IDS, _OUR_AUTHOR = "scip-spot-", "scip-spot"
 _HIDDEN_FLAG = 2
 _CLOSED_PT = 3  # between the ends of a polyline
 _ELLIPSE_SIDES = 96
@@ -40,8 +40,7 @@ def read_markups(page: pymupdf.Page) -> Iterator[Markup]:
         kind, intent = (mupdf.pdf_to_name(mupdf.pdf_dict_gets(each, key)) for key in ("Subtype", "IT"))
         if kind not in ("Polygon", "PolyLine", "Square", "Circle") or intent == "PolygonCount":
             continue
-        is_hidden = mupdf.pdf_to_int(mupdf.pdf_dict_gets(each, "F")) & _HIDDEN_FLAG
-        if is_hidden or _text(each, "NM").startswith(_OUR_IDS) or _text(each, "T") == SHX_AUTHOR:
+        if not is_users_markup(each):
             continue
         values = _numbers(each, "Vertices") if kind.startswith("Poly") else _outline(each, kind == "Circle")
         if kind == "PolyLine" and (len(values) < 8 or math.dist(values[:2], values[-2:]) > _CLOSED_PT):
@@ -49,6 +48,13 @@ def read_markups(page: pymupdf.Page) -> Iterator[Markup]:
         points = (mupdf.fz_transform_point_xy(x, y, shown) for x, y in zip(values[::2], values[1::2], strict=False))
         names = (_name(_text(each, key)) for key in ("Label", "Subj", "Contents"))
         yield Markup(tuple(filter(None, names)), tuple((point.x, point.y) for point in points))
+
+
+def is_users_markup(annotation: mupdf.PdfObj) -> bool:
+    """Whether it is neither hidden, nor a mark of ours, nor one of AutoCAD's comments."""
+    is_hidden = mupdf.pdf_to_int(mupdf.pdf_dict_gets(annotation, "F")) & _HIDDEN_FLAG
+    is_generated = _text(annotation, "NM").startswith(_OUR_IDS) or _text(annotation, "T") in (_OUR_AUTHOR, SHX_AUTHOR)
+    return not (is_hidden or is_generated)
 
 
 def _outline(shape: mupdf.PdfObj, is_round: bool) -> list[float]:

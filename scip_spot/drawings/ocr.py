@@ -9,7 +9,8 @@ import numpy as np
 import pymupdf
 from numpy.typing import NDArray
 
-from scip_spot.drawings.pdf import MUPDF_ERRORS, quiet
+from scip_spot.drawings.mupdf_state import quiet
+from scip_spot.drawings.pdf import MUPDF_ERRORS
 from scip_spot.errors import UsageError
 
 DEFAULT_LANGUAGE = "eng"

@@ -1,5 +1,6 @@
 """Reading PDF pages, and SVG by way of PDF."""
 
+import math
 import mmap
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -10,22 +11,25 @@ import numpy as np
 import pymupdf
 
 from scip_spot.drawings.drawing import RENDER_DPI, Drawing, LockedError, damaged
+from scip_spot.drawings.hues import note_hues
 from scip_spot.drawings.ink import Grey, Pick, merge_channels, to_ink
-from scip_spot.drawings.page import Page
+from scip_spot.drawings.mupdf_state import SEAM_PX, lines_at_least, quiet
+from scip_spot.drawings.page import MIN_LINE_PX, Page
+from scip_spot.drawings.pdf_magnifier import PdfMagnifier
 from scip_spot.drawings.seal import CATALOG_KEY
 from scip_spot.drawings.svg import inline_styles
 from scip_spot.drawings.text import read_texts
+from scip_spot.drawings.unsearched import unsearched_markups
 from scip_spot.errors import DrawingError
 from scip_spot.records import Text
 
 # MuPDF's own errors are not RuntimeErrors.
 MUPDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
 
-# CAD hairlines would otherwise come out nearly white.
-_MIN_LINE_PX = 1.5
 _OWNER = 4  # A bit in what `authenticate` returns.
 _STRIP_PIXELS = 12_000_000
 _SCAN_PIXELS = 500_000
+_SCAN_DPI = 90  # A page whose images would cover it at this resolution is a scan, with no finer paths.
 # MuPDF draws what it can of a broken page and only warns. These warnings mean that content is missing.
 _LOST_CONTENT = ("treating as end of file", "content stream is not a stream", "cannot load object")
 
@@ -52,16 +56,21 @@ class PdfDrawing(Drawing):
             page = self.document[number - 1]
             area = (page.rect * zoom).irect
             self._check_pixels(number, area.width, area.height)
-            scanned = sum(width * height for _, _, width, height, *_ in page.get_images()) >= _SCAN_PIXELS
+            image_pixels = sum(width * height for _, _, width, height, *_ in page.get_images())
             content = page.get_displaylist(annots=False)
-            ink = to_ink(lambda pick: _render(content, zoom, area.width, area.height, pick), scanned)
+            hues = np.zeros((area.height, area.width), np.uint8)
+            ink, table = to_ink(lambda pick: _render(content, zoom, pick, hues), image_pixels >= _SCAN_PIXELS)
             for warning in pymupdf.TOOLS.mupdf_warnings().splitlines():
                 if any(sign in warning for sign in _LOST_CONTENT):
                     raise damaged(self.file, f"page {number}: {warning}")
             texts = read_texts(page, content, ink if self._skips_layers else None)
+            markups = tuple(unsearched_markups(page))
         # Decoded scans would otherwise stay cached for the whole search.
         pymupdf.TOOLS.store_shrink(100)
-        return Page(self.file, number, ink, (zoom, zoom), float(dpi), texts)
+        scan_zoom = math.sqrt(image_pixels / ink.size)
+        magnifier = PdfMagnifier(content, zoom, table, scan_zoom if scan_zoom * dpi >= _SCAN_DPI else math.inf)
+        coloured = hues if hues.any() else None
+        return Page(self.file, number, ink, (zoom, zoom), float(dpi), texts, coloured, magnifier, markups)
 
     def texts(self, number: int) -> tuple[Text, ...]:
         if self._skips_layers:
@@ -131,29 +140,6 @@ def is_owner_password(file: str, password: str | None) -> bool:
 
 
 @contextmanager
-def quiet() -> Iterator[None]:
-    """Stop MuPDF printing its complaints to stdout, and start a fresh list of them."""
-    shown = pymupdf.TOOLS.mupdf_display_errors()
-    pymupdf.TOOLS.mupdf_display_errors(False)
-    pymupdf.TOOLS.mupdf_warnings()
-    try:
-        yield
-    finally:
-        pymupdf.TOOLS.mupdf_display_errors(shown)
-
-
-@contextmanager
-def lines_at_least(width_px: float) -> Iterator[None]:
-    """Render no line thinner than this within the block."""
-    before = pymupdf.TOOLS.show_aa_level()["graphics_min_line_width"]
-    pymupdf.TOOLS.set_graphics_min_line_width(width_px)
-    try:
-        yield
-    finally:
-        pymupdf.TOOLS.set_graphics_min_line_width(before)
-
-
-@contextmanager
 def reading(file: str) -> Iterator[None]:
     """Turn MuPDF's failures within the block into ours."""
     try:
@@ -181,17 +167,23 @@ def _is_cut_short(file: str) -> bool:
         return data.rfind(b"%%EOF") < data.rfind(b" obj")
 
 
-def _render(content: pymupdf.DisplayList, zoom: float, width_px: int, height_px: int, pick: Pick) -> Grey:
-    """One channel of the page, (height, width). RGB is rendered because grey fades yellow and cyan to nothing."""
-    grey = np.empty((height_px, width_px), np.uint8)
+def _render(content: pymupdf.DisplayList, zoom: float, pick: Pick, hues: Grey) -> Grey:
+    """One channel of the page, of the shape of `hues`, which are filled in with the darkest.
+
+    RGB is rendered because grey fades yellow and cyan to nothing.
+    """
+    grey, (height_px, width_px) = np.empty_like(hues), hues.shape
     rows = max(1, _STRIP_PIXELS // width_px)
-    with lines_at_least(_MIN_LINE_PX):
+    with lines_at_least(MIN_LINE_PX):
         for top in range(0, height_px, rows):
             strip = grey[top : top + rows]
             # The margin keeps rounding, and lines widened to the minimum, from leaving a seam.
-            clip = pymupdf.Rect(0, top - 4, width_px, top + rows + 4) / zoom
+            clip = pymupdf.Rect(0, top - SEAM_PX, width_px, top + rows + SEAM_PX) / zoom
             pixmap = content.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), alpha=False, clip=clip)
             rgb = np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, 3)
-            merge_channels(rgb[top - pixmap.y :][: len(strip), :width_px], pick, strip)
+            rgb = rgb[top - pixmap.y :][: len(strip), :width_px]
+            merge_channels(rgb, pick, strip)
+            if pick == "darkest":
+                note_hues(rgb, strip, hues[top:])
             del rgb, pixmap
     return grey

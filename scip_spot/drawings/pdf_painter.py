@@ -9,8 +9,9 @@ import pymupdf
 from PIL import Image
 
 from scip_spot.drawings.image_painter import Halvings
+from scip_spot.drawings.mupdf_state import lines_at_least
 from scip_spot.drawings.painter import Painter, Pixels, Window
-from scip_spot.drawings.pdf import PdfDrawing, lines_at_least, reading
+from scip_spot.drawings.pdf import PdfDrawing, reading
 
 # A whole page takes about as long to render small as at this size, so smaller views are halved from one rendering.
 _OVERVIEW_PX = 2048

@@ -17,6 +17,7 @@ from scip_spot.project.work import ProjectWork
 from scip_spot.records import NAMELESS, Box, Example, Stroke, Zone
 from scip_spot.run.scope import LEGEND
 from scip_spot.symbols.examples import check_example, holders_of, nameless
+from scip_spot.symbols.variants import best_example
 from scip_spot.takeoff.markup_zones import zones_in
 from scip_spot.takeoff.zones import corners
 
@@ -25,9 +26,9 @@ MARGIN = 0.04
 
 
 def add_boxed(
-    work: ProjectWork, name: str, sheet: int, box: Box, erased: Sequence[Stroke] = (), accept: str | None = None
+    work: ProjectWork, name: str, sheet: int, box: Box, erased: Sequence[Stroke] = (), accept: Sequence[str] = ()
 ) -> int | None:
-    """Add an example or a NAMELESS look-alike, and return its symbol. An item to `accept` is part of the step."""
+    """Add an example or a NAMELESS look-alike, and return its symbol. Items to `accept` are part of the step."""
     row = work.files.sheet(sheet)
     holder = work.files.holder(row)
     example = _checked(Example(name, holder.source, row["page"], box, erased=erased))
@@ -37,8 +38,7 @@ def add_boxed(
         step, is_new = Step(database), name not in edits.names(database).values()
         symbol = edits.symbol_named(step, name) if name else None
         work.keep(database, edits.add_example(step, symbol, sheet, example), *cut)
-        if accept is not None:
-            edits.rule(step, [accept], "accepted", symbol)
+        edits.rule(step, accept, "accepted", symbol)
         step.finish("Add a look-alike" if not name else f"Add {name}" if is_new else f"Add an example of {name}")
     return symbol
 
@@ -50,7 +50,17 @@ def add_item(work: ProjectWork, item_id: str) -> None:
     x0, y0, x1, y1 = ruling.find.box
     margin = 0 if ruling.find.score is None else MARGIN * max(x1 - x0, y1 - y0)
     box = x0 - margin, y0 - margin, x1 + margin, y1 + margin
-    add_boxed(work, name, sheet, box, accept=None if ruling.rejected else item_id)
+    add_boxed(work, name, sheet, box, accept=[] if ruling.rejected else [item_id])
+
+
+def add_variant(work: ProjectWork, name: str, item_ids: Sequence[str]) -> int | None:
+    """Make one of the items an example of the symbol, and accept them all as that, in one step."""
+    if not item_ids:
+        raise UsageError("there is no match to name; give at least one")
+    with work.database.reading() as database:
+        sheets, rulings = zip(*edits.decided_of(database, item_ids), strict=True)
+    best, box = best_example([each.find.polygon for each in rulings], [each.find.visible or 0 for each in rulings])
+    return add_boxed(work, name, sheets[best], box, accept=item_ids)
 
 
 def import_examples(

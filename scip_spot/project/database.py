@@ -37,6 +37,11 @@ class ProjectError(SpotError):
     """A project file cannot be read or written."""
 
 
+def has_table(database: sqlite3.Connection, name: str) -> bool:
+    """For a table that is made only when it is first written to."""
+    return bool(database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone())
+
+
 class Database:
     """It holds no connection between transactions, so threads may share it, unless it is `detached`."""
 

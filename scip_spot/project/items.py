@@ -92,15 +92,16 @@ def pair(decided: Sequence[Decided], others: Sequence[Decided]) -> dict[int, int
     return pairs
 
 
-def to_item(sheet: int, ruling: Decided, threshold: float) -> Item:
+def to_item(sheet: int, ruling: Decided, threshold: float, variant: int | None) -> Item:
     find, decision = ruling.find, _decision(ruling)
-    is_counted = decision is not None or (find.score or 0) >= threshold
+    is_counted = decision is not None or (variant is None and (find.score or 0) >= threshold)
     return Item(
         *(find.id, sheet, ruling.symbol, tuple(find.polygon), find.box, find.rotation, find.mirrored),
         *(find.scale, find.score, find.visible, find.example, decision),
         status="rejected" if ruling.rejected else "match" if is_counted else "doubtful",
         tag=ruling.tag or None,
         tag_by_hand=ruling.tag is not None,
+        variant=variant,
     )
 
 

@@ -13,7 +13,7 @@ from scip_spot.drawings.inputs import Opener, as_list, check_box, list_sources, 
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.progress import Progress, ignore
 from scip_spot.project import edits
-from scip_spot.project.adding import add_boxed, add_drawn, add_item, import_examples, import_markups
+from scip_spot.project.adding import add_boxed, add_drawn, add_item, add_variant, import_examples, import_markups
 from scip_spot.project.comparing import compare_project, export_changes
 from scip_spot.project.database import Database
 from scip_spot.project.examples import list_examples
@@ -114,6 +114,13 @@ class Project:
         """Accept an item and make it an example of its symbol, or make a rejected one a look-alike."""
         add_item(self._work, item_id)
 
+    def name_variant(self, name: str, item_ids: Iterable[str]) -> int:
+        """Accept the items as the symbol with that name, make one of them its example, and return its id."""
+        ids = [item_ids] if isinstance(item_ids, str) else list(item_ids)
+        symbol = add_variant(self._work, edits.clean_name(name), ids)
+        assert symbol is not None
+        return symbol
+
     def rename_symbol(self, symbol: int, name: str) -> None:
         with self._step() as step:
             edits.rename_symbol(step, symbol, edits.clean_name(name))
@@ -174,7 +181,7 @@ class Project:
             edits.remove_drawing(step, ids[file], Path(file).name)
 
     def set_threshold(self, value: float) -> None:
-        """Set the least score at which an undecided match is counted."""
+        """Set the least score at which an undecided match is counted, unless it is a variant."""
         with self._step() as step:
             edits.set_threshold(step, value)
 
@@ -195,7 +202,7 @@ class Project:
     ) -> None:
         """Search those sheets, or all, for every symbol. Each is saved when it is done, and decisions are kept.
 
-        If a sheet cannot be read, the rest are still searched, and then a `DrawingError` is raised.
+        If a sheet cannot be read or fully searched, the rest are still searched, and then a `DrawingError` is raised.
         """
         self._work.refresh()
         sheets = {sheet.id: sheet for sheet in self._work.sheets()}

@@ -12,8 +12,8 @@ Decision = Literal["accepted", "rejected", "added"]
 class Sheet:
     """One page of a drawing. `file` is its name in results, and opens it from the current folder.
 
-    `unsearched` are the symbols never searched for here, and `outdated` says that examples have changed since the
-    search. A sheet with a `problem` cannot be read as it was, and has no items. `has_text` is known only
+    `unsearched` are the symbols not fully searched for here, and `outdated` says that examples have changed since
+    the search. A sheet with a `problem` cannot be read as it was, and has no items. `has_text` is known only
     where there are items.
     """
 
@@ -75,6 +75,7 @@ class Item:
 
     `polygon` holds the corners that are the example's top left, top right, bottom right and bottom left.
     Only the status "match" is counted. `excluded` says that its `zone` is an exclusion, even if it is rejected too.
+    One that was found as a `variant`, numbered as in `Variant`, is counted only by a decision.
     """
 
     id: str
@@ -94,6 +95,7 @@ class Item:
     tag_by_hand: bool = False
     zone: str | None = None
     excluded: bool = False
+    variant: int | None = None
 
 
 @dataclass(frozen=True)

@@ -61,9 +61,10 @@ def to_match(sheet: Sheet, name: str, item: Item, threshold: float) -> Match:
     score, rotation, scale, visible = (
         math.nan if value is None else value for value in (item.score, rotation, item.scale, item.visible)
     )
-    status: Status = "match" if decision or score >= threshold else "doubtful"
+    status: Status = "match" if decision or (item.variant is None and score >= threshold) else "doubtful"
     pose = item.box, item.polygon, rotation, scale, item.mirrored, visible
-    return Match(sheet.file, sheet.page, name, status, score, *pose, item.example, decision, item.tag, item.zone)
+    labels = decision, item.tag, item.zone, None if decision else item.variant
+    return Match(sheet.file, sheet.page, name, status, score, *pose, item.example, *labels)
 
 
 def _share_out(pairs: Sequence[tuple[Item, Match]], texts: Sequence[Text]) -> dict[str, str | None]:

@@ -13,7 +13,7 @@ from scip_spot.project.files import current_sheets
 from scip_spot.project.tracking import ProjectFiles, is_protected
 from scip_spot.records import Text
 
-_READING = threading.Lock()  # Threads may ask for a project's state at once, and PyMuPDF allows only one.
+READING = threading.Lock()  # Threads may ask for a project's state at once, and PyMuPDF allows only one.
 
 
 class ProjectTexts:
@@ -39,7 +39,7 @@ class ProjectTexts:
         return self._known[key]
 
     def _read(self, sheet: sqlite3.Row) -> tuple[Text, ...]:
-        with _READING:
+        with READING:
             holder = self._files.holder(sheet)
             with holder.open() as drawing:
                 texts = drawing.texts(sheet["page"])

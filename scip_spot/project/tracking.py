@@ -11,7 +11,7 @@ from scip_spot.drawings.drawing import Drawing
 from scip_spot.drawings.inputs import Input, Opener
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.project.database import Database
-from scip_spot.project.examples import drop_cutouts
+from scip_spot.project.examples import drop_pictures
 from scip_spot.project.files import (
     File,
     PageShape,
@@ -184,7 +184,7 @@ class ProjectFiles:
         with self._database.writing() as database:
             changed = save_pages(database, file.id, content, shapes)
             if is_protected(holder):
-                drop_cutouts(database, file.id)
+                drop_pictures(database, file.id)
         if changed and file.is_drawing:
             self.notice(
                 f"{holder.file} has changed: what was page {', '.join(map(str, changed))} is gone or different. "

@@ -15,6 +15,7 @@ from scip_spot.project.history import next_label
 from scip_spot.project.items import found, read_rulings, to_item
 from scip_spot.project.records import Review, ReviewExample, ReviewSymbol, SetAside, Sheet
 from scip_spot.project.taking_off import items_by_sheet, to_match
+from scip_spot.project.variants import variant_numbers
 from scip_spot.project.zones import as_zones, list_zones
 from scip_spot.records import Advice, Match, PageResult, Result, Sizes, SymbolResult
 from scip_spot.reports.colours import colour_of
@@ -27,10 +28,20 @@ class FileState(NamedTuple):
     problem: str | None
 
 
+def symbol_ids(examples: Sequence[Saved]) -> dict[str, int]:
+    return {example.name: example.symbol for example in examples if example.symbol is not None}
+
+
 def save_search(database: sqlite3.Connection, sheet: int, examples: Sequence[Saved], page: PageResult) -> None:
-    """`examples` are those that were searched with, under the names that they had then."""
-    ids = {example.name: example.symbol for example in examples if example.symbol is not None}
-    sizes = [(ids[attempt.symbol], attempt.sizes) for attempt in page.attempts]
+    """`examples` are those that were searched with, under the names that they had then.
+
+    A search that was cut short keeps its matches, and the sheet stays unsearched for the symbols concerned.
+    """
+    ids = symbol_ids(examples)
+    done = [attempt for attempt in page.attempts if page.searched or attempt.symbol in page.searched_for]
+    if not page.searched and len(done) == len(page.attempts):
+        done = []  # It was a look-alike's, which any symbol may have lost matches to.
+    sizes = [(ids[attempt.symbol], attempt.sizes) for attempt in done]
     matches = [found(sheet, ids[match.symbol], match) for match in page.matches]
     used, searched, finds = map(json.dumps, (sorted(example.id for example in examples), sizes, matches))
     database.execute("REPLACE INTO searches VALUES (?, ?, ?, ?, ?)", [sheet, used, searched, page.blank, finds])
@@ -53,7 +64,7 @@ def read_sheets(database: sqlite3.Connection, files: Mapping[int, FileState]) ->
 def read_review(database: sqlite3.Connection, sheets: Sequence[Sheet]) -> Review:
     """As it is saved: its items have no zones yet, and only the tags given by hand."""
     revision, threshold = database.execute("SELECT revision, threshold FROM project").fetchone()
-    named, examples = names(database), list_examples(database)
+    named, examples, variants = names(database), list_examples(database), variant_numbers(database)
     shown = {sheet.id for sheet in sheets if not sheet.problem}
 
     def of(symbol: int | None) -> tuple[ReviewExample, ...]:
@@ -62,7 +73,7 @@ def read_review(database: sqlite3.Connection, sheets: Sequence[Sheet]) -> Review
 
     symbols = tuple(ReviewSymbol(key, name, _hex(index), of(key)) for index, (key, name) in enumerate(named.items()))
     items = tuple(
-        to_item(sheet.id, ruling, threshold)
+        to_item(sheet.id, ruling, threshold, variants.get(ruling.find.id))
         for sheet in sheets
         if not sheet.problem
         for ruling in read_rulings(database, sheet.id, named)

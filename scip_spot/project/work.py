@@ -20,9 +20,10 @@ from scip_spot.project.examples import Saved, list_examples, read_cutout, read_o
 from scip_spot.project.files import current_sheets
 from scip_spot.project.records import Review, Sheet
 from scip_spot.project.taking_off import Takeoff
-from scip_spot.project.texts import ProjectTexts
+from scip_spot.project.texts import READING, ProjectTexts
 from scip_spot.project.tracking import ProjectFiles, is_protected
-from scip_spot.project.views import read_review, read_searches, read_sheets, save_search, to_result
+from scip_spot.project.variants import ProjectVariants, with_variants
+from scip_spot.project.views import read_review, read_searches, read_sheets, save_search, symbol_ids, to_result
 from scip_spot.records import Example, PageResult, Result, Source
 from scip_spot.run.batch import open_store
 from scip_spot.run.searching import Search
@@ -46,8 +47,9 @@ class ProjectWork:
         self.settings, self._pipeline = settings, build_pipeline(settings)
         self._store = open_store(store, self._pipeline)
         self._texts, self._takeoff = ProjectTexts(database, self.files), Takeoff()
+        self._variants = ProjectVariants()
         self._unsaved: dict[int, Cutout] = {}  # of drawings with a password
-        self._failures: dict[int, str] = {}
+        self._failures: dict[int, PageResult] = {}
 
     def probe(self, given: Sequence[Source]) -> tuple[list[str], list[PageResult]]:
         """The paths of the given drawings and the store's, and why any do not open. Not all may fail."""
@@ -135,10 +137,16 @@ class ProjectWork:
         with self.database.reading() as database:
             review, searches = read_review(database, sheets), read_searches(database)
             cutouts = {symbol.id: self.cutout(database, symbol.examples[0].id) for symbol in review.symbols}
+            looks = self._variants.looks(database)
         pictures = {key: each.symbol if each else np.full((1, 1), 255, np.uint8) for key, each in cutouts.items()}
         result = to_result(self._completed(review), searches, pictures)
+        ids = {symbol.name: symbol.id for symbol in review.symbols}
+        with READING:
+            result = with_variants(result, ids, looks, self.opener.passwords)
         pages = (
-            page if page.searched else replace(page, reason=self._failures.get(sheet.id, page.reason))
+            replace(page, reason=failure.reason, attempts=failure.attempts)
+            if not page.searched and (failure := self._failures.get(sheet.id))
+            else page
             for sheet, page in zip(sheets, result.pages, strict=True)
         )
         return replace(result, pages=tuple(pages))
@@ -161,7 +169,7 @@ class ProjectWork:
         jobs: int,
         scheduler: str | None = None,
     ) -> list[str]:
-        """Search for all symbols together, and save each sheet when it is done. Return why any was not searched."""
+        """Search for all symbols together, and save each sheet when it is done. Return why any is not whole."""
         saved, holders = self.examples(), self.holders(sheets)
         reasons = [sheet.problem for sheet in sheets if sheet.problem]
         if not holders:
@@ -180,8 +188,11 @@ class ProjectWork:
                     try:
                         self._save(rows[key], saved, page)
                     except DrawingError as error:
-                        self._failures[key] = str(error)
-                        reasons.append(str(error))
+                        page = PageResult(page.file, page.page, False, reason=str(error))
+                    self._failures.pop(key, None)
+                    if page.reason:
+                        self._failures[key] = page
+                        reasons.append(page.reason)
         total = sum(map(len, chosen.values()))
         progress(Progress("Finishing", total, total))
         return reasons
@@ -199,14 +210,15 @@ class ProjectWork:
         return self._takeoff.complete(review, self._texts.of(item.sheet for item in review.items))
 
     def _save(self, sheet: sqlite3.Row, examples: Sequence[Saved], page: PageResult) -> None:
-        if not page.searched:
+        if not (page.searched or page.attempts):
             raise unreadable([page])
-        self.files.holder(sheet)  # The file may have been replaced during the search.
+        holder = self.files.holder(sheet)  # The file may have been replaced during the search.
+        may_save = not is_protected(holder)
         self.files.note_inks([sheet])
         self._texts.note(sheet)
         with self.database.writing() as database:
             save_search(database, sheet["id"], examples, page)
-        self._failures.pop(sheet["id"], None)
+            self._variants.save(database, sheet["id"], symbol_ids(examples), page, may_save)
 
     def _place(self, saved: Saved, sheets: dict[int, sqlite3.Row], scratch: Path) -> tuple[Example, Input]:
         """The example on its own sheet, or where that has changed or gone, on its saved picture."""

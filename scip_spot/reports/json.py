@@ -1,12 +1,14 @@
 """Results as JSON."""
 
+import base64
+import io
 import json
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from scip_spot.records import Match, Ranking, Result
+from scip_spot.records import Match, Ranking, Result, Variant
 from scip_spot.reports.atomic import Staging, writing
 from scip_spot.reports.file_seal import sealed
 from scip_spot.reports.rows import unmeasured
@@ -38,7 +40,8 @@ def write_result(result: Result, out: Path) -> None:
         for page in result.pages
     ]
     summary = {"format": FORMAT, "symbols": symbols, "advice": list(map(asdict, result.advice)), "pages": pages}
-    write_json(summary | _takeoff(result) | {"matches": list(map(_match, matches))}, out)
+    variants = [_variant(*each) for each in result.variant_counts().items()]
+    write_json(summary | _takeoff(result) | {"variants": variants, "matches": list(map(_match, matches))}, out)
 
 
 def write_rankings(rankings: Iterable[Ranking], out: Path) -> None:
@@ -71,6 +74,15 @@ def _takeoff(result: Result) -> dict[str, Any]:
 
 def _shares(key: str, shares: Iterable[counts.Share]) -> list[dict[str, Any]]:
     return [dict(zip((key, "symbol", "count", "doubtful"), share, strict=True)) for share in shares]
+
+
+def _variant(variant: Variant, count: int) -> dict[str, Any]:
+    from PIL import Image
+
+    png = io.BytesIO()
+    Image.fromarray(variant.picture).save(png, "PNG")
+    picture = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+    return {"symbol": variant.symbol, "number": variant.number, "count": count, "picture": picture}
 
 
 def _match(match: Match) -> dict[str, Any]:

@@ -71,14 +71,20 @@ def lay_out(
         width = round(min(max(max(x1 - x0, y1 - y0) / 25, 0.4 / unit_pt), 2 / unit_pt), 2)
         rect = [x0 - width, y0 - width, x1 + width, y1 + width]
         red, green, blue = (round(value, 2) for value in colours[match.symbol])
-        # A doubtful match has its own subject, so that totals by subject are counts.
-        subject = writable(match.symbol if match.status == "match" else f"{match.symbol} (doubtful)")
+        subject = writable(_subject(match))
         comment = f"{subject}: {f'tag {writable(match.tag)}, ' if match.tag else ''}{_grounds(match)}"
         mark = Mark(match, "", subject, comment, date, (red, green, blue), vertices, rect, width)
         written = fingerprint(
             [AUTHOR, subject, mark.label, comment, date], [*vertices, *rect, *mark.colour, width, PRINT_FLAG, _OPACITY]
         )
         yield replace(mark, id=f"{id_prefix(match.symbol)}-{uuid.uuid4().hex[:16]}-{written}")
+
+
+def _subject(match: Match) -> str:
+    """Doubtful matches and each variant have their own, so that totals by subject are counts."""
+    if match.status == "match":
+        return match.symbol
+    return f"{match.symbol} (variant {match.variant})" if match.variant else f"{match.symbol} (doubtful)"
 
 
 def _grounds(match: Match) -> str:

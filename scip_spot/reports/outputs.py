@@ -28,6 +28,20 @@ from scip_spot.reports.pdf import check_markable, write_pdf
 from scip_spot.spotting.explain.stages import Stages
 
 
+def _write_xlsx(result: Result, path: Path, staging: Staging) -> None:
+    from scip_spot.reports.xlsx import to_xlsx
+
+    staging.write(path, to_xlsx(result))
+
+
+# What writes each format that is one file for the whole run, by its field of `Output`.
+FORMATS: dict[str, Callable[[Result, Path, Staging], None]] = {
+    "json": lambda result, path, staging: write_result(result, staging.stage(path)),
+    "csv": lambda result, path, staging: staging.write(path, to_csv(result)),
+    "xlsx": _write_xlsx,
+}
+
+
 @dataclass(frozen=True)
 class Outputs:
     """An `Output` with its files named: PDFs and XFDF by drawing, explanations by file and page."""
@@ -41,8 +55,11 @@ class Outputs:
     @property
     def paths(self) -> list[Path]:
         """Every file but the explanations."""
-        tables = [Path(out) for out in (self.output.json, self.output.csv, self.output.xlsx) if out is not None]
-        return [*self.pdfs.values(), *self.xfdfs.values(), *tables]
+        return [*self.pdfs.values(), *self.xfdfs.values(), *self._files.values()]
+
+    @property
+    def _files(self) -> dict[str, Path]:
+        return {name: Path(out) for name in FORMATS if (out := getattr(self.output, name)) is not None}
 
     def staging(self) -> Staging:
         """The block at whose end every output appears."""
@@ -56,22 +73,15 @@ class Outputs:
 
     def write(self, result: Result, staging: Staging) -> list[Path]:
         """Write all but the explanations, and return the paths. A drawing with nothing to show gets no file."""
-        output = self.output
-        searched = {page.file for page in result.pages if page.searched or page.searched_for or page.matches}
+        searched = {p.file for p in result.pages if p.searched or p.searched_for or p.attempts or p.matches}
         for drawing, path in self.pdfs.items():
             if drawing.file in searched:
                 self._write_pdf(drawing, _part(result, drawing), staging.stage(path))
         for drawing, path in self.xfdfs.items():
             if drawing.file in searched:
                 staging.write(path, _xfdf(drawing, _part(result, drawing)))
-        if output.json is not None:
-            write_result(result, staging.stage(output.json))
-        if output.csv is not None:
-            staging.write(output.csv, to_csv(result))
-        if output.xlsx is not None:
-            from scip_spot.reports.xlsx import to_xlsx
-
-            staging.write(output.xlsx, to_xlsx(result))
+        for name, path in self._files.items():
+            FORMATS[name](result, path, staging)
         left_out = [path for each, path in (*self.pdfs.items(), *self.xfdfs.items()) if each.file not in searched]
         return [path for path in self.paths if path not in left_out]
 

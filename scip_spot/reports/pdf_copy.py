@@ -8,7 +8,8 @@ from pymupdf import mupdf
 from scip_spot.drawings.drawing import Drawing
 from scip_spot.drawings.formats import format_of
 from scip_spot.drawings.image import RasterDrawing
-from scip_spot.drawings.pdf import MUPDF_ERRORS, open_pdf, open_svg, quiet
+from scip_spot.drawings.mupdf_state import quiet
+from scip_spot.drawings.pdf import MUPDF_ERRORS, open_pdf, open_svg
 from scip_spot.drawings.seal import CATALOG_KEY, seal
 from scip_spot.records import Result
 from scip_spot.reports.atomic import unwritable

@@ -57,6 +57,8 @@ def _totals(sheet: Worksheet, result: Result, heading: Format, body: Format) -> 
 def _count(page: PageResult, symbol: str, count: int) -> Cell:
     if page.searched or symbol in page.searched_for:
         return count
+    if page.attempts or any(match.symbol == symbol and match.decision != "added" for match in page.matches):
+        return f"not fully searched ({count} found)"
     return f"not searched ({count} by hand)" if count else "not searched"
 
 

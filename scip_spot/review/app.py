@@ -34,6 +34,7 @@ ROUTES: list[tuple[str, str, Handler]] = [
     ("DELETE", "/api/symbols/{id}", changes.remove_symbol),
     ("POST", "/api/examples", changes.add_example),
     ("DELETE", "/api/examples/{id}", changes.remove_example),
+    ("POST", "/api/variants", changes.name_variant),
     ("POST", "/api/decisions", changes.decide),
     ("POST", "/api/matches", changes.add_match),
     ("PUT", "/api/threshold", changes.set_threshold),

@@ -35,6 +35,11 @@ async def remove_example(backend: Backend, request: Request) -> None:
     await run_in_threadpool(backend.project.remove_example, example.id)
 
 
+async def name_variant(backend: Backend, request: Request) -> object:
+    body = await read_body(request)
+    return await backend.work.call("change", "name_variant", body.take("name", text), body.take("items", list_of(text)))
+
+
 async def decide(backend: Backend, request: Request) -> None:
     body = await read_body(request)
     items, symbol = body.take("items", list_of(text)), body.take("symbol", optional(whole))

@@ -11,7 +11,8 @@ import pymupdf
 from numpy.typing import ArrayLike, NDArray
 from pymupdf import mupdf
 
-from scip_spot.drawings.pdf import MUPDF_ERRORS, open_pdf, quiet
+from scip_spot.drawings.mupdf_state import quiet
+from scip_spot.drawings.pdf import MUPDF_ERRORS, open_pdf
 from scip_spot.drawings.reader import open_drawing
 from scip_spot.drawings.seal import seal
 from scip_spot.records import Match, Point, Source, Status
@@ -52,7 +53,7 @@ def write_changes(source: Source, file: str, comparison: Comparison, out: Path, 
                 marks = [mark for change in changes[file, number] for mark in _marks(page, size, change)]
                 if pair.outcome != "compared":
                     frame = np.array([(0.01, 0.01), (0.99, 0.01), (0.99, 0.99), (0.01, 0.99)]) * size
-                    why = "it could not be read" if pair.outcome == "not searched" else pair.outcome
+                    why = "it could not be read or fully searched" if pair.outcome == "not searched" else pair.outcome
                     marks.append(
                         _mark(page, size, _NOT_COMPARED, "match", frame, _NOT_COMPARED, f"Not compared: {why}")
                     )

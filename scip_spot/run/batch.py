@@ -12,6 +12,8 @@ from scip_spot.host.protocols import Pipeline
 from scip_spot.kernels import announcing_compilation
 from scip_spot.progress import Progress
 from scip_spot.records import Example, PageResult, Result, Source
+from scip_spot.run.legend_matches import legend_advice
+from scip_spot.run.markup_advice import markup_advice
 from scip_spot.run.request import Request
 from scip_spot.run.searching import Search
 from scip_spot.spotting.explain.summary import summarise
@@ -90,16 +92,21 @@ def search_batch(request: Request, examples: list[Example], look_alikes: list[Ex
         explain = None if request.output.explain is None else partial(outputs.write_explanation, staging=staging)
         with closing(search.run(request.progress, request.scheduler, explain)) as pending:
             pages = [request.scope.keep(page) for page in pending]
-        every = batch.in_order(pages)
-        searched = [page for page in every if page.searched]
-        if not searched:
-            raise unreadable(every)
-        result = request.scope.finish(
-            replace(summarise(search.symbols, searched, request.settings), pages=tuple(every))
-        )
-        if not any(page.searched for page in result.pages):
+        if not (searched := list(filter(_was_tried, pages))):
+            raise unreadable(batch.in_order(pages))
+        result = summarise(search.symbols, searched, request.settings)
+        every = batch.in_order([*result.pages, *(page for page in pages if not _was_tried(page))])
+        result = request.scope.finish(replace(result, pages=tuple(every)))
+        if not any(map(_was_tried, result.pages)):  # A filter on tags can do nothing with a page of no text.
             raise unreadable(result.pages)
+        advice = *result.advice, *legend_advice(searched, result.zones), *markup_advice(searched)
+        result = replace(result, advice=advice)
         request.progress(Progress("Finishing", len(pages), len(pages)))
         written = outputs.write(result, staging)
     outputs.announce(written, request.notice)
     return result
+
+
+def _was_tried(page: PageResult) -> bool:
+    """Whether it was searched, if only in part."""
+    return page.searched or bool(page.attempts)

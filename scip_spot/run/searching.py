@@ -17,6 +17,7 @@ from scip_spot.host.protocols import Pipeline
 from scip_spot.host.registry import build_pipeline
 from scip_spot.progress import Progress
 from scip_spot.records import Example, PageResult, Zone
+from scip_spot.run.legend_matches import without_legends
 from scip_spot.run.pages import Pages, Place
 from scip_spot.run.parallel.jobs import share_jobs
 from scip_spot.run.parallel.workers import run_tasks
@@ -112,14 +113,15 @@ def make_worker(recipe: Recipe) -> Callable[[Place], PageResult]:
 def search_page(
     spotter: Spotter, symbols: Sequence[Symbol], pages: Pages, place: Place, explain: Explain | None = None
 ) -> PageResult:
-    """Read one page, search it, and tag its matches."""
+    """Read one page, search it, tag its matches, and exclude a legend's pictures."""
     try:
         with within_memory(place.holder.file, place.number):
             page, levels = pages.read(place)
             pictures = legend_pictures(page, symbols)
             result = spotter.search(page, symbols, levels, pictures, explain)
             zones = (Zone(LEGEND, corners(box), excluded=True) for box in pictures)
-            return zone_page(tag_page(result, page.texts), zones)
+            result = zone_page(tag_page(result, page.texts), zones)
+            return replace(without_legends(result, page, symbols), markups=page.markups)
     except DrawingError as error:
         return PageResult(place.holder.file, place.number, searched=False, reason=str(error))
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Model, Pipeline
-from scip_spot.records import NAMELESS, Box, Example, Match, PageResult
+from scip_spot.records import NAMELESS, Box, Example, PageResult
 from scip_spot.settings import Settings
 from scip_spot.spotting.decide.matches import decide
 from scip_spot.spotting.describe import vocabulary
@@ -15,19 +16,21 @@ from scip_spot.spotting.describe.levels import DescribedPage, Level
 from scip_spot.spotting.explain.attempts import attempt
 from scip_spot.spotting.explain.rejections import list_rejections
 from scip_spot.spotting.explain.stages import Stages, retrace
+from scip_spot.spotting.gathering import gather
+from scip_spot.spotting.geometry.pyramid import Pyramid, level_for
 from scip_spot.spotting.observations import References
 from scip_spot.spotting.prepare.exemplars import Exemplar, Symbol, fingerprint, make_exemplar
 from scip_spot.spotting.prepare.origins import exemplar_from
 from scip_spot.spotting.prepare.targets import Target, targets_on
 from scip_spot.spotting.prepare.templates import INKED
 from scip_spot.spotting.propose.proposer import Proposer
-from scip_spot.spotting.propose.queries import level_for
+from scip_spot.spotting.resizing import resized, unmatched, widened
 from scip_spot.spotting.score.conflicts import COUNTED, Scores
 from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.score.scoring import first_scores, score
 from scip_spot.spotting.threads import spread, threads
 from scip_spot.spotting.verify.candidates import Candidates
-from scip_spot.spotting.verify.verifier import verify
+from scip_spot.spotting.verify.verifier import MOST_POSES
 
 MOST_REFERENCES = 32
 
@@ -40,17 +43,15 @@ class Spotter:
         self._pipeline, self._model = pipeline, model or vocabulary.load(pipeline)
         self._settings, self._jobs, self._proposer = settings, jobs, Proposer(pipeline, self._model)
         # What the examples' own pages gave, each kept only until its page is searched.
-        self._kept: dict[tuple[object, ...], tuple[Scored, tuple[Match, ...]]] = {}
+        self._kept: dict[tuple[object, ...], Scored] = {}
 
-    def spot(
-        self, page: Page, targets: Sequence[Target], stored: Levels | None, ignored: Sequence[Box]
-    ) -> tuple[Scored, tuple[Match, ...]]:
-        """The pipeline. `stored` is what `describe` gave for the page, and nothing is sought in the `ignored` boxes."""
-        described = DescribedPage(page.ink, self._pipeline, self._model, stored)
-        poses = self._proposer.propose(described, targets, [page.to_pixels(box) for box in ignored])
-        candidates = verify(described.pyramid, targets, poses, first_scores)
-        scored = score(candidates)
-        return scored, decide(page, scored)
+    def spot(self, page: Page, targets: Sequence[Target], stored: Levels | None, ignored: Sequence[Box]) -> Scored:
+        """Describe, propose, verify and score. `stored` is what `describe` gave; `ignored` boxes are passed over."""
+        find = partial(gather, page, proposer=self._proposer, first_scores=first_scores, stored=stored, ignored=ignored)
+        scored = score(find(targets))
+        if lost := unmatched(scored):
+            scored = resized(scored, dict(zip(lost, find([widened(targets[k]) for k in lost]), strict=True)))
+        return scored
 
     def prepare(
         self,
@@ -73,9 +74,9 @@ class Spotter:
             for page in dict.fromkeys(page for example, page in examples if learns(example)):
                 # Every symbol competes here, or an example would learn from a rival that is boxed on another page.
                 targets = targets_on(page, symbols, self._settings)
-                found = self.spot(page, targets, (stored or {}).get(page), ignored(page, symbols))
-                self._kept[_key(page, targets)] = found
-                for candidates, scores in zip(found[0].candidates, found[0].final_scores, strict=True):
+                scored = self.spot(page, targets, (stored or {}).get(page), ignored(page, symbols))
+                self._kept[_key(page, targets)] = scored
+                for candidates, scores in zip(scored.candidates, scored.final_scores, strict=True):
                     if candidates.target.at_home:
                         exemplar = candidates.target.exemplar
                         learnt[exemplar] = replace(exemplar, references=_references(candidates, scores))
@@ -83,7 +84,7 @@ class Spotter:
 
     def describe(self, page: Page) -> dict[int, Level]:
         """Do the work that no symbol affects, at every level but the enlarged one, for `search` to use later."""
-        described = DescribedPage(page.ink, self._pipeline, self._model)
+        described = DescribedPage(Pyramid(page.ink), self._pipeline, self._model)
         with threads(self._jobs):
             return {level: described.level(level) for level in range(level_for(2 * max(page.ink.shape), 0) + 1)}
 
@@ -98,25 +99,37 @@ class Spotter:
         """`explain` is given the stages of each named symbol's search, which are worked out one at a time."""
         targets = targets_on(page, symbols, self._settings)
         with threads(self._jobs):
-            scored, matches = self._recall(page, targets) or self.spot(page, targets, stored, ignored)
+            scored = self._recall(page, targets) or self.spot(page, targets, stored, ignored)
+            result = decide(page, scored)
             rejections = list_rejections(scored, only_near=explain is None)
         named = [number for number, symbol in enumerate(symbols) if symbol.name != NAMELESS]
         attempts = tuple(attempt(number, scored, rejections[number]) for number in named)
-        result = PageResult(page.file, page.number, True, matches, bool(page.ink.max() < INKED / 2), attempts)
-        if explain:
-            described = DescribedPage(page.ink, self._pipeline, self._model)
-            explain(
-                page, (retrace(described, result, [t for t in targets if t.symbol == k], rejections[k]) for k in named)
+        result = replace(result, blank=bool(page.ink.max() < INKED / 2), attempts=attempts)
+        if cut := dict.fromkeys(each.target.name or "a look-alike" for each in scored.verified if not each.whole):
+            reason = (
+                f"{page.file}: page {page.number} was not fully searched for {', '.join(cut)}, which nearly "
+                f"fits in over {MOST_POSES:,} ways; box more of the symbol, or narrow --sizes or --angles"
             )
+            searched_for = tuple(
+                symbols[number].name for number in named if not {symbols[number].name, "a look-alike"} & cut.keys()
+            )
+            result = replace(result, searched=False, reason=reason, searched_for=searched_for)
+        if explain:
+            own = [[each.target for each in scored.verified if each.target.symbol == number] for number in named]
+            explain(page, (retrace(page, self._proposer, result, each, rejections[each[0].symbol]) for each in own))
         return result
 
-    def _recall(self, page: Page, targets: Sequence[Target]) -> tuple[Scored, tuple[Match, ...]] | None:
+    def _recall(self, page: Page, targets: Sequence[Target]) -> Scored | None:
         """What `prepare` found on the page, scored again if examples on other pages have learnt something since."""
         kept = self._kept.pop(_key(page, targets), None) if any(target.at_home for target in targets) else None
         if kept is None or all(target.at_home or not target.exemplar.references for target in targets):
             return kept
-        scored = score([replace(each, target=target) for each, target in zip(kept[0].verified, targets, strict=True)])
-        return scored, decide(page, scored)
+        return score(
+            [
+                replace(each, target=replace(each.target, exemplar=target.exemplar))
+                for each, target in zip(kept.verified, targets, strict=True)
+            ]
+        )
 
 
 def learns(example: Example) -> bool:

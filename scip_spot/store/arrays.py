@@ -2,8 +2,9 @@
 
 import io
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from zipfile import BadZipFile
 from zlib import error as ZlibError
@@ -11,7 +12,7 @@ from zlib import error as ZlibError
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.drawings.page import Page
+from scip_spot.drawings.page import Magnifier, Page
 from scip_spot.records import Text
 from scip_spot.spotting.describe.levels import Level, Tile
 
@@ -39,15 +40,16 @@ def unpack(data: bytes) -> dict[str, NDArray[Any]]:
 
 
 def pack_page(page: Page, levels: Mapping[int, Level]) -> PackedPage:
-    # Most of a page is paper. Keeping only the runs of eight pixels that hold ink is quicker than compressing.
-    runs = np.pad(page.ink.ravel(), (0, -page.ink.size % 8)).view(np.uint64)
-    inked = runs != 0
     arrays = {
         "shape": np.array(page.ink.shape),
-        "inked": np.packbits(inked),
-        "runs": runs[inked].view(np.uint8),
+        **dict(zip(("inked", "runs"), _to_runs(page.ink), strict=True)),
+        **dict(
+            zip(("coloured", "hues"), _to_runs(np.empty(0, np.uint8) if page.hues is None else page.hues), strict=True)
+        ),
+        "most_zoom": np.array(page.magnifier.most_zoom if page.magnifier else 0, np.float64),
         "px_per_unit": np.array(page.px_per_unit, np.float64),
         "dpi": np.array([] if page.dpi is None else [page.dpi], np.float64),
+        "markups": np.array(page.markups, np.str_),
         "texts": np.frombuffer(
             json.dumps([[text.words, text.box, text.direction] for text in page.texts]).encode(), np.uint8
         ),
@@ -55,16 +57,49 @@ def pack_page(page: Page, levels: Mapping[int, Level]) -> PackedPage:
     return PackedPage(pack(arrays), {number: _pack_level(level) for number, level in levels.items()})
 
 
-def unpack_page(data: bytes, file: str, number: int) -> Page:
+def unpack_page(data: bytes, file: str, number: int, original: Callable[[], Page] | None) -> Page:
+    """`original` reads the page from its drawing, where that opens. It is called only for what the store lacks."""
     arrays = unpack(data)
-    height, width = arrays["shape"].tolist()
-    runs = np.zeros(-(-height * width // 8), np.uint64)
-    runs[np.unpackbits(arrays["inked"], count=len(runs)).view(np.bool_)] = arrays["runs"].view(np.uint64)
-    ink = runs.view(np.uint8)[: height * width].reshape(height, width)
+    ink = _from_runs(arrays["inked"], arrays["runs"], *arrays["shape"].tolist())
     texts = tuple(Text(words, tuple(box), tuple(along)) for words, box, along in json.loads(arrays["texts"].tobytes()))
-    return Page(
+    page = Page(
         file, number, ink, tuple(arrays["px_per_unit"].tolist()), next(iter(arrays["dpi"].tolist()), None), texts
     )
+    if "markups" in arrays:  # They are optional in the format.
+        page = replace(page, markups=tuple(arrays["markups"].tolist()))
+    if "hues" not in arrays:  # So are these.
+        read = original() if original else page
+        return replace(page, hues=read.hues, magnifier=read.magnifier, markups=read.markups)
+    hues = _from_runs(arrays["coloured"], arrays["hues"], *ink.shape) if len(arrays["hues"]) else None
+    most_zoom = float(arrays["most_zoom"])
+    return replace(page, hues=hues, magnifier=_LateMagnifier(most_zoom, original) if original and most_zoom else None)
+
+
+class _LateMagnifier:
+    """Opens the drawing only when a small symbol needs it."""
+
+    def __init__(self, most_zoom: float, original: Callable[[], Page]) -> None:
+        self.most_zoom, self._original = most_zoom, original
+
+    @cached_property
+    def _real(self) -> Magnifier | None:
+        return self._original().magnifier
+
+    def draw(self, zoom: float, window: tuple[int, int, int, int], line_px: float) -> tuple[NDArray[np.uint8], ...]:
+        assert self._real is not None
+        return self._real.draw(zoom, window, line_px)
+
+
+def _to_runs(picture: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """Most of a page is paper. Keeping only the runs of eight pixels that hold ink is quicker than compressing."""
+    runs = np.pad(picture.ravel(), (0, -picture.size % 8)).view(np.uint64)
+    return np.packbits(runs != 0), runs[runs != 0].view(np.uint8)
+
+
+def _from_runs(kept: NDArray[np.uint8], values: NDArray[np.uint8], height: int, width: int) -> NDArray[np.uint8]:
+    runs = np.zeros(-(-height * width // 8), np.uint64)
+    runs[np.unpackbits(kept, count=len(runs)).view(np.bool_)] = values.view(np.uint64)
+    return runs.view(np.uint8)[: height * width].reshape(height, width)
 
 
 def _pack_level(level: Level) -> bytes:

@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from scip_spot.drawings.content import content_of
+from scip_spot.drawings.drawing import LockedError
 from scip_spot.drawings.memory import within_memory
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.reader import open_drawing
@@ -75,13 +78,26 @@ class Store:
                 levels = dict(
                     database.execute("SELECT level, arrays FROM levels WHERE digest = ? AND number = ?", place)
                 )
+            original = partial(_original, file, number, password)
             if row is None:
-                with open_drawing(file, password) as drawing:
-                    return drawing.read(number), {}
+                return original(), {}
+            # A protected drawing may be searched by its stored copy alone.
+            is_locked = any(entry.protected for entry in entries) and not _unlocks(file, password)
             try:
-                return unpack_page(row[0], file, number), _Levels(self.path, levels)
+                return unpack_page(row[0], file, number, None if is_locked else original), _Levels(self.path, levels)
             except UNPACK_ERRORS as error:
                 raise damaged(self.path, error) from error
+
+
+def _original(file: str, number: int, password: str | None) -> Page:
+    with open_drawing(file, password) as drawing:
+        return drawing.read(number)
+
+
+def _unlocks(file: str, password: str | None) -> bool:
+    with suppress(LockedError), open_drawing(file, password):
+        return True
+    return False
 
 
 class _Levels(Mapping[int, Level]):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.records import Box, Example
-from scip_spot.spotting.prepare.exemplars import box_px, make_exemplar
+from scip_spot.spotting.prepare.exemplars import make_exemplar
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,6 @@ class Cutout:
 def cut_out(example: Example, page: Page) -> Cutout:
     """The example as the search sees it, with what was rubbed out gone. A blank one is refused."""
     exemplar = make_exemplar(example, page, home=0)
-    left, top = (round(place - own) for place, own in zip(exemplar.place, exemplar.template.centre, strict=True))
-    x0, y0, x1, y1 = map(round, box_px(example, page))
-    box = (x0 - left, y0 - top, x1 - left, y1 - top) if example.box or exemplar.sized else None
+    x0, y0, x1, y1 = map(round, exemplar.box)
+    box = (x0, y0, x1, y1) if example.box or exemplar.sized else None
     return Cutout(np.invert(exemplar.template.source), box, exemplar.dpi, example.to_scale or exemplar.sized)

@@ -51,7 +51,7 @@ def learn_origins(examples: Sequence[Example], holders: Sequence[Input], setting
         name: chain.from_iterable([symbol.exemplars for symbol in symbols if symbol.name == name])
         for name in {example.name for example in examples}
     }
-    learnt = [origin_of(example, page, next(exemplars[example.name])) for example, page in pairs]
+    learnt = [origin_of(example, next(exemplars[example.name])) for example in examples]
     return [example.origin or origin for example, origin in zip(examples, learnt, strict=True)]
 
 

@@ -41,7 +41,7 @@ def filter_page(page: PageResult, patterns: Sequence[str]) -> PageResult:
         f"{page.file}: page {page.page} has no text, so its matches cannot be filtered by tag; "
         "leave out --tag, or give the page a text layer with OCR"
     )
-    return replace(page, searched=False, searched_for=(), matches=(), reason=reason)
+    return replace(page, searched=False, searched_for=(), matches=(), attempts=(), reason=reason)
 
 
 @lru_cache(256)

@@ -41,6 +41,6 @@ def test_the_guide_from_one_file_to_an_installed_package(tmp_path):
     origins = {plugin["name"]: (plugin["origin"], plugin["version"]) for plugin in read("plugins.json")["detector"]}
     assert origins["corners"] == ("my-detector", "0.1.0")
     truth = json.loads((ROOT / "examples/truth.json").read_text())["documents"][0]["instances"]
-    placed = sum(instance["label"] == "Smoke detector" and instance["page"] == 1 for instance in truth)
+    placed = sum((each["label"], each["page"]) == ("Smoke detector", 1) and not each.get("ignore") for each in truth)
     for name in ("file.json", "installed.json"):
         assert [match["status"] for match in read(name)["matches"]].count("match") == placed

@@ -90,7 +90,9 @@ def test_configurations_are_compared_in_one_table_one_file_and_one_plot(capsys):
 def test_the_example_set_is_scored():
     (evaluation,) = scip_spot.evaluate(EXAMPLES)
     truth = json.loads((EXAMPLES / "truth.json").read_text())
-    assert evaluation.sheets.overall.wanted == len(truth["documents"][0]["instances"])
+    assert evaluation.sheets.overall.wanted == sum(
+        not each.get("ignore") for each in truth["documents"][0]["instances"]
+    )
     assert evaluation.sheets.by_symbol.keys() == truth["symbols"].keys()
     assert evaluation.sheets.overall.f1 > 0.95
 

@@ -36,6 +36,7 @@ def test_result(tmp_path):
         "example": 1,
         "tag": None,
         "zone": None,
+        "variant": None,
     }
 
 

@@ -62,7 +62,8 @@ def test_sizes_too_small_to_search_are_not_reported_as_searched():
 
 
 def test_a_box_is_searched_more_widely_in_another_file_with_no_dpi():
-    sheet = alone(PUMP, pitch=200)
+    sheet = Sheet(66, columns=2, rows=1, pitch=200)
+    sheet.scatter(PUMP, 2)
     home, other = sheet.image(), alone(PUMP, pitch=210).image()
     result = scip_spot.find([home, other], [Example("pump", home, box=sheet.placed[0].box())])
     assert [page.attempts[0].sizes for page in result.pages] == [(0.5, 2), (0.25, 4)]

@@ -1,12 +1,10 @@
 """Examples that are not to scale, as a legend's are."""
 
-import numpy as np
 import pytest
 from draughting import PUMP, SWITCH, Shape, Sheet, corners, counted, line, rectangle
 
 import scip_spot
 from scip_spot import Example
-from scip_spot.spotting.score.sizing import shared_sizes
 
 
 def search(sheet, *pictures):
@@ -25,10 +23,8 @@ def test_the_size_is_found_and_the_pictures_are_not_counted(scale):
 
 def test_shading_within_a_filled_symbol_is_not_another_symbol():
     arms = [line(0, 58 * 1j**k, 58 * 1j**k + 12 * 1j ** (k + 1)) for k in range(4)]
-    unit, frame = (
-        Shape("unit", arms, (rectangle(34 + 34j),)),
-        Shape("frame", [rectangle(24 + 24j), rectangle(16 + 16j)]),
-    )
+    unit = Shape("unit", arms, (rectangle(34 + 34j),))
+    frame = Shape("frame", [rectangle(24 + 24j), rectangle(16 + 16j)])
     sheet = Sheet(6, columns=4, rows=2, pitch=200)
     pictures = sheet.put(unit, fill=150), sheet.put(frame)
     wanted = sheet.scatter(unit, 3, fill=150) + sheet.scatter(frame, 3)
@@ -48,8 +44,3 @@ def test_a_long_thin_symbol_is_placed_by_its_ends_along_a_wall():
         sheet.wire(placed, -190 + 7j, 190 + 7j)
     for placed, match in zip(wanted, counted(search(sheet, picture), wanted), strict=True):
         assert abs(corners(match).mean() - placed.at) < 2
-
-
-def test_only_sizes_that_several_matches_share_are_trusted():
-    assert shared_sizes(np.array([0.5, 0.51, 0.49, 1.2, 1.2, 1.2, 1.22, 0.8, 3, 3.5])) == pytest.approx((1.2, 0.5))
-    assert shared_sizes(np.array([0.5, 0.5, 2])) == ()

@@ -165,9 +165,9 @@ def test_a_page_gives_the_same_matches_whatever_else_is_in_the_run():
     assert matches_on_the_page(third, page, first) == by_itself
 
 
-def test_verification_goes_on_for_as_long_as_it_finds_matches(monkeypatch):
+def test_poses_beyond_the_first_few_are_verified_too(monkeypatch):
     monkeypatch.setattr("scip_spot.spotting.verify.verifier.BATCH", 4)
-    monkeypatch.setattr("scip_spot.spotting.verify.verifier.ROUND", 8)
+    monkeypatch.setattr("scip_spot.spotting.verify.verifier.FEW", 8)
     sheet = Sheet(4, columns=8, rows=6, pitch=110)
     example = sheet.put(PUMP)
     sheet.scatter(PUMP, 47)

@@ -71,9 +71,9 @@ def test_a_skewed_scan(angles):
     [
         [{"pen": pen} for pen in (1, 1, 3, 4, 4)],
         [{"stretch": stretch} for stretch in (0.88, 0.92, 1.08, 1.12, 1.15)],
-        [{"grey": grey} for grey in (100, 130, 160, 180, 190)],
+        [{"grey": grey} for grey in (20, 30, 40, 50, 60)],
     ],
-    ids=["line-weight", "proportions", "greyed"],
+    ids=["line-weight", "proportions", "faded"],
 )
 def test_symbols_drawn_otherwise_than_the_example(styles, shape):
     sheet = sheet_of(shape, [{}, {}, {}, *styles])

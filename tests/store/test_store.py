@@ -87,7 +87,8 @@ def test_pages_and_levels_come_back_exactly(tmp_path, store):
         with open_drawing(file) as drawing:
             direct = drawing.read(number)
         page, levels = opened.read(file, number)
-        np.testing.assert_equal(vars(page), vars(direct))
+        np.testing.assert_equal(vars(page) | {"magnifier": None}, vars(direct) | {"magnifier": None})
+        np.testing.assert_equal(*(p.magnifier and p.magnifier.draw(2, (80, 80, 240, 240), 1) for p in (page, direct)))
         expected = spotter.describe(direct)
         assert sorted(levels) == list(expected)
         for depth, level in expected.items():

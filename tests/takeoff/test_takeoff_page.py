@@ -28,4 +28,4 @@ def test_each_command_prints_what_the_page_shows(command, shown, tmp_path, monke
 def test_smoke_detectors_searched_alone_do_not_take_the_lights_tags():
     smoke = scip_spot.Example("smoke", ROOT / "examples/symbols/smoke.png")
     matches = scip_spot.find(ROOT / "examples/office.pdf", [smoke]).matches
-    assert [match.tag for match in matches] == [None] * 31
+    assert [match.tag for match in matches] == [None] * 30

@@ -1,14 +1,15 @@
-"""What else is on a sheet: text, wiring, tables, hatching and walls; and what hides or degrades a symbol."""
+"""What else is on a sheet: text, wiring, tables, hatching and walls, and what hides a symbol."""
 
 import cv2
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from training.synthetic.canvas import Canvas
-from training.synthetic.shapes import Path, Stroke, arc, line, moved, random_word, rectangle
+from training.synthetic.canvas import BLACK, WHITE, Canvas
+from training.synthetic.families import spelt
+from training.synthetic.shapes import Path, Stroke, arc, closed_body, line, moved, open_body, random_word, rectangle
 
-ADDED = ("crossed", "crossed", "overprinted", "overprinted", "hatched")
+ADDED = ("crossed", "crossed", "overprinted", "overprinted", "hatched", "overlapped")
+NOTE_SIGNS = list("@@@@@OOOD0#o.8BT")
 DAMAGE = (*ADDED, "erased", "erased", "erased", "blotted", "labelled")
 
 
@@ -69,11 +70,9 @@ def backdrop(rng: Generator, canvas: Canvas, at: complex, size_px: float) -> Non
     reach = size_px * rng.uniform(1.5, 4)
     match rng.integers(5):
         case 0 | 1:
-            pitch, weight, tone = (
-                size_px * rng.uniform(0.15, 0.6),
-                rng.uniform(0.5, 1),
-                int(rng.choice([255, 255, 120])),
-            )
+            pitch = size_px * rng.uniform(0.15, 0.6)
+            weight = rng.uniform(0.5, 1)
+            tone = [None, None, (0.53,) * 3][rng.integers(3)]
             for way in (1, 1j)[: rng.integers(1, 3)]:
                 for y in np.arange(-reach, reach, max(pitch, 4 * canvas.line_px)):
                     canvas.draw(moved((line(-reach + 1j * y, reach + 1j * y),), turn * way, at), weight, tone)
@@ -98,6 +97,8 @@ def hide(rng: Generator, canvas: Canvas, points: Path, text_px: float, kind: str
         canvas.draw(
             (line(through - way * size * rng.uniform(0.8, 2), through + way * size * 1.3),), rng.uniform(0.7, 2.2)
         )
+    elif kind == "leaders":
+        canvas.draw((line(centre, centre + way * size * rng.uniform(1, 2)),))
     elif kind == "hatched":
         pitch = max(size * rng.uniform(0.15, 0.4), 4 * canvas.line_px)
         for offset in np.arange(-size, size, pitch) * 0.8 + rng.random() * pitch:
@@ -105,17 +106,30 @@ def hide(rng: Generator, canvas: Canvas, points: Path, text_px: float, kind: str
     elif kind == "overprinted":
         at = centre + 0.5 * size * rng.random() * way
         canvas.write(random_word(rng, 4), at, max(text_px, size / 4) * rng.uniform(0.7, 1.2), bold=int(rng.integers(2)))
+    elif kind == "overlapped":
+        body = closed_body(rng) if rng.random() < 0.5 else open_body(rng)
+        reach = size * rng.uniform(0.5, 1)
+        canvas.draw(moved(body, reach * any_turn(rng), centre + way * (reach + size * rng.uniform(0, 0.35))))
+    elif kind == "shaded":
+        # The background's large letters and heavy lines, which a scanner may turn into specks.
+        grey, at = (rng.uniform(0.4, 0.7),) * 3, centre + 0.7 * size * rng.random() * way
+        if rng.random() < 0.6:
+            canvas.write(spelt(rng, "@@@@"), at, size * rng.uniform(0.7, 2), bold=2, colour=grey)
+        else:
+            heavy = size * rng.uniform(0.1, 0.3) / canvas.line_px
+            canvas.draw(moved((line(-2, 2),), size * quarter_turn(rng), (at + centre) / 2), heavy, grey)
     elif kind == "labelled":
         # A label on a white ground, laid over one side.
-        half = complex(2.2 * text_px, 0.8 * text_px)
+        letters = int(rng.integers(2, 6))
+        half = complex(0.45 * letters * text_px, 0.8 * text_px)
         at = centre + way * size * rng.uniform(0.7, 1.3)
         for _ in range(20):
             under = (abs((points - at).real) < half.real) & (abs((points - at).imag) < half.imag)
-            at += way * size * 0.05 * (1 if under.mean() > 0.3 else -1 if under.mean() < 0.12 else 0)
+            at += way * size * 0.05 * (1 if under.mean() > 0.38 else -1 if under.mean() < 0.12 else 0)
         label = rectangle(half.real, half.imag, at)
-        canvas.fill(label.path, 0)
-        canvas.draw((label,)[: rng.integers(2)], 0.7)
-        canvas.write(random_word(rng, 5), at, text_px)
+        canvas.fill(label.path, WHITE)
+        canvas.draw((label,)[: rng.integers(3)], rng.uniform(0.7, 1))
+        canvas.write(random_word(rng, letters), at, text_px)
     else:
         depth = ((points - centre) / way).real
         cut = np.quantile(depth, 1 - rng.uniform(0.05, 0.36))
@@ -125,14 +139,30 @@ def hide(rng: Generator, canvas: Canvas, points: Path, text_px: float, kind: str
         one, other = (np.column_stack([p.real[:4], p.imag[:4]]).astype(np.float32) for p in (mask, bounds))
         _, shared = cv2.intersectConvexConvex(one, other)
         if shared is not None:
-            canvas.fill(shared.reshape(-1, 2) @ np.array([1, 1j]), 255 if kind == "blotted" else 0)
+            canvas.fill(shared.reshape(-1, 2) @ np.array([1, 1j]), BLACK if kind == "blotted" else WHITE)
 
 
-def scan(rng: Generator, ink: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Blur and noise, then either a threshold or JPEG."""
-    noise = cv2.GaussianBlur(rng.standard_normal(ink.shape, np.float32), (0, 0), 0.6) * rng.uniform(5, 30)
-    soft = cv2.GaussianBlur(ink.astype(np.float32), (0, 0), rng.uniform(0.5, 1.0)) + noise
+def notes(rng: Generator, canvas: Canvas, at: complex, room_px: float, height_px: float) -> None:
+    """Lines of words, whose round letters look like plain symbols."""
+    bold = int(rng.choice([0, 0, 1, 2]))
+    for y in np.arange(-room_px, room_px, height_px * rng.uniform(1.5, 2.4)):
+        words = " ".join(spelt(rng, "".join(rng.choice(NOTE_SIGNS, rng.integers(1, 7)))) for _ in range(3))
+        canvas.write(words[: max(2, int(2.6 * room_px / height_px))], at + 1j * y, height_px, bold=bold)
+
+
+def paving(rng: Generator, canvas: Canvas, at: complex, reach_px: float, size_px: float) -> None:
+    """A ceiling grid, brickwork or a shaded area."""
+    turn, cell = np.exp(0.25j * np.pi * (rng.random() < 0.15)), size_px * rng.uniform(0.3, 1.6)
+    places = np.arange(-reach_px, reach_px, max(cell, 3))[:40]
+    if rng.random() < 0.2:
+        canvas.fill(
+            at + rectangle(reach_px / 2, reach_px * rng.uniform(0.05, 0.5)).path * quarter_turn(rng),
+            (rng.uniform(0.6, 0.92),) * 3,
+        )
+        return
+    lines = [line(-reach_px + 1j * y, reach_px + 1j * y) for y in places]
     if rng.random() < 0.5:
-        return np.where(soft > rng.uniform(55, 120), 255, 0).astype(np.uint8)
-    _, data = cv2.imencode(".jpg", np.clip(soft, 0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 55])
-    return np.clip((np.asarray(cv2.imdecode(data, 0), np.float32) - 22) * 1.3, 0, 255).astype(np.uint8)
+        lines += [line(x - 1j * reach_px, x + 1j * reach_px) for x in places[:: rng.integers(1, 3)]]
+    else:
+        lines += [line(x + 1j * y, x + 1j * (y + cell)) for k, y in enumerate(places) for x in places[k % 2 :: 2]]
+    canvas.draw(moved(tuple(lines), turn, at), rng.uniform(0.4, 1))

@@ -12,11 +12,13 @@ Path = NDArray[np.complexfloating[Any, Any]]
 
 @dataclass(frozen=True, eq=False)
 class Stroke:
-    """A polyline; `weight` multiplies the sheet's line width."""
+    """A polyline. `weight` multiplies the sheet's line width, and `tone` the darkness of its `colour` or the pen's."""
 
     path: Path
     filled: bool = False
     weight: float = 1.0
+    tone: float = 1.0
+    colour: tuple[float, ...] | None = None
 
 
 Part = tuple[Stroke, ...]
@@ -24,12 +26,18 @@ Part = tuple[Stroke, ...]
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """A symbol whose body spans about -1 to 1. Wires leave from `pins`; a `label` of that height is written inside."""
+    """A symbol whose body spans about -1 to 1. Wires leave from `pins`.
+
+    Its `rows` of text are `label` high, round `label_at`. In a row, one of `families.WILDCARDS` stands for another sign
+    in each copy.
+    """
 
     parts: tuple[Part, ...]
     pins: tuple[complex, ...] = ()
     label: float = 0.0
-    fixed_text: str = ""
+    rows: tuple[str, ...] = ()
+    label_at: complex = 0
+    stays_upright: bool = True
 
     @property
     def points(self) -> Path:
@@ -149,42 +157,6 @@ def detail(rng: Generator, body: Part) -> Part:
             turn = outward * np.exp(0.7j)
             return moved(arrow, turn, 1.1 * side) + moved(arrow, turn, 1.1 * side - 0.45j * outward)
     return tuple(s for x in (-0.5, 0.5) for y in (-0.5j, 0.5j) for s in moved(small, 0.3 * h, x + y * h))
-
-
-def random_shape(rng: Generator, wired: bool) -> Shape:
-    is_closed = rng.random() < 0.6
-    body = closed_body(rng) if is_closed else open_body(rng)
-    pins = ((-1 + 0j, 1 + 0j)[: rng.integers(1, 3)]) if wired else ()
-    if is_closed and rng.random() < 0.3:
-        height = np.abs(body[0].path.imag).max() * rng.uniform(0.4, 1.3)
-        parts = (body, detail(rng, body))[: 1 + (rng.random() < 0.3)]
-        return Shape(parts, pins, min(height, 1.1), random_word(rng, 3) if rng.random() < 0.2 else "")
-    if is_closed and rng.random() < 0.15:
-        body = (replace(body[0], filled=True),)
-    details = rng.choice([0, 1, 1, 2, 2, 3, 5]) if is_closed else rng.choice([0, 0, 0, 1, 2])
-    if wired and rng.random() < 0.3:
-        details = 0
-    if not wired and is_closed:
-        details = max(1, details)
-    return Shape((body, *(detail(rng, body) for _ in range(details))), pins)
-
-
-def look_alike(rng: Generator, shape: Shape) -> Shape:
-    """Another symbol of the same family: filled for hollow, framed, or one detail more, fewer or different."""
-    body, *details = shape.parts
-    choice = rng.integers(5)
-    if choice == 4:
-        reach = rng.uniform(1.05, 1.3)
-        return replace(
-            shape, parts=(*shape.parts, (rectangle(reach, reach) if rng.random() < 0.5 else arc(0, 1.2 * reach),))
-        )
-    if choice == 0 and abs(body[0].path[0] - body[0].path[-1]) < 1e-6:
-        return replace(shape, parts=((replace(body[0], filled=not body[0].filled), *body[1:]), *details), label=0.0)
-    if details and choice <= 2:
-        details.pop(rng.integers(len(details)))
-        if choice <= 1:
-            return replace(shape, parts=(body, *details))
-    return replace(shape, parts=(body, *details, detail(rng, body)))
 
 
 def random_word(rng: Generator, most: int) -> str:

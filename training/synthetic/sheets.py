@@ -1,6 +1,6 @@
-"""Whole sheets in the manner of schematics, building plans and loosely drawn diagrams."""
+"""Whole sheets: families of symbols among clutter, with the place of every copy."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -8,255 +8,282 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from scip_spot.drawings.page import Page
 from scip_spot.records import Box, Point
 from training.synthetic import clutter
-from training.synthetic.canvas import Canvas
-from training.synthetic.shapes import Path, Shape, Stroke, arc, line, look_alike, random_shape, random_word, rectangle
+from training.synthetic.canvas import BLACK, PT_A_PX, Canvas, Colour
+from training.synthetic.drills import HABITS, drilled, tidied
+from training.synthetic.families import random_shape, sibling
+from training.synthetic.placing import bounds, draw_symbol, place
+from training.synthetic.shapes import Shape, closed_body, line, moved
+from training.synthetic.styles import Style, any_colour, any_grey, random_style
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    """One device. Those of a `family` share a body. A `twin` is that kind's shape, resized or in colour."""
+
+    shape: Shape
+    radius_px: float
+    colour: Colour
+    family: int
+    twin: int | None = None
 
 
 @dataclass(frozen=True)
 class Instance:
-    """A placed symbol. `centre` and `diagonal_px` are those of its box before it was turned.
+    """A copy of a kind, in pixels. It `is_clear` unless it was damaged, and a grey one `is_background`."""
 
-    It `is_clear` unless it was damaged or stands in the clutter of a plan.
-    """
-
-    symbol: int
+    kind: int
     centre: Point
-    diagonal_px: float
     radius_px: float
     is_clear: bool
+    is_background: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """`ink` is (height, width) uint8. Positions are in its pixels.
+    """`examples` boxes the first copy of each kind that has any, in the page's coordinates."""
 
-    `examples` boxes the first instance of each symbol. `models` draws each alone, at another size.
-    """
-
-    ink: NDArray[np.uint8]
-    instances: tuple[Instance, ...]
+    page: Page
+    style: Style
+    kinds: Sequence[Kind]
+    instances: Sequence[Instance]
     examples: dict[int, Box]
-    models: dict[int, NDArray[np.uint8]]
 
 
-@dataclass(frozen=True)
-class _Style:
-    is_plan: bool
-    size_px: float
-    line_px: float
-    text_px: float
-    hidden_share: float
-    looseness: float
-    turned_share: float
-    resized_share: float
-    repeat_share: float
-    wire_tone: int
-    abutting_share: float
-
-
-def make_sheet(seed: int, small: bool = False) -> Sheet:
-    """A `small` sheet holds one family of symbols at one size, and little else."""
+def make_sheet(seed: int, small: bool = False, drill: str = "") -> Sheet:
+    """A `small` sheet holds a family or two of symbols, and little else."""
     rng = np.random.default_rng(seed)
-    style = _style(rng)
-    if small:
-        style = replace(style, resized_share=0, size_px=min(style.size_px, 90))
-    shapes = _distinct_shapes(
-        rng, style, int(rng.integers(1, 4) if small else rng.integers(7, 14)), 0.8 if small else 0.3
+    style = random_style(rng)
+    kinds = _kinds(
+        rng, style, int(rng.choice([1, 2, 2, 3, 3, 4, 6]) if small else rng.integers(7, 14)), 0.6 if small else 0.3
     )
-    radii = [style.size_px / 2 * rng.uniform(0.6, 1.35) for _ in shapes]
-    for number, shape in enumerate(shapes):
-        # Look-alikes share a body, and so its size.
-        radii[number] = next(
-            r for r, other in zip(radii, shapes, strict=True) if other.parts[0][0].path is shape.parts[0][0].path
-        )
-    pitch, columns = style.size_px * rng.uniform(1.4 if style.is_plan else 1.9, 2.6), 6 if small else 11
-    canvas = Canvas(int(pitch * (columns + 1)), style.line_px, rng.uniform(0.75, 1.25), rng.choice([255, 255, 190]))
+    if drill:
+        style, kinds, counts = tidied(rng, style, drill), [], []
+        for shape, count in drilled(rng, drill):
+            kind = Kind(shape, style.size_px / 2, style.symbol_pen, 0)
+            if drill != "family" or all(_differ(shape, other.shape, _pen_share(style, kind)) for other in kinds):
+                kinds.append(kind)
+                counts.append(count)
+    pitch, columns = style.size_px * rng.uniform(1.5 if style.is_plan else 1.9, 3.1), 6 if small else 11
+    canvas = Canvas(int(pitch * (columns + 1)), style.line_px, style.font, rng.uniform(0.75, 1.2))
+    canvas.grid_px = 0.5 if style.size_px > 12 and rng.random() < 0.2 else canvas.grid_px
     spots = [pitch * complex(1 + k % columns, 1 + k // columns) for k in rng.permutation(columns**2)]
-    wanted = [(n, k) for n in range(len(shapes)) for k in range(rng.choice([1, 2, 3, 3, 4, 6, 9, 14, 24]))][
-        : columns * (columns - 2)
-    ]
-    for at in spots[len(wanted) :][: 6 if small else None]:
-        clutter.scatter(rng, canvas, at, pitch * 0.5, style.text_px)
-    for at in spots[: rng.integers(columns + 3) if style.is_plan else rng.integers(3)]:
-        clutter.backdrop(rng, canvas, at + pitch * rng.random() * clutter.any_turn(rng), style.size_px)
+    wanted = [(n, k) for n in range(len(kinds)) for k in range(rng.choice([1, 1, 2, 3, 4, 6, 9, 14, 20]))]
+    wanted = [(n, k) for n, count in enumerate(counts) for k in range(count)] if drill else wanted
+    wanted = sorted(wanted, key=lambda each: each[1])[: columns * (columns - 2)]
+    _background(rng, canvas, style, kinds, spots, len(wanted), pitch)
+    canvas.pen = style.symbol_pen
+    for at in spots[-8:] if drill in ("notes", "shaded") else ():
+        clutter.notes(rng, canvas, at, pitch * 0.6, style.size_px * rng.choice([1, 1, 1.8]) * rng.uniform(0.9, 1.1))
+
     instances, examples = [], {}
-    # Some symbols are nearly always drawn on a wire, under their tag or in hatching.
-    habits = [rng.choice(clutter.ADDED) if rng.random() < 0.1 else "" for _ in shapes]
-    other_sizes = rng.choice([0.6, 0.75, 0.85, 1.15, 1.25, 1.5, 1.7, 1.95], (len(shapes), 2))
+    # Some symbols are nearly always drawn on a wire, under their tag or in hatching; some lie in rows that touch.
+    habits = [rng.choice([*clutter.ADDED, *["labelled"] * 4]) if rng.random() < 0.1 else "" for _ in kinds]
+    packings = [
+        rng.choice([1, 1, 0.85, 0.7]) * (style.is_plan and rng.random() < 0.18 and not each.shape.parts[0][0].filled)
+        for each in kinds
+    ]
+    if drill:
+        habits, packings = [drill * (drill in HABITS)] * len(kinds), [int(drill == "rows")] * len(kinds)
+    other_sizes = rng.choice([0.6, 0.75, 0.85, 1.15, 1.25, 1.5, 1.7, 1.95, 1.1 + 1.7 * style.is_plan], (len(kinds), 2))
+    is_grey = max(style.symbol_pen) == min(style.symbol_pen) > 0.45
+    has_existing, by_system = (
+        style.kind == "trade" and rng.random() < share for share in (0.8 if is_grey else 0.2, 0.08)
+    )
     for (number, copy), at in zip(wanted, spots, strict=False):
-        at += pitch * rng.uniform(0, 0.5 if style.is_plan else 0.15) * clutter.any_turn(rng)
-        is_resized = copy > 0 and rng.random() < style.resized_share
-        radius_px = radii[number] * (rng.choice(other_sizes[number]) if is_resized else 1)
+        kind, colour = kinds[number], kinds[number].colour
+        at += pitch * rng.uniform(0, {"plan": 0.5, "trade": 0.25}.get(style.kind, 0.15)) * clutter.any_turn(rng)
+        is_resized = (
+            copy > 0 and rng.random() < style.resized_share and (not _is_plain(kind.shape) or style.kind != "trade")
+        )
+        radius_px = kind.radius_px * (rng.choice(other_sizes[number]) if is_resized else 1)
         # Surroundings repeat too: one room copied many times, one value on many parts.
         scene = np.random.default_rng(
             [seed, number, int(rng.integers(3 if rng.random() < style.repeat_share else 10**6))]
         )
         is_turned = rng.random() < style.turned_share * (0.2 if copy == 0 else 1)
         turn = clutter.any_turn(rng) if is_turned else clutter.quarter_turn(rng)
-        points = _place(rng, scene, canvas, style, shapes[number], at, radius_px, turn)
-        x0, y0, x1, y1 = _bounds(points / turn, style.line_px / 2)
-        centre = complex(x0 + x1, y0 + y1) / 2 * turn
-        is_clear = False
-        if copy == 0:
-            examples[number] = _bounds(points, style.line_px + style.size_px * rng.choice([0.03, 0.06, 0.1, 0.25]))
-        if copy == 0 and rng.random() < 0.12:
-            clutter.hide(rng, canvas, points, style.text_px, rng.choice([*clutter.ADDED] * 2 + ["erased"]))
-        elif habits[number] and rng.random() < (0.5 if copy == 0 else 0.85):
-            same = np.random.default_rng([seed, number]) if habits[number] == "crossed" else rng
-            clutter.hide(same, canvas, points, style.text_px, habits[number])
-        elif copy and rng.random() < style.hidden_share:
-            clutter.hide(rng, canvas, points, style.text_px, rng.choice(clutter.DAMAGE))
-        else:
-            is_clear = not style.is_plan
-        instances.append(Instance(number, (centre.real, centre.imag), np.hypot(x1 - x0, y1 - y0), radius_px, is_clear))
-    ink = canvas.ink()
-    if rng.random() < 0.25:
-        ink = ink[:, : max(int(pitch * (columns + 0.1)), *(int(box[2]) for box in examples.values()))].copy()
-    models = {
-        n: _model(shape, radii[n] * rng.uniform(0.7, 2), style.line_px * rng.uniform(0.4, 1.5))
-        for n, shape in enumerate(shapes)
-    }
-    return Sheet(clutter.scan(rng, ink) if rng.random() < 0.35 else ink, tuple(instances), examples, models)
-
-
-def _style(rng: Generator) -> _Style:
-    is_plan = rng.random() < 0.4
-    size_px = np.exp(rng.uniform(3.6, 5.1)) if is_plan else rng.uniform(28, 62)
-    return _Style(
-        is_plan=is_plan,
-        size_px=size_px,
-        line_px=rng.uniform(1.3, 3.2 if not is_plan or rng.random() < 0.25 else 2),
-        text_px=size_px * (rng.uniform(0.15, 0.35) if is_plan else rng.uniform(0.28, 0.5)),
-        hidden_share=rng.choice([0.03, 0.1, 0.25, 0.6] if is_plan else [0, 0, 0.03, 0.25, 0.85]),
-        looseness=rng.uniform(0.5, 1) if rng.random() < (0.1 if is_plan else 0.35) else 0,
-        turned_share=rng.choice([0.02, 0.15, 1] if is_plan else [0, 0.02, 0.02, 0.5]),
-        resized_share=rng.choice([0.03, 0.15, 0.5] if is_plan else [0, 0, 0.03, 0.3]),
-        repeat_share=rng.choice([0, 0.5, 0.9]),
-        wire_tone=int(rng.choice([255, 255, 170])),
-        abutting_share=rng.choice([0.1, 0.3, 0.8]),
-    )
-
-
-def _distinct_shapes(rng: Generator, style: _Style, count: int, related: float) -> list[Shape]:
-    shapes: list[Shape] = []
-    pictures: list[NDArray[np.uint8]] = []
-    for _ in range(count):
-        is_relative = shapes and rng.random() < related
-        shape = (
-            look_alike(rng, shapes[rng.integers(len(shapes))]) if is_relative else random_shape(rng, not style.is_plan)
+        turn = 1 if kind.shape.rows and (copy == 0 or number % 2) else turn
+        is_background = bool(copy and has_existing and rng.random() < 0.4)
+        if is_background:
+            colour = BLACK if is_grey else any_grey(rng)
+            is_background = max(kind.colour) > min(kind.colour) or abs(colour[0] - kind.colour[0]) > 0.35
+            colour = colour if is_background else kind.colour
+        elif by_system and copy and colour == BLACK and all(each.twin is None for each in kinds):
+            colour = any_colour(rng)
+        step = (
+            turn
+            * radius_px
+            * np.ptp(kind.shape.points.real if number % 3 else kind.shape.points.imag + 0.05)
+            * packings[number]
         )
-        picture = _thumbnail(shape)
-        if all(_differ(picture, other) for other in pictures):
-            shapes.append(shape)
-            pictures.append(picture)
-    return shapes
-
-
-def _thumbnail(shape: Shape) -> NDArray[np.uint8]:
-    """The shape stretched to fill a square, since two that differ only in proportions cannot be told apart."""
-    picture = _model(replace(shape, fixed_text=""), 30, 1.5)
-    x, y, width, height = cv2.boundingRect(picture)
-    return (cv2.resize(picture[y : y + height, x : x + width], (48, 48), interpolation=cv2.INTER_AREA) > 60).astype(
-        np.uint8
+        for k in range(rng.integers(1, 4) if packings[number] and (packings[number] == 1 or copy) else 1):
+            here = at + k * step * (1 if number % 3 else 1j)
+            points = place(rng, scene, canvas, style, kind.shape, here, radius_px, turn, colour)
+            canvas.pen = [style.wire_pen, style.text_pen, style.background_pen][rng.integers(3)]
+            damage = _damage(rng, style, copy, habits[number])
+            if damage == "piped":
+                canvas.draw((line(here - turn * pitch / 2, here + turn * pitch / 2),), 2 + seed % 3 / 2, colour)
+            elif damage:
+                # The same label or line often lies the same way over many copies.
+                same = (
+                    np.random.default_rng([seed, number, int(rng.integers(3))])
+                    if damage in ("labelled", "crossed") and seed % 2
+                    else rng
+                )
+                clutter.hide(same, canvas, points, style.text_px, damage)
+            x0, y0, x1, y1 = bounds(points / turn, 0)
+            centre = complex(x0 + x1, y0 + y1) / 2 * turn
+            instances.append(Instance(number, (centre.real, centre.imag), radius_px, not damage, is_background))
+            if copy == k == 0:
+                x0, y0, x1, y1 = bounds(points, style.line_px + style.size_px * rng.choice([0.03, 0.06, 0.1, 0.2]))
+                examples[number] = x0 * PT_A_PX, y0 * PT_A_PX, x1 * PT_A_PX, y1 * PT_A_PX
+    page = (
+        canvas.scan("sheet", rng, keeps_tone=has_existing or is_grey or by_system)
+        if style.is_scanned
+        else canvas.page("sheet")
     )
+    # Lettering is often plotted as outlines.
+    return Sheet(page if rng.random() < 0.6 else replace(page, texts=()), style, kinds, instances, examples)
 
 
-def _differ(a: NDArray[np.uint8], b: NDArray[np.uint8]) -> bool:
-    def beyond(one: NDArray[np.uint8], other: NDArray[np.uint8]) -> int:
-        return int((one > cv2.dilate(other, np.ones((5, 5), np.uint8))).sum())
-
-    turned = (np.ascontiguousarray(np.rot90(face, k)) for face in (b, b[::-1]) for k in range(4))
-    return all(beyond(a, c) + beyond(c, a) > 0.05 * a.sum() for c in turned)
-
-
-def _model(shape: Shape, radius_px: float, line_px: float) -> NDArray[np.uint8]:
-    canvas = Canvas(int(2 * radius_px * np.abs(shape.points).max() + 12), line_px)
-    centre = canvas.side_px * (0.5 + 0.5j)
-    canvas.draw(tuple(replace(s, path=centre + s.path * radius_px) for part in shape.parts for s in part))
-    if shape.fixed_text:
-        canvas.write(shape.fixed_text, centre, _label_height(shape, shape.fixed_text) * radius_px)
-    return canvas.ink()
-
-
-def _label_height(shape: Shape, text: str) -> float:
-    return min(shape.label, 2.1 / len(text))
+def picture_of(rng: Generator, sheet: Sheet, kind: Kind, zoom: float, weight: float) -> tuple[Page, Box]:
+    """The kind alone, as a legend or a detail shows it, and its box."""
+    radius_px, style = kind.radius_px * zoom, sheet.style
+    canvas = Canvas(
+        int(2 * radius_px * (np.abs(kind.shape.points).max() + abs(kind.shape.label_at) + 0.5) + 40),
+        style.line_px * weight,
+        style.font,
+    )
+    colour = BLACK if kind.twin is None and rng.random() < 0.1 and max(kind.colour) > min(kind.colour) else kind.colour
+    points = draw_symbol(rng, canvas, kind.shape, canvas.side_px * (0.5 + 0.5j), radius_px, 1, colour)
+    x0, y0, x1, y1 = (PT_A_PX * side for side in bounds(points, canvas.line_px + 3))
+    return canvas.scan("picture", rng) if style.is_scanned and zoom < 3 and rng.random() < 0.7 else canvas.page(
+        "picture"
+    ), (x0, y0, x1, y1)
 
 
-def _place(
+def _damage(rng: Generator, style: Style, copy: int, habit: str) -> str:
+    if habit in ("piped", "leaders"):
+        return habit * (copy == 0 or rng.random() < (0.5 if habit == "piped" else 0.2))
+    if copy == 0 and rng.random() < (0.07 if style.kind == "trade" else 0.12):
+        return str(rng.choice([*clutter.ADDED] * 3 + ["erased"]))
+    if habit and rng.random() < ((0.45 if copy else 0) if habit in ("labelled", "shaded") else 0.85 if copy else 0.5):
+        return habit
+    if copy and rng.random() < style.hidden_share:
+        on_trade_sheets = [*clutter.ADDED * 2, *["labelled"] * 4, "erased", "shaded"]
+        return str(rng.choice(on_trade_sheets if style.kind == "trade" else clutter.DAMAGE))
+    return ""
+
+
+def _background(
     rng: Generator,
-    scene: Generator,
     canvas: Canvas,
-    style: _Style,
-    shape: Shape,
-    at: complex,
-    radius_px: float,
-    turn: complex,
-) -> Path:
-    """Draw one instance, with the wires, walls and text that `scene` chooses. Return points along its own strokes."""
-    wide, tall = radius_px * np.exp(rng.normal(0, 0.085 * style.looseness, 2)) * (1, rng.choice([1, -1]))
-    wobble = rng.normal(0, 0.02 * style.looseness, 4)
-
-    def posed(path: Path) -> Path:
-        x, y = path.real, path.imag
-        x, y = x + wobble[0] * np.cos(2 * x) + wobble[1] * y, y + wobble[2] * np.cos(2 * y) + wobble[3] * x * y
-        return at + turn * (x * wide + 1j * y * tall)
-
-    strokes = tuple(replace(stroke, path=posed(stroke.path)) for part in shape.parts for stroke in part)
-    points = np.concatenate([np.linspace(s.path[:-1], s.path[1:], 1 + 80 // len(s.path)).ravel() for s in strokes])
-    if style.is_plan and scene.random() < style.abutting_share / 3:
-        pitch, tilt = (
-            max(scene.uniform(0.25, 0.7), 5 * style.line_px / radius_px),
-            scene.choice([1, np.exp(0.25j * np.pi)]),
-        )
-        for offset in np.arange(-1.7, 1.7, pitch) + scene.random() * pitch:
-            canvas.draw(
-                tuple(Stroke(posed(way * (np.array([-1.9, 1.9]) + 1j * offset))) for way in (tilt, 1j * tilt)), 0.8
+    style: Style,
+    kinds: Sequence[Kind],
+    spots: Sequence[complex],
+    used: int,
+    pitch: float,
+) -> None:
+    """All that is no symbol. The first so many `spots` are `used` by symbols."""
+    canvas.pen, busy = style.background_pen, rng.choice([0.3, 0.6, 1])
+    for at in spots[: int(rng.integers(4)) if style.kind == "trade" else 0]:
+        clutter.paving(rng, canvas, at, pitch * rng.uniform(1, 3), style.size_px)
+    for at in spots[: int(rng.integers(9 if style.is_plan else 3) * busy)]:
+        clutter.backdrop(rng, canvas, at + pitch * rng.random() * clutter.any_turn(rng), style.size_px)
+    for at in spots[used:][: int(busy * (10 + len(kinds) * 3))]:
+        canvas.pen = [style.symbol_pen, style.wire_pen, style.text_pen, style.background_pen][rng.integers(4)]
+        kind = kinds[int(rng.integers(len(kinds)))]
+        if style.kind == "trade" and rng.random() < (0.6 if _is_plain(kind.shape) else 0.2):
+            canvas.pen = style.symbol_pen if rng.random() < 0.7 else style.text_pen
+            clutter.notes(
+                rng,
+                canvas,
+                at,
+                pitch * 0.55,
+                min(2 * kind.radius_px * rng.choice([1, 1, rng.uniform(0.6, 1.6)]), pitch),
             )
-    if style.is_plan and scene.random() < 0.35:
-        hull = cv2.convexHull(np.column_stack([points.real, points.imag]).astype(np.float32))
-        canvas.fill(hull.reshape(-1, 2) @ np.array([1, 1j]), 0)
-    for stroke in _fittings(scene, style, shape):
-        canvas.draw((replace(stroke, path=posed(stroke.path)),), 0.85, style.wire_tone)
-    canvas.draw(strokes, float(np.exp(rng.normal(0, 0.35 * style.looseness))))
-    if shape.label:
-        text = shape.fixed_text or random_word(scene, 4)
-        upright = turn if shape.fixed_text or shape.label < 0.8 else 1
-        height = _label_height(shape, text) * radius_px
-        rows = (-0.7j, 0.7j) if shape.label < 0.5 and not shape.fixed_text and np.ptp(shape.points.imag) > 1.5 else (0,)
-        for row in rows:
-            canvas.write(text, at + row * height * upright, height, upright, int(len(shape.parts[0][0].path) % 2))
-            text = random_word(scene, 4)
-    for _ in range(scene.integers(3)):
-        _, y0, x1, y1 = _bounds(points, style.text_px * scene.uniform(-0.3 if style.is_plan else 0.6, 1.2))
-        beside = scene.choice([complex(at.real, y0), complex(at.real, y1), complex(x1 + style.text_px, at.imag)])
-        canvas.write(random_word(scene if scene.random() < 0.5 else rng, 4), beside, style.text_px)
-    return points
+        elif style.kind == "trade" and rng.random() < 0.3:
+            # Furniture and dimension dots are plain shapes too, but of any size.
+            radius_px = kind.radius_px * rng.choice([rng.uniform(0.4, 0.8), rng.uniform(1.25, 2.1)])
+            body = kind.shape.parts[0] if _is_plain(kind.shape) else closed_body(rng)
+            canvas.draw(moved(body, radius_px * clutter.quarter_turn(rng), at), rng.uniform(0.6, 1.2))
+        else:
+            clutter.scatter(rng, canvas, at, pitch * 0.5, style.text_px)
 
 
-def _fittings(scene: Generator, style: _Style, shape: Shape) -> Iterator[Stroke]:
-    """Wires, walls and leaders, in the shape's own coordinates."""
-    for pin in shape.pins:
-        on_axis = shape.points[np.abs(shape.points.imag) < 0.05].real * pin.real
-        start = pin * min(1, on_axis.max(initial=0.3)) if len(shape.parts[0]) == 4 else pin
-        end = pin * scene.uniform(1.4, 3.2)
-        yield line(start, end, end + scene.choice([0, 1j, -1j]) * scene.uniform(1, 3))
-        if scene.random() < 0.15:
-            yield Stroke(arc(end, 0.17).path, filled=True)
-    if not style.is_plan:
-        return
-    for side in (1, -1, 1j):
-        if scene.random() < style.abutting_share / 2:
-            thickness = scene.uniform(0.08, 0.3)
-            edge = (shape.points / side).real.min() - scene.choice([0, 0, 0.1])
-            wall = rectangle(thickness, scene.uniform(0.6, 3), edge - thickness)
-            yield Stroke(wall.path * side, scene.random() < 0.5)
-    for _ in range(scene.choice([0, 0, 0, 0, 1, 2])):
-        bend = arc(2.5j, 2.5, -90, -10).path if scene.random() < 0.5 else np.array([0, 3 + 0j])
-        yield Stroke(bend * clutter.any_turn(scene))
+def _is_plain(shape: Shape) -> bool:
+    return len(shape.parts) == len(shape.parts[0]) == 1 and not shape.rows and np.isclose(*shape.points[[0, -1]]).item()
 
 
-def _bounds(points: Path, margin_px: float) -> Box:
-    x, y = points.real, points.imag
-    return x.min() - margin_px, y.min() - margin_px, x.max() + margin_px, y.max() + margin_px
+def _kinds(rng: Generator, style: Style, count: int, related: float) -> list[Kind]:
+    kinds: list[Kind] = []
+    for _ in range(count):
+        number = int(rng.integers(len(kinds))) if kinds and rng.random() < related else None
+        if number is None:
+            shape = random_shape(rng, not style.is_plan, style.kind == "trade")
+            if max(style.symbol_pen) > min(style.symbol_pen) and shape.parts[1:] and rng.random() < 0.15:
+                shape = replace(
+                    shape, parts=(*shape.parts[:-1], tuple(replace(each, colour=BLACK) for each in shape.parts[-1]))
+                )
+            slim = 1 + (np.ptp(shape.points.imag) < 0.8 and style.is_plan) * rng.random()
+            kind = Kind(shape, style.size_px / 2 * rng.uniform(0.65, 1.3) * slim, style.symbol_pen, len(kinds))
+        elif (
+            style.kind == "trade"
+            and rng.random() < (0.6 if _is_plain(kinds[number].shape) else 0.15)
+            and all(each.twin is None for each in kinds)
+        ):
+            kind, colour = replace(kinds[number], twin=number), any_colour(rng)
+            in_colour = (
+                not style.is_scanned
+                and rng.random() < 0.6
+                and np.corrcoef(colour, np.add(kind.colour, (0, 0, 1e-6)))[0, 1] < 0.4
+            )
+            kinds.append(
+                replace(kind, colour=colour)
+                if in_colour
+                else replace(kind, radius_px=kind.radius_px * rng.choice([0.6, 0.75, 0.87, 1.15, 1.3, 1.6]))
+            )
+            continue
+        else:
+            kind = replace(kinds[number], shape=sibling(rng, kinds[number].shape), twin=None)
+        if all(_differ(kind.shape, other.shape, _pen_share(style, kind)) for other in kinds):
+            kinds.append(kind)
+    return kinds
+
+
+def _pen_share(style: Style, kind: Kind) -> float:
+    """The width of a line as it shows, as a share of the kind's radius."""
+    return max(style.line_px + 1.2 * style.is_scanned, 0.5) / kind.radius_px
+
+
+def _differ(one: Shape, other: Shape, pen: float) -> bool:
+    """Whether the eye can tell them apart, as they lie, and however they are turned or stretched."""
+    if one.rows != other.rows and all(row.isalpha() for row in (*one.rows[:1], *other.rows[:1])):
+        return True
+
+    def beyond(ink: NDArray[np.uint8], rest: NDArray[np.uint8]) -> int:
+        return int((ink > cv2.dilate(rest, np.ones((5, 5), np.uint8))).sum())
+
+    for a, b in ([_thumbnail(shape, pen, stretched) for shape in (one, other)] for stretched in (False, True)):
+        turned = (np.ascontiguousarray(np.rot90(face, k)) for face in (b, b[::-1]) for k in range(4))
+        if any(beyond(a, c) + beyond(c, a) < max(10, 0.035 * a.sum()) for c in turned):
+            return False
+    return True
+
+
+def _thumbnail(shape: Shape, pen: float, stretched: bool) -> NDArray[np.uint8]:
+    points, picture = np.column_stack([shape.points.real, shape.points.imag]), np.zeros((96, 96), np.uint8)
+    middle, half = (
+        ((points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0) / 2 + 1e-6) if stretched else (0, 1)
+    )
+    for stroke in (stroke for part in shape.parts for stroke in part):
+        path = np.rint((np.column_stack([stroke.path.real, stroke.path.imag]) - middle) / half * 26 + 47.5).astype(
+            np.int32
+        )
+        cv2.polylines(picture, [path], False, 1, max(1, round(26 * pen * stroke.weight)))
+        if stroke.filled:
+            cv2.fillPoly(picture, [path], 1)
+    return picture

@@ -1,6 +1,6 @@
 // What the user can do to matches.
 
-import { itemOf, symbolOf } from "./facts.js";
+import { itemOf, reaches, symbolOf } from "./facts.js";
 import { tell } from "./messages.js";
 import { change, changed, model } from "./model.js";
 import { search } from "./search.js";
@@ -8,7 +8,7 @@ import { listed, look, positionOf, reveal, selectedItems, selection, view } from
 
 /** The server's rule, repeated here so that a change shows before it is answered. */
 function withStatus(item, threshold) {
-  const counted = item.decision || item.score >= threshold;
+  const counted = item.decision || reaches(item, threshold);
   const open = item.excluded ? "excluded" : counted ? "match" : "doubtful";
   const status = item.decision === "rejected" ? "rejected" : open;
   return status === item.status ? item : { ...item, status };
@@ -26,6 +26,11 @@ export function decide(decision, symbol) {
   const next = listed()[last + 1];
   // One that was picked on the drawing stays selected: the user is working by place, not down the grid.
   if (decision && next && view.follow) Object.assign(view, selection([next.id]));
+  decideAll(ids, decision, symbol);
+}
+
+/** As `decide`, for a set of ids, in one step. */
+export function decideAll(ids, decision, symbol) {
   const decided = (item) => ({
     ...item,
     decision: item.score === null && decision !== "rejected" ? "added" : decision,

@@ -28,6 +28,18 @@ const filtered = remember((all, patterns) => (patterns.length ? all.filter(passe
 /** The items that the filter on tags lets through. Every total and list is of these. */
 export const passing = () => filtered(model.review.items, filter.patterns);
 
+/** Whether an item counts with no decision. A variant never does. */
+export const reaches = (item, threshold) => !item.variant && item.score >= threshold;
+
+const variants = remember((all) => {
+  const open = all.filter((item) => item.variant && item.status === "doubtful");
+  return [...Map.groupBy(open, (item) => `${item.symbol} ${item.variant}`).values()].sort(
+    (a, b) => b.length - a.length,
+  );
+});
+/** The undecided items of each variant, from all sheets, the largest group first. */
+export const variantGroups = () => variants(passing());
+
 export const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 const doubts = remember((all) => {

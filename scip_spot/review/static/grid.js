@@ -15,7 +15,8 @@ const WORDS = { accepted: "Accepted", rejected: "Rejected", added: "Added" };
 
 export function verdict(item) {
   if (item.status === "excluded") return "Excluded";
-  return WORDS[item.decision] ?? (item.status === "match" ? "Counted" : "Doubtful");
+  const doubt = item.variant ? `Variant ${item.variant}` : "Doubtful";
+  return WORDS[item.decision] ?? (item.status === "match" ? "Counted" : doubt);
 }
 
 let serial = 0;

@@ -15,6 +15,7 @@ import { mountSymbolList } from "./symbol-list.js";
 import { createTagStrip } from "./tags.js";
 import { missedTool, selectTool, symbolTool } from "./tools.js";
 import { totalsPanel } from "./totals-panel.js";
+import { mountVariants } from "./variants.js";
 import { look } from "./view.js";
 import { addLayer, mountViewer } from "./viewer.js";
 import { zonesPanel } from "./zones-panel.js";
@@ -22,6 +23,7 @@ import { mountZoneTool, paintZones, zoneTool } from "./zones.js";
 
 mountHeader();
 mountSymbolList();
+mountVariants();
 mountSearch();
 mountViewer();
 [paintZones, paintMarks, paintChanges].forEach((layer) => addLayer(layer));

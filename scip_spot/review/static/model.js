@@ -18,6 +18,7 @@ import { LostServer, ask } from "./server.js";
  * @property {?string} tag
  * @property {?string} zone
  * @property {boolean} excluded Whether its zone is an exclusion.
+ * @property {?number} variant The number of the variant that it was found as.
  */
 
 const PULSE_MS = 600;

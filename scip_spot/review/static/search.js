@@ -1,7 +1,7 @@
 // Starting, following and cancelling a search.
 
-import { button, byId, el, number, redraw, setText } from "./dom.js";
-import { count, shortfall } from "./facts.js";
+import { button, byId, el, number, plural, redraw, setText } from "./dom.js";
+import { count, shortfall, variantGroups } from "./facts.js";
 import { tell, warn } from "./messages.js";
 import { changed, model, onChange, send } from "./model.js";
 import { sentence } from "./server.js";
@@ -36,9 +36,11 @@ function cancel() {
 
 function reportEnd() {
   const found = `${number(count())} counted, ${number(count({ status: "doubtful" }))} doubtful`;
+  const { length } = variantGroups();
+  const variants = length ? ` See ${plural(length, "variant")} on the left.` : "";
   if (model.search.error) warn(`The search stopped. ${sentence(model.search.error)}`);
   else if (model.search.doing === "Cancelled") tell(`Search cancelled. Finished sheets are kept. ${shortfall() ?? ""}`);
-  else tell(`Search ended: ${found}. ${shortfall() ?? "Check them on the right."}`);
+  else tell(`Search ended: ${found}. ${shortfall() ?? "Check them on the right."}${variants}`);
   const next = waiting;
   [waiting, cancelled] = [null, false];
   if (next) queueMicrotask(() => search(next.sheets));

@@ -1,7 +1,7 @@
 // The strip that filters by tag and lists the doubts about tags, and the dialog that corrects a tag.
 
 import { button, el, number, setText } from "./dom.js";
-import { symbolOf, tagDoubts } from "./facts.js";
+import { reaches, symbolOf, tagDoubts } from "./facts.js";
 import { mainButton, nameInput, openForm } from "./forms.js";
 import { changed, model, onChange, send } from "./model.js";
 import { filter, readPatterns } from "./tag-filter.js";
@@ -29,7 +29,7 @@ export function createTagStrip(panels) {
     const size = el("b");
     function onclick() {
       const again = view.doubt === doubt && view.panel === "check";
-      const list = tagDoubts()[doubt].every((item) => item.score !== null && item.score < model.review.threshold);
+      const list = tagDoubts()[doubt].every((item) => item.score !== null && !reaches(item, model.review.threshold));
       look({ doubt: again ? null : doubt, panel: "check", list: list && !again ? "doubtful" : "found" });
     }
     return { doubt, size, node: button({ class: "quiet", title, onclick }, `${label} `, size) };

@@ -1,7 +1,7 @@
 // What this tab is looking at. None of it is saved in the project.
 
 import { plural } from "./dom.js";
-import { byName, itemOf, passing, remember, sheetOf, symbolOf, tagDoubts } from "./facts.js";
+import { byName, itemOf, passing, reaches, remember, sheetOf, symbolOf, tagDoubts } from "./facts.js";
 import { warn } from "./messages.js";
 import { changed, model, onChange } from "./model.js";
 import { filter, passes } from "./tag-filter.js";
@@ -37,7 +37,7 @@ export function look(changes) {
 
 /** An item's list goes by its score, not its decision, so that nothing moves in the grid while the user decides. */
 const listOf = (item, threshold) =>
-  item.excluded ? "excluded" : item.score === null || item.score >= threshold ? "found" : "doubtful";
+  item.excluded ? "excluded" : item.score === null || reaches(item, threshold) ? "found" : "doubtful";
 
 const sorted = remember((items, threshold, symbol, sheet, byTag) => {
   const lists = { found: [], doubtful: [], excluded: [] };

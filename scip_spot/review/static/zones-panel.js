@@ -2,7 +2,7 @@
 
 import { remove } from "./decisions.js";
 import { button, el, keycap, number, plural, redraw, swatch } from "./dom.js";
-import { passing, remember, sheetName, shortfall } from "./facts.js";
+import { passing, reaches, remember, sheetName, shortfall } from "./facts.js";
 import { askName } from "./forms.js";
 import { icon } from "./icons.js";
 import { openMenu } from "./menu.js";
@@ -35,7 +35,7 @@ function choices({ id, name, excluded }) {
 
 /** For each zone, how many counted matches it holds or, if it is an exclusion, takes out. */
 const holdings = remember((items, zones, threshold) => {
-  const wouldCount = (item) => item.status !== "rejected" && (item.decision || item.score >= threshold);
+  const wouldCount = (item) => item.status !== "rejected" && (item.decision || reaches(item, threshold));
   const byName = Map.groupBy(items.filter(wouldCount), (item) => item.zone);
   const isIn = (zone) => (item) => item.excluded === zone.excluded && (zone.sheet ?? item.sheet) === item.sheet;
   return zones.map((zone) => (byName.get(zone.name) ?? []).filter(isIn(zone)).length);

@@ -1,33 +1,43 @@
 """From a page's scored candidates to the matches that are reported."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Floats
-from scip_spot.records import NAMELESS, Match
+from scip_spot.records import NAMELESS, Match, PageResult
+from scip_spot.spotting.decide.variants import group, variant_at
 from scip_spot.spotting.geometry.fitting import ANGLE, MIRRORED, X, Y, outlines
 from scip_spot.spotting.observations import loose_hits
 from scip_spot.spotting.score.conflicts import COUNTED, Scores
 from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.verify.candidates import Candidates
 
-DOUBTFUL = 0.15  # the least score of a match that is shown
 # A point that fewer of the counted matches share is dirt on the example; one that more share is the symbol's.
 SHARED = (0.35, 0.6)
 DIRT_WEIGHT = 0.001
 
 
-def decide(page: Page, scored: Scored) -> tuple[Match, ...]:
-    """The counted and doubtful matches of the named symbols."""
-    return tuple(
-        match
-        for candidates, scores in zip(scored.candidates, scored.final_scores, strict=True)
-        if candidates.target.name != NAMELESS
-        for match in _matches(page, candidates.take(scores >= DOUBTFUL), scores[scores >= DOUBTFUL])
-    )
+def decide(page: Page, scored: Scored) -> PageResult:
+    """The counted and doubtful matches of the named symbols, and their variants."""
+    matches, looks, is_variant = list[Match](), {}, scored.by_target(scored.is_variant)
+    for candidates, scores, shown, flags in zip(
+        scored.candidates, scored.final_scores, scored.shown, is_variant, strict=True
+    ):
+        if candidates.target.name != NAMELESS:
+            rows = np.flatnonzero(shown)
+            rows = rows[np.lexsort(candidates.seen.poses[rows][:, [X, Y]].T)]
+            for row, match in zip(rows, _matches(page, candidates.take(rows), scores[rows]), strict=True):
+                if flags[row]:
+                    looks[len(matches)] = variant_at(match.symbol, candidates.close_ups[row])
+                matches.append(match)
+    variants, numbers = group(looks.values())
+    for at, number in zip(looks, numbers, strict=True):
+        matches[at] = replace(matches[at], variant=number)
+    return PageResult(page.file, page.number, True, tuple(matches), variants=tuple(variants))
 
 
 def counted_hits(candidates: Candidates, scores: Scores) -> Floats:
@@ -55,11 +65,9 @@ def _visible(candidates: Candidates, scores: Scores) -> NDArray[np.float32]:
 
 
 def _matches(page: Page, candidates: Candidates, scores: Scores) -> list[Match]:
-    poses, sizes, visible = (
-        candidates.seen.poses,
-        candidates.sizes * candidates.target.example_size,
-        _visible(candidates, scores),
-    )
+    poses = candidates.seen.poses
+    sizes = candidates.sizes * candidates.target.example_size
+    visible = _visible(candidates, scores)
     polygons = (outlines(candidates.template.half, poses) / page.px_per_unit).round(2)
     return [
         Match(
@@ -76,5 +84,5 @@ def _matches(page: Page, candidates: Candidates, scores: Scores) -> list[Match]:
             visible=round(float(visible[k]), 2),
             example=candidates.target.example,
         )
-        for k in np.lexsort((poses[:, X], poses[:, Y]))
+        for k in range(len(poses))
     ]

@@ -14,7 +14,7 @@ from scip_spot.host.protocols import Floats, Model, Pipeline, View
 from scip_spot.kernels import kernel
 from scip_spot.lanes import LANES, first_mark, load, marks, numbers, store, where, zeros
 from scip_spot.spotting.describe.windows import WINDOW_APRON_PX, page_windows
-from scip_spot.spotting.geometry.contours import Ink, Ints, points_from, trace
+from scip_spot.spotting.geometry.contours import Ints, points_from, trace
 from scip_spot.spotting.geometry.pyramid import Pyramid
 from scip_spot.spotting.threads import spread
 
@@ -47,8 +47,10 @@ Level = dict[Key, Tile]  # blank tiles are absent
 class DescribedPage:
     """One page's ink. Each level is described when it is first needed, unless it is `stored`, and kept."""
 
-    def __init__(self, ink: Ink, pipeline: Pipeline, model: Model, stored: Mapping[int, Level] | None = None) -> None:
-        self.pyramid, self.pipeline, self.model = Pyramid(ink), pipeline, model
+    def __init__(
+        self, pyramid: Pyramid, pipeline: Pipeline, model: Model, stored: Mapping[int, Level] | None = None
+    ) -> None:
+        self.pyramid, self.pipeline, self.model = pyramid, pipeline, model
         self._stored = stored or {}
         self._levels: dict[int, Level] = {}
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-import cv2
 import numpy as np
 
 from scip_spot.records import Advice, Attempt, PageResult, Sizes
@@ -12,10 +11,10 @@ from scip_spot.spotting.explain.attempts import widest
 from scip_spot.spotting.explain.rejections import rival_name
 from scip_spot.spotting.prepare.exemplars import Exemplar, Symbol
 from scip_spot.spotting.prepare.targets import SMALLEST_PX
+from scip_spot.spotting.prepare.templates import is_bare_outline
 
 SMALL_PX = 12  # an example this small has too few pixels to tell it from letters and specks
 ONE_WAY = 0.85  # the share of a contour that runs one way, above which it is a mere line
-ON_HULL = 0.95  # the share of a contour on its convex hull, above which it is a bare outline
 PAGES_NAMED = 3
 EXPLAIN = "--explain DIR shows each with its reason"
 
@@ -26,7 +25,7 @@ def advise(symbols: Sequence[Symbol], pages: Sequence[PageResult], settings: Set
     """`symbols` are the named ones, in the order of each page's attempts."""
     advice = []
     if blank := [page for page in pages if page.blank]:
-        message = f"Nothing is drawn on {_name_pages(blank)}; check --pages, and that the drawing's layers are on."
+        message = f"Nothing is drawn on {name_pages(blank)}; check --pages, and that the drawing's layers are on."
         advice.append(Advice(None, "blank_page", message))
     drawn = [page for page in pages if not page.blank]
     for number, symbol in enumerate(symbols if drawn else ()):
@@ -59,10 +58,10 @@ class _Adviser:
     def _on_pages_left_out(self) -> Iterator[Note]:
         left_out = [(page, a.too_small) for page, a in zip(self._pages, self._attempts, strict=True) if not a.sizes]
         if small := [page for page, too_small in left_out if too_small]:
-            cause = f"Not searched on {_name_pages(small)}, where it would be under {SMALLEST_PX} pixels across."
+            cause = f"Not searched on {name_pages(small)}, where it would be under {SMALLEST_PX} pixels across."
             yield "too_small", f"{cause} Use a finer scan, or larger --sizes."
         if large := [page for page, too_small in left_out if not too_small]:
-            cause = f"Not searched on {_name_pages(large)}, where it would be much larger than the page."
+            cause = f"Not searched on {name_pages(large)}, where it would be much larger than the page."
             yield "too_large", f"{cause} Box just the symbol, or give smaller --sizes."
 
     def _on_count(self) -> Note:
@@ -119,20 +118,11 @@ class _Adviser:
             yield "small_example", f"{cause} Check the matches; use a finer scan, or box a larger instance."
         # A bare outline is often counted well, so it is blamed only when the search went badly.
         is_unsure = self._doubtful > max(2, self._found / 2)
-        if exemplar.masks.traits["commonest_facing"] > ONE_WAY or (is_unsure and _is_bare_outline(exemplar)):
+        if exemplar.masks.traits["commonest_facing"] > ONE_WAY or (is_unsure and is_bare_outline(exemplar.template)):
             cause = f"{which} is so plain that letters and parts of other things look like it."
             yield "plain_example", f"{cause} Check the matches; box more of the symbol, or give wrong ones to --not."
 
 
-def _is_bare_outline(exemplar: Exemplar) -> bool:
-    """Whether it is one convex shape with nothing inside, such as a circle, a square or a dot."""
-    template = exemplar.template
-    points = np.ascontiguousarray(template.contour[:, :2], np.float32)
-    hull = cv2.convexHull(points)
-    depths = np.array([cv2.pointPolygonTest(hull, point, True) for point in points.tolist()])
-    return bool((depths < template.pen_px * template.zoom + 2) @ template.weights > ON_HULL)
-
-
-def _name_pages(pages: Sequence[PageResult]) -> str:
+def name_pages(pages: Sequence[PageResult]) -> str:
     named = ", ".join(f"{page.file} page {page.page}" for page in pages[:PAGES_NAMED])
     return named + (f" and {len(pages) - PAGES_NAMED} more" if len(pages) > PAGES_NAMED else "")

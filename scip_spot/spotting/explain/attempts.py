@@ -6,7 +6,7 @@ import numpy as np
 
 from scip_spot.records import Attempt, Sizes
 from scip_spot.spotting.explain.rejections import Rejection
-from scip_spot.spotting.prepare.targets import SMALLEST_PX, Target
+from scip_spot.spotting.prepare.targets import Target
 from scip_spot.spotting.score.conflicts import COUNTED
 from scip_spot.spotting.score.scored import Scored
 
@@ -23,7 +23,7 @@ def attempt(symbol: int, scored: Scored, rejections: Sequence[Rejection]) -> Att
     return Attempt(
         symbol=targets[0].name,
         sizes=sizes,
-        too_small=any(target.size_px * target.size_steps[0] < SMALLEST_PX for target in targets),
+        too_small=any(target.size_px * target.size_steps[0] < target.smallest_px for target in targets),
         examples=sum(int(np.count_nonzero(scores[candidates.is_example])) for candidates, scores in own),
         at_limits=(_at_limits(np.concatenate(counted), sizes), _at_limits([miss.scale for miss in near], sizes)),
         near_misses=tuple(miss.fault for miss in near),

@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
-from scip_spot.spotting.decide.matches import DOUBTFUL, counted_hits, symbol_weights
+from scip_spot.spotting.decide.matches import counted_hits, symbol_weights
 from scip_spot.spotting.geometry.fitting import FIT, STRETCH, matrices, outlines
 from scip_spot.spotting.observations import COVERED, loose_hits, tight_hits
 from scip_spot.spotting.score.conflicts import COUNTED, Scores, find_conflicts
 from scip_spot.spotting.score.evidence.extras import PRIOR_OVERRUNS
-from scip_spot.spotting.score.scored import Scored
+from scip_spot.spotting.score.scored import DOUBTFUL, Scored
 from scip_spot.spotting.verify.candidates import Candidates
 
-MOST_POSES = 100  # of one example on one page
+MOST_LISTED = 100  # of one example on one page
 NEAR_MISS = 0.02  # the least score of a pose that came close
 TIE = 0.015  # rivals that account for lengths of contour this close are hardly told apart
 TRIVIAL_WEIGHT = 0.02  # of the mean; a lighter contour point is not drawn as missing
@@ -110,7 +110,7 @@ def list_rejections(scored: Scored, only_near: bool) -> list[list[Rejection]]:
 
 def _shortlists(scored: Scored) -> list[_Shortlist]:
     finals = scored.final_scores
-    shown = np.concatenate(finals) >= DOUBTFUL
+    shown = np.concatenate(scored.shown)
     # Each match has many other poses on its own ink, which would fill the list.
     numbers = scored.symbols
     one, other = scored.conflicts.pairs
@@ -119,9 +119,9 @@ def _shortlists(scored: Scored) -> list[_Shortlist]:
     for k, (later, repeated) in enumerate(zip(scored.by_target(scored.scores), scored.by_target(repeats), strict=True)):
         candidates, rows, first = scored.verified[k], scored.rows[k], scored.first_scores[k]
         last, reported = first.copy(), np.zeros(len(first))
-        last[rows], reported[rows] = later, np.where(finals[k] >= DOUBTFUL, finals[k], 0)
+        last[rows], reported[rows] = later, np.maximum(finals[k], 1e-6) * scored.shown[k]
         others = np.setdiff1d(np.flatnonzero(reported == 0), rows[repeated.astype(bool)])
-        best = others[np.lexsort((-candidates.seen.poses[others, FIT], -(first + last)[others]))[:MOST_POSES]]
+        best = others[np.lexsort((-candidates.seen.poses[others, FIT], -(first + last)[others]))[:MOST_LISTED]]
         kept = np.concatenate([np.flatnonzero(reported), best])
         lists.append(_Shortlist(candidates.take(kept), first[kept], last[kept], reported[kept]))
     return lists
@@ -137,7 +137,7 @@ class _Diagnosis:
         # Ink inside the symbol and on its rim, beyond what is usual there, as a share of the symbol's own contour.
         extra = candidates.seen.extras.sum(axis=1) @ candidates.masks.cells[:, :2].sum(axis=1) / len(self._weights)
         self._extra = extra - (np.median(extra[counted]) if counted.any() else 0)
-        self._usual_sizes = np.concatenate([candidates.sizes[counted], self._target.usual_sizes * self._target.trusted])
+        self._usual_sizes = np.concatenate([candidates.sizes[counted], [1] * self._target.trusted])
 
     def reject(self, row: int, rival: str | None, lead: float) -> Rejection:
         """`rival` names the symbol that has the place, whose contour differs in length by the share `lead`."""

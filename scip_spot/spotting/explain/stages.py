@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Floats, Model, Pipeline
 from scip_spot.records import Match, PageResult
 from scip_spot.spotting.describe.levels import DescribedPage, Key, Level, blocks, surroundings
 from scip_spot.spotting.explain.rejections import Rejection
 from scip_spot.spotting.geometry.contours import Ink
 from scip_spot.spotting.prepare.targets import Target
+from scip_spot.spotting.propose.proposer import Proposer
 from scip_spot.spotting.propose.queries import Query, make_query
 from scip_spot.spotting.propose.starts import starts_in
 
@@ -37,7 +39,7 @@ class Stages:
 
 
 def retrace(
-    page: DescribedPage, result: PageResult, targets: Sequence[Target], rejections: Sequence[Rejection]
+    page: Page, proposer: Proposer, result: PageResult, targets: Sequence[Target], rejections: Sequence[Rejection]
 ) -> Stages:
     """`targets` are one symbol's, and `result` is what the search found on the page."""
     name = targets[0].name
@@ -46,11 +48,9 @@ def retrace(
     example, scale = poses[len(poses) // 2] if poses else (1, targets[0].example_size)
     sizes = next(attempt.sizes for attempt in result.attempts if attempt.symbol == name)
     scale, target = float(np.clip(scale, *sizes)) if sizes else scale, targets[example - 1]
-    template, pipeline, model = target.template, page.pipeline, page.model
+    template, pipeline, model = target.template, proposer.pipeline, proposer.model
     made = (
-        make_query(
-            template, target.unit_scale * scale / target.example_size, mirrored, target.finest_level, pipeline, model
-        )
+        make_query(target, scale / target.example_size, mirrored, pipeline, model)
         for mirrored in (False, True)[: 1 + target.settings.mirror]
     )
     queries = [query for query in made if query] if sizes else []
@@ -58,7 +58,7 @@ def retrace(
     if queries:
         level = queries[0].level
         own = queries[0].frames[:, :2] * 2.0**level / queries[0].scale + np.floor_divide(template.ink.shape[::-1], 2)
-        tiles = page.level(level)
+        tiles = DescribedPage(target.separation.pyramid(page, target.magnified < 0), pipeline, model).level(level)
         scored = np.concatenate(
             [scored, *(_score_block(tiles, block, queries, pipeline, model) for block in blocks(tiles))]
         )

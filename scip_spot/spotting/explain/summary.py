@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from scip_spot.records import NAMELESS, PageResult, Result, SymbolResult
 from scip_spot.settings import Settings
+from scip_spot.spotting.decide.variants import merge_variants
 from scip_spot.spotting.explain.advice import advise
 from scip_spot.spotting.explain.attempts import widest
 from scip_spot.spotting.prepare.exemplars import Symbol
@@ -21,7 +22,8 @@ def summarise(symbols: Sequence[Symbol], pages: Sequence[PageResult], settings: 
         )
         for k, symbol in enumerate(named)
     )
-    return Result(described, tuple(pages), advise(named, pages, settings))
+    pages, variants = merge_variants(pages)
+    return Result(described, pages, advise(named, pages, settings), variants=variants)
 
 
 def _picture(template: Template) -> NDArray[np.uint8]:

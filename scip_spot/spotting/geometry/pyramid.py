@@ -1,6 +1,8 @@
 """Ink at one level an octave. Level 0 is the page's own resolution, level 1 half of it, level -1 double."""
 
 import math
+from collections.abc import Callable
+from itertools import product
 from threading import Lock
 
 import cv2
@@ -13,15 +15,21 @@ from scip_spot.spotting.geometry.contours import Ink
 
 # Halving pales a thin line by half; darkening each level keeps hairlines without closing narrow gaps.
 GAIN = 1.4
+LEVEL_SIZE_PX = 25  # a symbol is searched at the level where its size is from this to twice this
+DRAWN_PX = 512  # the side of a piece of a finer level
+MOST_DRAWN = 1000  # pieces that are kept
+
+Window = tuple[int, int, int, int]
 ENLARGING = 0.4  # octaves by which a coarser level may be enlarged, before the finer is reduced instead
 
 
 class Pyramid:
-    """Levels are made when first asked for."""
+    """Levels are made when first asked for. Those below 0 are enlarged, unless it can `draw` a window of level 0."""
 
-    def __init__(self, ink: Ink) -> None:
+    def __init__(self, ink: Ink, draw: Callable[[int, Window], Ink] | None = None) -> None:
         self._levels = [np.require(ink, requirements=["C", "W"])]  # as kernels take it
-        self._lock = Lock()
+        self._lock, self._draw = Lock(), draw
+        self._drawn: dict[tuple[int, int, int], Ink] = {}
 
     def shape(self, level: int) -> tuple[int, int]:
         height, width = self._levels[0].shape
@@ -34,6 +42,17 @@ class Pyramid:
             ink = np.zeros((height, width), np.uint8)
             ink[max(0, -top) :, max(0, -left) :][: part.shape[0], : part.shape[1]] = part
             return ink
+        if self._draw:
+            ink = np.zeros((height, width), np.uint8)
+            columns, rows = (
+                range(at // DRAWN_PX, (at + side - 1) // DRAWN_PX + 1) for at, side in ((left, width), (top, height))
+            )
+            for column, row in product(columns, rows):
+                x, y = column * DRAWN_PX - left, row * DRAWN_PX - top
+                if (piece := self._piece(level, column, row)) is not None:
+                    part = piece[max(0, -y) : height - y, max(0, -x) : width - x]
+                    ink[max(0, y) :, max(0, x) :][: part.shape[0], : part.shape[1]] = part
+            return ink
         step = 2.0**level
         return self.sample(np.array([[step, 0, (left + 0.5) * step], [0, step, (top + 0.5) * step]]), width, height)
 
@@ -41,24 +60,41 @@ class Pyramid:
         """Return (height, width) ink; the (2, 3) `to_page` takes its pixel centres to the page's pixel coordinates."""
         return self.samples(to_page[None], width, height)[0]
 
-    def samples(self, to_page: NDArray[np.float64], width: int, height: int) -> Ink:
-        """Return (n, height, width) ink for (n, 2, 3) maps, each from the level nearest to its scale."""
+    def samples(self, to_page: NDArray[np.float64], width: int, height: int, finest: int = 0) -> Ink:
+        """Return (n, height, width) ink for (n, 2, 3) maps, each from the nearest level, down to the `finest`."""
         areas = np.abs(to_page[:, 0, 0] * to_page[:, 1, 1] - to_page[:, 0, 1] * to_page[:, 1, 0])
-        levels = np.maximum(0, np.floor(np.log2(areas) / 2 + ENLARGING)).astype(int)
+        levels = np.maximum(finest if self._draw else 0, np.floor(np.log2(areas) / 2 + ENLARGING)).astype(int)
         moves = to_page / 2.0 ** levels[:, None, None] - (0, 0, 0.5)
         spans = moves[:, :, :2] * (width, height)
         low = np.floor(moves[:, :, 2] + np.minimum(spans, 0).sum(axis=2)).astype(int) - 2
         high = np.ceil(moves[:, :, 2] + np.maximum(spans, 0).sum(axis=2)).astype(int) + 4
         moves[:, :, 2] -= low
-        inks = np.empty((len(moves), height, width), np.uint8)
+        inks, origins = np.empty((len(moves), height, width), np.uint8), np.zeros_like(low)
         for level in sorted(set(levels.tolist())):
-            source = self._level(level)
-            on_page = (low >= 0).all(axis=1) & (high < source.shape[::-1]).all(axis=1)
-            _warp(source, low, moves, np.flatnonzero((levels == level) & on_page), inks)
+            on_page = np.zeros(len(moves), bool)
+            if level >= 0:
+                source = self._level(level)
+                on_page = (low >= 0).all(axis=1) & (high < source.shape[::-1]).all(axis=1)
+                _warp(source, low, moves, np.flatnonzero((levels == level) & on_page), inks)
             for row in np.flatnonzero((levels == level) & ~on_page):
-                part = self.crop(level, *low[row], *(high[row] - low[row]))
-                _warp(part, 0 * low, moves, np.array([row]), inks)
+                part = self.crop(level, *low[row].tolist(), *(high[row] - low[row]).tolist())
+                _warp(part, origins, moves, np.array([row]), inks)
         return inks
+
+    def _piece(self, level: int, column: int, row: int) -> Ink | None:
+        """None for paper."""
+        assert self._draw is not None
+        side, key = DRAWN_PX >> -level, (level, column, row)
+        if (piece := self._drawn.get(key)) is not None:
+            return piece
+        if not self.crop(0, column * side, row * side, side, side).any():
+            return None
+        piece = self._draw(level, (column * side, row * side, (column + 1) * side, (row + 1) * side))
+        with self._lock:
+            self._drawn[key] = piece
+            if len(self._drawn) > MOST_DRAWN:
+                del self._drawn[next(iter(self._drawn))]
+        return piece
 
     def _level(self, level: int) -> Ink:
         with self._lock:
@@ -69,6 +105,10 @@ class Pyramid:
                 halved = cv2.resize(finer, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
                 self._levels.append(np.asarray(cv2.convertScaleAbs(halved, alpha=GAIN)))
             return self._levels[level]
+
+
+def level_for(size_px: float, finest: int) -> int:
+    return max(finest, math.floor(math.log2(size_px / LEVEL_SIZE_PX)))
 
 
 @leaf

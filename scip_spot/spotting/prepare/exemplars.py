@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -10,14 +10,32 @@ import numpy as np
 
 from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
-from scip_spot.records import Box, Example, Stroke
-from scip_spot.spotting.geometry.contours import Ink
+from scip_spot.records import Box, Example, Point
+from scip_spot.spotting.geometry.fitting import COLUMNS, SCALE, X, Y
+from scip_spot.spotting.geometry.magnifying import (
+    finest_level,
+    is_among_hairlines,
+    is_vector,
+    magnified_ink,
+    magnified_tones,
+)
+from scip_spot.spotting.geometry.pyramid import LEVEL_SIZE_PX, Pyramid, level_for
+from scip_spot.spotting.geometry.separations import ALL_INK, Separation, separation_of
 from scip_spot.spotting.observations import References
+from scip_spot.spotting.prepare.close_ups import CloseUp, close_ups, thinnest_line
 from scip_spot.spotting.prepare.masks import Masks, make_masks
-from scip_spot.spotting.prepare.templates import Template, make_template
+from scip_spot.spotting.prepare.templates import (
+    MAGNIFIED_ZOOM,
+    MAX_ZOOM,
+    Template,
+    make_template,
+    source_reach,
+    symbol_size,
+)
 
 MM_AN_INCH = 25.4
 SPARSE_STEP_PX = 32  # between the rows of a quick hash
+OTHER_DETAIL = 1.18  # times as much contour, or as little, for an example that is not tiny to be magnified
 LEAST_ON_PAGE = 0.5  # of a box's area
 
 
@@ -25,11 +43,17 @@ LEAST_ON_PAGE = 0.5  # of a box's area
 class Exemplar:
     """One example, prepared. `home` is its page's fingerprint, and `place` its centre there, in pixels.
 
-    If it is `sized`, its true size was given, and `dpi` is the resolution at which it would have that size.
+    Its template is made of its `separation`, drawn `fineness` times finer than that page. `dpi` is the resolution of
+    the template's source, or if the example is `sized`, that at which it would have its given size. `box` is in that
+    source's pixels. `close_up` is what a close look at it shows.
     """
 
     template: Template
     masks: Masks
+    separation: Separation
+    close_up: CloseUp
+    box: Box
+    fineness: int
     boxed: bool
     to_scale: bool
     sized: bool
@@ -46,7 +70,7 @@ class Exemplar:
 
     def unit_scale(self, page: Page) -> float:
         """Page pixels for a template pixel, where a match is as large as the example."""
-        return (page.dpi / self.dpi if page.dpi and self.dpi else 1) / self.template.zoom
+        return (page.dpi / self.dpi if page.dpi and self.dpi else 1 / self.fineness) / self.template.zoom
 
     def is_trusted(self, page: Page) -> bool:
         """Whether its size can be expected on this page."""
@@ -98,25 +122,91 @@ def box_px(example: Example, page: Page) -> Box:
     return box
 
 
-def make_exemplar(example: Example, page: Page, home: int) -> Exemplar:
-    made = make_template(_rubbed_out(page, example.erased), box_px(example, page))
+def make_exemplar(example: Example, page: Page, home: int, pen: Separation | None = None) -> Exemplar:
+    """The example's own `pen` is picked out, unless the page holds just that already. A small one is magnified."""
+    box = box_px(example, page)
+    made = _cut_out(example, page, box, 1, pen)
+    size_px = made[0].size_px if made else symbol_size(box[2] - box[0], box[3] - box[1])
+    fineness = (
+        2 ** -min(level_for(size_px, finest_level(page)), max(-1, finest_level(page)))
+        if size_px < 2 * LEVEL_SIZE_PX
+        else 1
+    )
+    if fineness > 1:
+        fine = _cut_out(example, page, box, fineness, pen)
+        gain = _length_px(fine[0]) / fineness / _length_px(made[0]) if made and fine else math.inf
+        if size_px >= LEVEL_SIZE_PX and 1 / OTHER_DETAIL < gain < OTHER_DETAIL:
+            fineness = 1
+        else:
+            made = fine
     if made is None:
         whose, where = _wording(example, page)
         raise UsageError(f"The example of {whose} on {where} is blank or a mere speck; box a whole symbol.")
-    template, place = made
-    dpi = 2 * max(template.half) / template.zoom * MM_AN_INCH / example.size_mm if example.size_mm else page.dpi
+    template, place, separation, source_box = made
+    dpi = page.dpi and page.dpi * fineness
+    if example.size_mm:
+        dpi = 2 * max(template.half) / template.zoom * MM_AN_INCH / example.size_mm
+    pose = np.zeros((1, COLUMNS))
+    pose[0, [X, Y, SCALE]] = *place, 1 / template.zoom / fineness
+    (close_up,) = close_ups(
+        page, template, pose, template.ink[None], Pyramid(page.ink), thinnest_line(separation, fineness > 1)
+    )
     boxed, sized = example.box is not None, example.size_mm is not None
-    return Exemplar(template, make_masks(template), boxed, example.to_scale, sized, page.file, dpi, home, place)
+    drawn = template, make_masks(template), separation, close_up, source_box, fineness
+    return Exemplar(*drawn, boxed, example.to_scale, sized, page.file, dpi, home, place)
 
 
-def _rubbed_out(page: Page, strokes: Sequence[Stroke]) -> Ink:
-    """The page's ink, or a copy of it without what the strokes cover."""
-    ink = page.ink.copy() if strokes else page.ink
-    for radius, path in strokes:
+def _length_px(template: Template) -> float:
+    return len(template.contour) / template.zoom
+
+
+def _cut_out(
+    example: Example, page: Page, box: Box, fineness: int, pen: Separation | None
+) -> tuple[Template, Point, Separation, Box] | None:
+    """The template of a box in pixels, its centre on the page, its separation, and the box in its source."""
+    reach, (height, width) = source_reach(box) + 1, page.ink.shape
+    left, top = max(0, round(box[0]) - reach), max(0, round(box[1]) - reach)
+    right, bottom = min(width, round(box[2]) + reach), min(height, round(box[3]) + reach)
+    ink = page.ink[top:bottom, left:right].copy()
+    hues = np.zeros_like(ink) if page.hues is None else page.hues[top:bottom, left:right]
+    widened = True
+    if fineness > 1:
+        (fine, _), (ink, hues) = (
+            magnified_ink(page, fineness, (left, top, right, bottom), wide) for wide in (False, True)
+        )
+        raw = magnified_tones(page, fineness, (left, top, right, bottom))[0]
+        own = np.s_[
+            round((box[1] - top) * fineness) : round((box[3] - top) * fineness),
+            round((box[0] - left) * fineness) : round((box[2] - left) * fineness),
+        ]
+        widened = not (ink[own].size and is_among_hairlines(raw[own], ink[own]))
+        ink = ink if widened else fine
+    for radius, path in example.erased:
         # The first point comes twice, so that a single click draws a dot.
-        points = np.clip(np.multiply([path[0], *path], page.px_per_unit), -(2**24), 2**24).astype(np.int32)
-        cv2.polylines(ink, [points], False, 0, round(min(max(2 * radius * max(page.px_per_unit), 1), 2**14)))
-    return ink
+        points = np.clip((np.multiply([path[0], *path], page.px_per_unit) - (left, top)) * fineness, -(2**24), 2**24)
+        width_px = 2 * radius * max(page.px_per_unit) * fineness
+        cv2.polylines(ink, [points.astype(np.int32)], False, 0, round(min(max(width_px, 1), 2**14)))
+    # The nudge keeps a side that lies on half a pixel rounding the same way after the shift.
+    x0, y0, x1, y1 = (
+        (side + 1e-6 * (round(side) - side) - at) * fineness for side, at in zip(box, (left, top) * 2, strict=True)
+    )
+    inside = np.s_[round(y0) : round(y1), round(x0) : round(x1)]
+    separation = (
+        ALL_INK if pen or not ink[inside].size else separation_of(ink, hues, inside, widened and is_vector(page))
+    )
+    # Only a box shows that the drafter chose grey. A whole file may just be pale.
+    separation = pen or separation._replace(widened=widened, ceiling=separation.ceiling * (example.box is not None))
+    if not (
+        made := make_template(
+            ink if pen else separation.of(ink, hues),
+            (x0, y0, x1, y1),
+            MAX_ZOOM if separation.widened else MAGNIFIED_ZOOM,
+        )
+    ):
+        return None
+    template, (x, y) = made
+    dx, dy = round(x - template.centre[0]), round(y - template.centre[1])
+    return template, (left + x / fineness, top + y / fineness), separation, (x0 - dx, y0 - dy, x1 - dx, y1 - dy)
 
 
 def _wording(example: Example, page: Page) -> tuple[str, str]:

@@ -32,6 +32,7 @@ class Masks:
     `mirrors` is (2, cells): each cell's image left to right and top to bottom.
     `samples` are: near the symbol, in a stroke, deep in a fill, and on paper inside the hull. `bare` marks the
     samples on paper, and `round_about` lists those close to the symbol and those in its wider surroundings.
+    For a close-up, `outside` is each pixel's distance from the hull, and `strokes` are flat places on the symbol's own.
     """
 
     cuts: tuple[Floats, ...]
@@ -45,6 +46,8 @@ class Masks:
     bare: NDArray[np.bool_]
     round_about: tuple[NDArray[np.intp], ...]
     traits: dict[str, float]
+    outside: Floats
+    strokes: NDArray[np.intp]
 
 
 def make_masks(template: Template) -> Masks:
@@ -62,21 +65,19 @@ def make_masks(template: Template) -> Masks:
     own = ~np.isin(template.kinds, (LEAD, CROSSING))
     hull = np.zeros(ink.shape, np.uint8)
     cv2.fillConvexPoly(hull, cv2.convexHull(pixels[own] if own.mean() > LEAST_OWN else pixels), 1)
-    outside = _distance(hull > 0)
+    outside = distance_to(hull > 0)
     drawn = np.zeros(ink.shape, bool)
     drawn[pixels[:, 1], pixels[:, 0]] = True
     inked = ink > STROKE_TONE * ink.max()
-    thickness, from_ink = _distance(~inked), _distance(ink > FAINT_TONE * ink.max())
+    thickness, from_ink = distance_to(~inked), distance_to(ink > FAINT_TONE * ink.max())
     loose = np.zeros(ink.shape, np.uint8)
     if (template.kinds == LOOSE).any():
         cv2.fillConvexPoly(loose, cv2.convexHull(pixels[template.kinds == LOOSE]), 1)
-    inside, rim, further = (
-        outside == 0,
-        (outside > 0) & (outside <= RIM_PX),
-        (outside > RIM_PX) & (outside < FURTHER_PX),
-    )
+    inside = outside == 0
+    rim = (outside > 0) & (outside <= RIM_PX)
+    further = (outside > RIM_PX) & (outside < FURTHER_PX)
     cells = np.stack(
-        [inside, rim, further, _distance(drawn) < BY_STROKES_PX, inside & (_distance(loose > 0) > OFF_TEXT_PX)], 2
+        [inside, rim, further, distance_to(drawn) < BY_STROKES_PX, inside & (distance_to(loose > 0) > OFF_TEXT_PX)], 2
     )
     rows, columns = grid_shape(template, CELL_PX)
     cells = np.pad(cells, ((0, CELL_PX), (0, CELL_PX), (0, 0)))[: rows * CELL_PX, : columns * CELL_PX]
@@ -111,6 +112,8 @@ def make_masks(template: Template) -> Masks:
         from_ink[::TONE_STEP_PX, ::TONE_STEP_PX].ravel() > BARE_PX,
         tuple(np.flatnonzero(outside[::TONE_STEP_PX, ::TONE_STEP_PX] <= reach) for reach in (NEAR_PX, WIDE_PX)),
         {name: float(value) for name, value in traits.items()},
+        outside,
+        np.flatnonzero(drawn & (template.nearest_kinds < LEAD) if own.mean() > LEAST_OWN else drawn),
     )
 
 
@@ -125,6 +128,6 @@ def _mirrors(template: Template) -> NDArray[np.intp]:
     return np.array([row * columns + across, down * columns + column], np.intp)
 
 
-def _distance(mask: NDArray[np.bool_]) -> Floats:
+def distance_to(mask: NDArray[np.bool_]) -> Floats:
     """Each pixel's distance to the mask."""
     return np.asarray(cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 3))

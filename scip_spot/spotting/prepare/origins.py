@@ -2,57 +2,73 @@
 
 import math
 from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.records import Example, Origin
 from scip_spot.spotting.geometry.fitting import COLUMNS, SCALE
+from scip_spot.spotting.geometry.separations import Separation
 from scip_spot.spotting.observations import CELL_PX, TONE_STEP_PX, Observations, References
-from scip_spot.spotting.prepare.exemplars import Exemplar, box_px, make_exemplar
+from scip_spot.spotting.prepare.exemplars import Exemplar, make_exemplar
 from scip_spot.spotting.prepare.templates import Template, grid_shape
 
 _SEEN = [field.name for field in fields(Observations)]
 _MOST_MATCHES = 256  # well above what an example keeps
 
 
-def origin_of(example: Example, page: Page, exemplar: Exemplar) -> Origin | None:
+def origin_of(example: Example, exemplar: Exemplar) -> Origin | None:
     """Only a box has one. One that is not to scale learns nothing, but is still known again on its page."""
     if example.box is None:
         return None
-    corner = np.rint(np.subtract(exemplar.place, exemplar.template.centre)).tolist()
-    # The nudge keeps a side that lies on half a pixel rounding the same way after the shift.
-    sides = zip(box_px(example, page), corner * 2, strict=True)
-    x0, y0, x1, y1 = (side + 1e-6 * (round(side) - side) - shift for side, shift in sides)
-    learnt = {}
+    close_up = exemplar.close_up
+    pen = np.array([*exemplar.separation, close_up.hue, exemplar.fineness])
+    learnt = {"template": exemplar.template.ink, "pen": pen, "whole": close_up.whole, "words": np.array(close_up.words)}
     if references := exemplar.references:
-        learnt = {name: getattr(references.seen, name) for name in _SEEN}
-        learnt |= {"sizes": references.sizes, "scores": references.scores, "template": exemplar.template.ink}
-    return Origin(exemplar.template.source, (x0, y0, x1, y1), exemplar.dpi, exemplar.home, exemplar.place, learnt)
+        learnt |= {name: getattr(references.seen, name) for name in _SEEN}
+        learnt |= {"sizes": references.sizes, "scores": references.scores}
+    return Origin(exemplar.template.source, exemplar.box, exemplar.dpi, exemplar.home, exemplar.place, learnt)
 
 
 def exemplar_from(example: Example, origin: Origin, file: str) -> Exemplar:
     """The exemplar that was saved. What it learnt holds only if its template comes out the same."""
-    page = Page(file, 1, origin.ink, (1, 1), origin.dpi)
-    exemplar = replace(make_exemplar(replace(example, box=origin.box), page, origin.home), place=origin.place)
+    page, learnt = Page(file, 1, origin.ink, (1, 1), origin.dpi), origin.learnt
+    is_whole = _has_pen(learnt)
+    hue, floor, ceiling, widened, own_hue, fineness = learnt["pen"].tolist() if is_whole else (0, 0, 0, 1, 0, 1)
+    exemplar = make_exemplar(
+        replace(example, box=origin.box), page, origin.home, Separation(hue, floor, ceiling, bool(widened))
+    )
+    exemplar = replace(exemplar, place=origin.place, fineness=fineness)
+    if not np.array_equal(learnt.get("template", ()), exemplar.template.ink):
+        return exemplar
+    if is_whole:
+        exemplar = replace(
+            exemplar,
+            close_up=exemplar.close_up._replace(whole=learnt["whole"], hue=own_hue, words=str(learnt["words"])),
+        )
     if not _suits(origin, exemplar.template):
         return exemplar
-    learnt = origin.learnt
-    observations = Observations(*(learnt[name] for name in _SEEN))
-    return replace(exemplar, references=References(observations, learnt["sizes"], learnt["scores"]))
+    seen = Observations(*(learnt[name] for name in _SEEN))
+    return replace(exemplar, references=References(seen, learnt["sizes"], learnt["scores"]))
+
+
+def _has_pen(learnt: dict[str, NDArray[Any]]) -> bool:
+    if not learnt.keys() >= {"pen", "whole", "words", "template"}:
+        return False
+    pen, whole = learnt["pen"], learnt["whole"]
+    is_pen = pen.shape == (6,) and pen.dtype.kind == "i" and 0 <= pen.min() <= pen.max() <= 255 and pen[-1] > 0
+    return is_pen and (whole.dtype, whole.shape) == (np.uint8, learnt["template"].shape)
 
 
 def _suits(origin: Origin, template: Template) -> bool:
     """Whether what was learnt is what a search for this template gives. The kernels check no bounds."""
     learnt = origin.learnt
-    if not (
-        learnt.keys() >= {*_SEEN, "sizes", "scores", "template"} and np.array_equal(learnt["template"], template.ink)
-    ):
+    if not learnt.keys() >= {*_SEEN, "sizes", "scores"}:
         return False
-    count, (cells, samples) = (
-        learnt["scores"].size,
-        (math.prod(grid_shape(template, s)) for s in (CELL_PX, TONE_STEP_PX)),
-    )
+    count = learnt["scores"].size
+    cells, samples = (math.prod(grid_shape(template, s)) for s in (CELL_PX, TONE_STEP_PX))
     seen = {
         "offsets": (len(template.contour),),
         "overruns": (len(template.overruns),),

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,15 @@ from scip_spot.drawings.page import Page
 from scip_spot.records import Sizes
 from scip_spot.settings import Settings
 from scip_spot.spotting.geometry.fitting import ANGLE, SCALE, Poses
+from scip_spot.spotting.geometry.magnifying import FINEST_LEVEL, finest_level
+from scip_spot.spotting.geometry.pyramid import level_for
+from scip_spot.spotting.geometry.separations import Separation
 from scip_spot.spotting.prepare.exemplars import Exemplar, Symbol, home_among
 from scip_spot.spotting.prepare.templates import Template
 
 TRUSTED_SIZES = (0.5, 2.0)
 UNTRUSTED_SIZES = (0.25, 4.0)
+WIDEST_SIZES = (1 / 16, 16.0)  # where a page has no match at those
 STEPS_AN_OCTAVE = 4
 SMALLEST_PX = 8
 TINY_PX = 17  # a smaller example is searched on the page enlarged
@@ -28,8 +33,9 @@ class Target:
     """The `example`, counted from 1, of the `symbol` with that number and `name`.
 
     Sizes are multiples of this example, which is itself `example_size` times the symbol's first sized one.
-    `unit_scale` is the pose scale of a match as large as the example. The `usual_sizes` are those that are expected,
-    if any is `trusted`. `at_home` says that the example is a match on this page.
+    `unit_scale` is the pose scale of a match as large as the example. That size may be `trusted`.
+    `at_home` says that the example is a match on this page. It is sought in a `separation` of the page, which is
+    drawn afresh down to the level `magnified`, if that is below 0. Sizes that were `searched` before are left out.
     """
 
     symbol: int
@@ -42,8 +48,10 @@ class Target:
     at_home: bool
     size_range: Sizes
     longest_px: int
+    separation: Separation
+    magnified: int
     settings: Settings
-    usual_sizes: tuple[float, ...] = (1,)
+    searched: Sizes | None = None
 
     @property
     def template(self) -> Template:
@@ -56,16 +64,21 @@ class Target:
 
     @property
     def finest_level(self) -> int:
-        return -1 if self.size_px < TINY_PX else 0
+        return self.magnified or (-1 if self.size_px < TINY_PX else 0)
+
+    @property
+    def smallest_px(self) -> float:
+        return SMALLEST_PX * 2.0**self.magnified
 
     @property
     def size_steps(self) -> list[float]:
         """Sizes to describe the example at. Fitting bridges half a step, and its own size is exactly a step."""
         low, high = (round(math.log2(size) * STEPS_AN_OCTAVE) for size in self.size_range)
-        return [2 ** (step / STEPS_AN_OCTAVE) for step in range(low, high + 1)]
+        steps = (2 ** (step / STEPS_AN_OCTAVE) for step in range(low, high + 1))
+        return [size for size in steps if not (self.searched and self.searched[0] <= size <= self.searched[1])]
 
     def is_searchable(self, size: float) -> bool:
-        return SMALLEST_PX <= self.size_px * size <= self.longest_px
+        return self.smallest_px <= self.size_px * size <= self.longest_px
 
     def allows(self, poses: Poses) -> NDArray[np.bool_]:
         """Return (n,): which poses have a size and an angle that were asked for."""
@@ -79,12 +92,34 @@ class Target:
 def targets_on(page: Page, symbols: Sequence[Symbol], settings: Settings) -> list[Target]:
     """One for each exemplar, in order."""
     home, targets = home_among(page, (each for symbol in symbols for each in symbol.exemplars)), []
+    separations = cache(lambda separation: separation.on(page))
     for number, symbol in enumerate(symbols):
         yardstick = next((each for each in symbol.exemplars if each.is_occurrence or each.sized), symbol.exemplars[0])
         for example, exemplar in enumerate(symbol.exemplars, 1):
             trusted, size = exemplar.is_trusted(page), exemplar.radius_px(page) / yardstick.radius_px(page)
             at_home = exemplar.is_occurrence and exemplar.home == home
             sizes = settings.sizes or (TRUSTED_SIZES if trusted else UNTRUSTED_SIZES)
-            on_page = exemplar.unit_scale(page), trusted, at_home, sizes, 2 * max(page.ink.shape)
+            scale = exemplar.unit_scale(page)
+            size_px = exemplar.template.size_px * exemplar.template.zoom * scale
+            # It is looked at as finely as its example was, or finer if it is small here.
+            wanted = (
+                round(math.log2(scale * exemplar.template.zoom))
+                if exemplar.fineness > 1
+                else level_for(size_px, FINEST_LEVEL)
+            )
+            magnified = max(wanted, finest_level(page)) if wanted < 0 else 0
+            on_page = (
+                scale,
+                trusted,
+                at_home,
+                sizes,
+                2 * max(page.ink.shape),
+                separations(exemplar.separation),
+                magnified,
+            )
             targets.append(Target(number, symbol.name, example, size, exemplar, *on_page, settings))
     return targets
+
+
+def size_steps_near(sizes: NDArray[np.float64]) -> set[float]:
+    return {2 ** (int(step) / STEPS_AN_OCTAVE) for step in np.unique(np.rint(np.log2(sizes) * STEPS_AN_OCTAVE))}

@@ -10,15 +10,29 @@ from numpy.typing import NDArray
 from scip_spot.host.protocols import Floats
 from scip_spot.records import Box
 from scip_spot.spotting.geometry.contours import Ink, line_ends, partnered, point_map, trace
-from scip_spot.spotting.geometry.fitting import ANGLE, COLUMNS, SCALE, X, Y, as_probes, coverage, scratch, step
+from scip_spot.spotting.geometry.fitting import (
+    ANGLE,
+    COLUMNS,
+    SCALE,
+    Poses,
+    X,
+    Y,
+    as_probes,
+    coverage,
+    matrices,
+    scratch,
+    step,
+)
 from scip_spot.spotting.geometry.pyramid import Pyramid
 
 STANDARD_PX = 60
 FINER_PX = (85, 120)  # for a symbol whose detail merges at the standard size
 MAX_ZOOM = 1.6
+MAGNIFIED_ZOOM = 1.15  # for a source that is magnified already, where more would only show the plotter's rounding
 MARGIN_PX = 12
 EXIT_PX = 5  # a line that goes this far beyond the box has left it
 INKED = 48
+ON_HULL = 0.95  # the share of a contour on its convex hull, above which it is a bare outline
 SYMMETRIC = 0.965
 SYMMETRY_TOLERANCE_PX = 3.0
 SURROUNDINGS = 0.4  # of the symbol's size, kept round its box to show which lines leave it
@@ -31,9 +45,11 @@ HAZE = 0.55  # of the darkest tone beside it
 # Measuring the pen: the places tried across a stroke, the share of its peak at which it ends, and the strokes taken.
 PEN_WALK_PX, PEN_EDGE, PEN_PERCENTILE = np.arange(-1.5, 12, 0.5, dtype=np.float32), 0.3, 35
 BODY_LENGTH, LOOSE_EXTENT = 0.13, 0.65  # of the symbol's size: its body's shortest line, and its largest loose piece
+TRIMMED_WIRES, TRIM_MARGIN = 0.22, 0.05  # with this share of wire, a box shrinks to within this share of its size
+IN_LINE = 0.985  # the least cosine between the normals of one straight edge
 LEAD_PX = 8  # a shorter line that leaves the box is the symbol's own
-# A stripped picture is made from these shares of crossing and of own contour; it keeps ink this near, by its side.
-STRIP_CROSSING, STRIP_OWN, STRIP_REACH = 0.08, 0.2, 0.08
+# A stripped picture is made from these shares of crossing, wire and own contour; it keeps ink this near, by its side.
+STRIP_CROSSING, STRIP_WIRED, STRIP_OWN, STRIP_REACH = 0.08, 0.35, 0.2, 0.08
 # A point faces a narrow gap if ink at these steps along its normal is this share of the first; it then weighs this.
 GAP_STEPS_PX, GAP_TONE, GAP_WEIGHT = (1.2, -2.2, -3.0), 0.6, 0.45
 # Overruns lie so far past the ends of lines of this length, which bend by less than this sine.
@@ -82,6 +98,32 @@ class Template:
         return min(1.0, max(self.half) / min(self.half) - 1)
 
     @cached_property
+    def nearest_kinds(self) -> NDArray[np.intp]:
+        """For each pixel of `ink`, the kind of the nearest contour point."""
+        x, y = np.rint(self.contour[:, :2] + np.floor_divide(self.ink.shape[::-1], 2)).astype(int).T
+        away = np.ones_like(self.ink)
+        away[y, x] = 0
+        nearest = cv2.distanceTransformWithLabels(away, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)[1].astype(
+            np.intp
+        )
+        kinds = np.zeros(nearest.max() + 1, np.intp)
+        kinds[nearest[y, x]] = self.kinds
+        return kinds[nearest]
+
+    @cached_property
+    def lettering(self) -> Ink:
+        """`ink` with only its loose pieces within the box, which may be letters."""
+        lettering, inner = np.zeros_like(self.ink), np.s_[MARGIN_PX - 1 : 1 - MARGIN_PX, MARGIN_PX - 1 : 1 - MARGIN_PX]
+        lettering[inner] = (self.ink * (self.nearest_kinds == LOOSE))[inner]
+        return lettering
+
+    def frames(self, poses: Poses) -> NDArray[np.float64]:
+        """Return (n, 2, 3) maps from the pixels of `ink` to the page, in each pose."""
+        to_page = matrices(poses)
+        to_page[:, :, 2] -= to_page[:, :, :2] @ np.floor_divide(self.ink.shape[::-1], 2)
+        return to_page
+
+    @cached_property
     def scattered(self) -> NDArray[np.intp]:
         """The rows of `contour`, ordered so that any first few are spread all over it."""
         return np.argsort(np.arange(len(self.contour)) * 0.6180339887 % 1)
@@ -98,9 +140,14 @@ def symbol_size(width: float, height: float) -> float:
     return float((long**2 * max(min(width, height), long / SLIMMEST)) ** (1 / 3))
 
 
-def make_template(ink: Ink, box: Box) -> tuple[Template, tuple[float, float]] | None:
+def source_reach(box: Box) -> int:
+    """How many pixels round its box a template's source keeps."""
+    return int(SURROUNDINGS * symbol_size(box[2] - box[0], box[3] - box[1])) + MARGIN_PX
+
+
+def make_template(ink: Ink, box: Box, most_zoom: float = MAX_ZOOM) -> tuple[Template, tuple[float, float]] | None:
     """Return the template of a box in pixels and its centre on the page, or None if it holds no contour."""
-    reach = int(SURROUNDINGS * symbol_size(box[2] - box[0], box[3] - box[1])) + MARGIN_PX
+    reach = source_reach(box)
     left, top = max(0, round(box[0]) - reach), max(0, round(box[1]) - reach)
     source = ink[top : round(box[3]) + reach, left : round(box[2]) + reach].copy()
     inside = np.s_[
@@ -110,10 +157,28 @@ def make_template(ink: Ink, box: Box) -> tuple[Template, tuple[float, float]] | 
         return None
     inked = min(INKED, int(source[inside].max()) // 2)
     _drop_neighbours(source, inside, inked)
+    template = _template_of(source, inside, inked, most_zoom)
+    if template and (tight := _without_wires(template, inside)):
+        template = _template_of(source, tight, inked, most_zoom) or template
+    return (template, (left + template.centre[0], top + template.centre[1])) if template else None
+
+
+def _without_wires(template: Template, inside: tuple[slice, slice]) -> tuple[slice, slice] | None:
+    """A tighter box in the source, where the given one is mostly wires."""
+    own = template.contour[template.kinds < LEAD, :2] / template.zoom + template.centre
+    if not STRIP_OWN < len(own) / len(template.contour) < 1 - TRIMMED_WIRES:
+        return None
+    margin = 1 + TRIM_MARGIN * symbol_size(*np.ptp(own, axis=0) + 1)
+    (x0, y0), (x1, y1) = np.rint([own.min(axis=0) - margin, own.max(axis=0) + margin]).astype(int).tolist()
+    rows, columns = inside
+    return np.s_[max(y0, rows.start) : min(y1, rows.stop), max(x0, columns.start) : min(x1, columns.stop)]
+
+
+def _template_of(source: Ink, inside: tuple[slice, slice], inked: int, most_zoom: float) -> Template | None:
     x, y, width, height = cv2.boundingRect((source[inside] >= inked).astype(np.uint8))
     centre = (inside[1].start + x + width / 2, inside[0].start + y + height / 2)
     pyramid = Pyramid(source)
-    zoom = _zoom(pyramid, centre, width, height)
+    zoom = _zoom(pyramid, centre, width, height, most_zoom)
     half = (width * zoom / 2, height * zoom / 2)
     picture = resample(pyramid, centre, half, zoom, MARGIN_PX)
     contour = trace(picture)
@@ -126,9 +191,10 @@ def make_template(ink: Ink, box: Box) -> tuple[Template, tuple[float, float]] | 
     lengths = np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1)
     on_source = ((contour - middle)[own, :2] + 0.5 * contour[own, 2:]) / zoom + centre
     kinds = _kinds(_extents(source, on_source, inked) * zoom, exits, lengths, 2 * symbol_size(*half))
+    kinds[_between_leads(contour[own], kinds)] = CROSSING
     weights = PRIOR_WEIGHTS[kinds] * _spacing(contour[own]) * _openness(picture, contour[own])
     overruns = _overruns(contour, own, ends, lengths, picture.shape) - middle
-    template = Template(
+    return Template(
         picture,
         half,
         zoom,
@@ -142,7 +208,6 @@ def make_template(ink: Ink, box: Box) -> tuple[Template, tuple[float, float]] | 
         _stripped(source, on_source, kinds),
         *_symmetry(contour[own], weights / weights.sum(), picture.shape),
     )
-    return template, (left + centre[0], top + centre[1])
 
 
 def resample(pyramid: Pyramid, centre: tuple[float, float], half: tuple[float, float], zoom: float, margin: int) -> Ink:
@@ -164,10 +229,10 @@ def _drop_neighbours(source: Ink, inside: tuple[slice, slice], inked: int) -> No
     source[(near > 0) & (foreign[labels] | (labels == 0))] = 0
 
 
-def _zoom(pyramid: Pyramid, centre: tuple[float, float], width: int, height: int) -> float:
+def _zoom(pyramid: Pyramid, centre: tuple[float, float], width: int, height: int, most_zoom: float) -> float:
     """The least zoom that keeps most of the contour. Lines that merge lose some of its length."""
     zooms = [size / symbol_size(width, height) for size in (STANDARD_PX, *FINER_PX)]
-    zooms = [min(zoom, max(min(zooms[0], MAX_ZOOM), 1)) for zoom in zooms]
+    zooms = [min(zoom, max(min(zooms[0], most_zoom), 1)) for zoom in zooms]
     lengths = [len(trace(resample(pyramid, centre, (width * z / 2, height * z / 2), z, 3))) / z for z in zooms]
     return next(zoom for zoom, length in zip(zooms, lengths, strict=True) if length >= KEPT_CONTOUR * max(lengths))
 
@@ -209,6 +274,15 @@ def _kinds(extent: Floats, exits: NDArray[np.intp], lengths: Floats, size: float
     return kinds
 
 
+def _between_leads(points: Floats, kinds: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Return (n,): the points on the edge of a line that enters on one side and leaves on the other, as a pipe does."""
+    leads = points[kinds >= LEAD][::2]
+    apart, normals = leads[:, :2] - points[:, None, :2], leads[:, 2:]
+    in_line = (points[:, 2:] @ normals.T > IN_LINE) & (np.abs(np.vecdot(apart, normals)) < 1)
+    along = np.vecdot(apart, normals[:, ::-1] * (1, -1))
+    return (in_line & (along > 0)).any(axis=1) & (in_line & (along < 0)).any(axis=1) & (kinds < LOOSE)
+
+
 def _spacing(points: Floats) -> Floats:
     """The length of contour that each point stands for; on a diagonal they lie further apart."""
     return 1 / np.abs(points[:, 2:]).max(axis=1)
@@ -233,7 +307,8 @@ def _symmetry(contour: Floats, weights: Floats, shape: tuple[int, ...]) -> tuple
 
 def _stripped(source: Ink, places: NDArray[np.float64], kinds: NDArray[np.intp]) -> Ink | None:
     """Keep only the ink whose nearest contour point, of those at (n, 2) `places`, stays inside the box."""
-    if np.mean(kinds == CROSSING) < STRIP_CROSSING or np.mean(kinds < LEAD) < STRIP_OWN:
+    is_crossed = np.mean(kinds == CROSSING) >= STRIP_CROSSING or np.mean(kinds >= LEAD) >= STRIP_WIRED
+    if not is_crossed or np.mean(kinds < LEAD) < STRIP_OWN:
         return None
     x, y = np.clip(places.astype(int), 0, np.array(source.shape[::-1]) - 1).T
     distances = []
@@ -261,3 +336,11 @@ def _overruns(contour: Floats, own: NDArray[np.bool_], ends: Floats, lengths: Fl
     points = points[np.unique(np.rint(points / (2, 2, 1, 1)) @ (1, 4096, 2**24, 2**26), return_index=True)[1]]
     points = points[((points[:, :2] > 4) & (points[:, :2] < (shape[1] - 5, shape[0] - 5))).all(axis=1)]
     return points[~partnered(point_map(contour, *shape), points)]
+
+
+def is_bare_outline(template: Template) -> bool:
+    """Whether it is one convex shape with nothing inside, such as a circle, a square or a dot."""
+    points = np.ascontiguousarray(template.contour[:, :2], np.float32)
+    hull = cv2.convexHull(points)
+    depths = np.array([cv2.pointPolygonTest(hull, point, True) for point in points.tolist()])
+    return bool((depths < template.pen_px * template.zoom + 2) @ template.weights > ON_HULL)

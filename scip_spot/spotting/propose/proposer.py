@@ -1,6 +1,7 @@
 """Which sizes to try on a page, and how well a rough pose must fit at each."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import shapely
@@ -10,7 +11,7 @@ from scip_spot.records import Box
 from scip_spot.spotting.describe.levels import DescribedPage, blocks, within
 from scip_spot.spotting.geometry.fitting import COLUMNS, FIT, MIRRORED, SCALE, Poses, X, Y
 from scip_spot.spotting.geometry.thinning import thin_out
-from scip_spot.spotting.prepare.targets import STEPS_AN_OCTAVE, Target
+from scip_spot.spotting.prepare.targets import Target, size_steps_near
 from scip_spot.spotting.prepare.templates import Template
 from scip_spot.spotting.propose.poses import LENIENT, poses_in
 from scip_spot.spotting.propose.queries import Query, make_query
@@ -19,6 +20,7 @@ from scip_spot.spotting.threads import spread
 # Fits are shares of a query's contour.
 STRICT_FITS = (0.55, 0.76)  # the range of the least fit at sizes not known to be used
 UNKNOWN_SIZE_FIT = 0.62  # the least, where no size is known
+CLEAR_FIT = 0.76  # of a symbol in plain view
 PROVING_FIT = 0.66  # the least that shows a size to be in use
 NEAR_BEST = 0.08  # where no size is known, a fit within this of the best proves its size
 # Among the poses at the example's size, best first: the rank of a usual true match, and of a chance fit.
@@ -58,6 +60,13 @@ class Proposer:
         found = map(np.concatenate, zip(first, second, self._search(page, used, ignored), strict=True))
         return [_allowed(poses, target) for poses, target in zip(found, targets, strict=True)]
 
+    def propose_clear(
+        self, page: DescribedPage, wanted: Sequence[tuple[Target, set[float]]], ignored: Sequence[Box]
+    ) -> list[Poses]:
+        """The same at given sizes, for symbols in plain view only."""
+        found = self._search(page, [(target, sizes, CLEAR_FIT) for target, sizes in wanted], ignored)
+        return [_allowed(poses, target) for poses, (target, _) in zip(found, wanted, strict=True)]
+
     def _search(self, page: DescribedPage, requests: Sequence[Request], ignored: Sequence[Box]) -> list[Poses]:
         by_level: dict[int, list[tuple[int, tuple[Query, float]]]] = {}
         for number, queries in enumerate(spread(self._queries, requests)):
@@ -76,15 +85,13 @@ class Proposer:
         template, thorough = target.template, least == LENIENT
         # A slim symbol has few points to start from, so even if it is symmetric it needs the chances of both hands.
         hands = (False,) if template.is_own_mirror and (thorough or template.slimness < 1) else (False, True)
-        keys = [
-            (template, target.unit_scale * size, mirrored, target.finest_level, thorough)
-            for size in sorted(filter(target.is_searchable, sizes))
-            for mirrored in hands
-        ]
-        for key in keys:
+        queries = []
+        for size, mirrored in product(sorted(filter(target.is_searchable, sizes)), hands):
+            key = template, target.unit_scale * size, mirrored, target.finest_level, thorough
             if key not in self._made:
-                self._made[key] = make_query(*key[:4], self.pipeline, self.model, thorough)
-        return [query for key in keys if (query := self._made[key])]
+                self._made[key] = make_query(target, size, mirrored, self.pipeline, self.model, thorough)
+            queries.append(self._made[key])
+        return [query for query in queries if query]
 
 
 def _outside(poses: Poses, boxes: Sequence[Box]) -> Poses:
@@ -100,10 +107,8 @@ def _allowed(poses: Poses, target: Target) -> Poses:
 
 def _unmirrored(poses: Poses, template: Template) -> Poses:
     """Drop the mirrored poses, and others on a clear mirror image, which could pass for a damaged symbol."""
-    plain, mirrored = (
-        poses[poses[:, MIRRORED] == 0],
-        poses[(poses[:, MIRRORED] == 1) & (poses[:, FIT] > CLEAR_MIRROR_FIT)],
-    )
+    plain = poses[poses[:, MIRRORED] == 0]
+    mirrored = poses[(poses[:, MIRRORED] == 1) & (poses[:, FIT] > CLEAR_MIRROR_FIT)]
     places, reach = shapely.points(plain[:, [X, Y]]), template.size_px * template.zoom * plain[:, SCALE] / 2
     own, other = shapely.STRtree(shapely.points(mirrored[:, [X, Y]])).query(places, "dwithin", reach)
     return np.delete(plain, own[mirrored[other, FIT] > plain[own, FIT] + MIRROR_LEAD], axis=0)
@@ -123,5 +128,4 @@ def _bars(poses: Poses, template: Template) -> tuple[float, float]:
 def _used_sizes(poses: Poses, target: Target, proof: float | None) -> set[float]:
     proof = poses[:, FIT].max(initial=0) - NEAR_BEST if proof is None else proof
     good = poses[poses[:, FIT] >= max(PROVING_FIT, proof)]
-    steps = np.unique(np.rint(np.log2(good[:, SCALE] / target.unit_scale) * STEPS_AN_OCTAVE))
-    return {2 ** (int(step) / STEPS_AN_OCTAVE) for step in steps}
+    return size_steps_near(good[:, SCALE] / target.unit_scale)

@@ -16,10 +16,10 @@ from scip_spot.spotting.describe.levels import RADIUS_PX
 from scip_spot.spotting.describe.windows import example_windows
 from scip_spot.spotting.geometry.contours import DIRECTIONS, Ink, points_from, trace
 from scip_spot.spotting.geometry.fitting import Probes, even_probes
-from scip_spot.spotting.geometry.pyramid import Pyramid
-from scip_spot.spotting.prepare.templates import Template, resample
+from scip_spot.spotting.geometry.pyramid import Pyramid, level_for
+from scip_spot.spotting.prepare.targets import Target
+from scip_spot.spotting.prepare.templates import resample
 
-LEVEL_SIZE_PX = 25  # a symbol is searched at the level where its size is from this to twice this
 PROBES, FEW, ACROSS = 64, 32, 16
 # Off the main direction by this much, as an arrow's barbs are, a stroke fixes the symbol along its length.
 ACROSS_ANGLE = math.radians(23)
@@ -69,27 +69,22 @@ def anchors_of(frames: Floats) -> Floats:
     return anchors
 
 
-def level_for(size_px: float, finest: int) -> int:
-    return max(finest, math.floor(math.log2(size_px / LEVEL_SIZE_PX)))
-
-
 def make_query(
-    template: Template,
-    scale: float,
-    mirrored: bool,
-    finest: int,
-    pipeline: Pipeline,
-    model: Model,
-    thorough: bool = False,
+    target: Target, size: float, mirrored: bool, pipeline: Pipeline, model: Model, thorough: bool = False
 ) -> Query | None:
     """Return None where nothing of the template is left at that size. A `thorough` query expects hatching."""
-    level = level_for(template.size_px * template.zoom * scale, finest)
+    template, scale, fineness = target.template, target.unit_scale * size, target.exemplar.fineness
+    level = level_for(template.size_px * template.zoom * scale, target.finest_level)
     factor, enlarged = scale / 2**level, template.zoom * scale
     half = (template.half[0] * factor, template.half[1] * factor)
 
     def drawn(source: Ink) -> Ink:
         ink = resample(Pyramid(source), template.centre, half, template.zoom * factor, int(RADIUS_PX) + 3)
-        ink = _repen(ink, template.pen_px * enlarged / 2**level, template.pen_px * enlarged**PEN_GROWTH / 2**level)
+        ink = _repen(
+            ink,
+            template.pen_px * enlarged / 2**level,
+            template.pen_px * (enlarged * fineness) ** PEN_GROWTH / fineness / 2**level,
+        )
         return np.ascontiguousarray(ink[:, ::-1]) if mirrored else ink
 
     inks = [drawn(source) for source in (template.source, template.stripped) if source is not None]

@@ -43,8 +43,9 @@ class Evidence(Generic[Given]):
         return table
 
 
-# Of a candidate by itself, and of one beside the page's other candidates as the last round scored them.
+# Of every candidate; of a hopeful one, which has a close-up; and of that beside the page's others, as last scored.
 evidence: Evidence[Candidates] = Evidence()
+evidence_close_up: Evidence[Candidates] = Evidence()
 evidence_in_context: Evidence[Context] = Evidence()
 
 

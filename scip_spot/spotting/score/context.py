@@ -7,6 +7,7 @@ the peers but itself, so that it cannot vouch for itself.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ MOST_OTHERS = 128
 LEAST_OTHER_SCORE = 0.08
 MISS_SCORE = 0.1  # a candidate below it shows what the page is like where the symbol is not
 MOST_MISSES = 500
+SLIGHT = 0.01  # of a peer
 PRIOR_MISSES = 4  # made-up misses, of which half have each point
 
 
@@ -31,7 +33,7 @@ class Peers:
     """The likely matches of one target. `beliefs` is (n,): each candidate's score, or 0 if it lost its place.
 
     `rows` are the peers' rows among the candidates, or -1 for those on the example's page. `others` are the
-    best-scored candidates, believed or not.
+    candidates with the best first `scores`, and so variants too.
     """
 
     def __init__(self, candidates: Candidates, scores: Scores, beliefs: Scores) -> None:
@@ -53,14 +55,15 @@ class Peers:
 class Context:
     """Some of one target's `candidates`, which are these `rows` of the `page`'s.
 
-    `mix` is (n, peers): how much each peer counts for each candidate. `chance` is (points,): how often each contour
-    point finds a partner where the symbol is not.
+    `mix` is (n, peers): how much each peer counts for each candidate. The first peers are `peer_rows` of the page's.
+    `chance` is (points,): how often each contour point finds a partner where the symbol is not.
     """
 
     candidates: Candidates
     rows: NDArray[np.intp]
     peers: Peers
     mix: Floats
+    peer_rows: NDArray[np.intp]
     chance: Floats
     page: Scored
 
@@ -72,6 +75,16 @@ class Context:
         """(n, 1): how many sure peers each candidate's are worth."""
         return self.mix.sum(axis=1, keepdims=True)
 
+    @property
+    def mix_here(self) -> Floats:
+        return self.mix[:, : len(self.peer_rows)]
+
+    def mean_here(self, values: Floats) -> Floats:
+        """Return (n,): the mean over the peers on this page, of a column for all the page. With none, its own."""
+        return (self.mix_here @ values[self.peer_rows] + SLIGHT * values[self.rows]) / (
+            self.mix_here.sum(axis=1) + SLIGHT
+        )
+
     def mean(self, values: NDArray[Any], prior: Any, prior_mass: float) -> Floats:
         """Return (n, k): the peers' mean of their (peers, k) values, with `prior_mass` made-up peers at `prior`."""
         return (self.mix @ values + prior_mass * prior) / (self.mass + prior_mass)
@@ -79,12 +92,18 @@ class Context:
 
 def contexts(page: Scored, chances: Sequence[Floats], most_rows: int) -> Iterator[Context]:
     """All the page's candidates, in order, a few at a time."""
-    parts = map(page.by_target, (np.arange(len(page.scores)), page.scores, page.beliefs))
+    parts = (
+        page.by_target(np.arange(len(page.scores))),
+        map(getitem, page.first_scores, page.rows),
+        page.by_target(page.beliefs),
+    )
     for candidates, chance, on_page, scores, beliefs in zip(page.candidates, chances, *parts, strict=True):
         peers = Peers(candidates, scores, beliefs)
         for rows in np.array_split(np.arange(len(candidates)), len(candidates) // most_rows + 1):
             mix = ((rows[:, None] != peers.rows) * peers.beliefs**2).astype(np.float32)
-            yield Context(candidates.take(rows), on_page[rows], peers, mix, chance, page)
+            yield Context(
+                candidates.take(rows), on_page[rows], peers, mix, on_page[peers.rows[peers.rows >= 0]], chance, page
+            )
 
 
 def chance_of_hit(candidates: Candidates, scores: Scores) -> Floats:

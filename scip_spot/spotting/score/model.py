@@ -15,49 +15,59 @@ from scip_spot.spotting.geometry.fitting import COLUMNS
 from scip_spot.spotting.geometry.pyramid import Pyramid
 from scip_spot.spotting.prepare.exemplars import Symbol, make_exemplar
 from scip_spot.spotting.prepare.targets import targets_on
-from scip_spot.spotting.score.columns import evidence, evidence_in_context
+from scip_spot.spotting.score.columns import evidence, evidence_close_up, evidence_in_context
 from scip_spot.spotting.score.conflicts import find_conflicts
 from scip_spot.spotting.score.context import chance_of_hit, contexts
 from scip_spot.spotting.score.forest import Forest
 from scip_spot.spotting.score.scored import Scored
-from scip_spot.spotting.verify.candidates import Candidates
+from scip_spot.spotting.verify.candidates import unexamined
 from scip_spot.spotting.verify.patches import observe
 
 FILE = Path(__file__).parents[1] / "models" / "verdict.npz"
 
 
 class ScoringModel(NamedTuple):
-    """The first round reads the columns of a candidate `alone`; the others read those and then those `in_context`."""
+    """The first of the `forests` sifts by the columns of a candidate `alone`, and the second adds its `close_up`.
+
+    The rest add those `in_context` too: each but the last scores again, and the last tells variants.
+    """
 
     alone: tuple[str, ...]
+    close_up: tuple[str, ...]
     in_context: tuple[str, ...]
-    rounds: tuple[Forest, ...] = ()
+    forests: tuple[Forest, ...] = ()
 
     def save(self, file: Path) -> None:
-        arrays = {f"{name}{k}": part for k, forest in enumerate(self.rounds) for name, part in forest._asdict().items()}
-        np.savez_compressed(file, allow_pickle=False, alone=self.alone, in_context=self.in_context, **arrays)
+        arrays = {
+            f"{name}{k}": part for k, forest in enumerate(self.forests) for name, part in forest._asdict().items()
+        }
+        np.savez_compressed(file, allow_pickle=False, **{name: getattr(self, name) for name in _GROUPS}, **arrays)
+
+
+_GROUPS = ScoringModel._fields[:-1]
 
 
 def unfitted_model() -> ScoringModel:
     """With the columns that the registered evidence gives, as it shows when it is given no candidate."""
     page = Page("", 1, np.pad(np.full((16, 16), 255, np.uint8), 8), (1, 1), None)
     (target,) = targets_on(page, [Symbol("", (make_exemplar(Example("", ""), page, 0),))], Settings())
-    none = Candidates(target, observe(Pyramid(page.ink), target.template, np.empty((0, COLUMNS))), np.empty(0, bool))
-    scored = Scored([none], [np.empty(0)], [np.empty(0, np.intp)], [none], find_conflicts([none]), np.empty(0))
+    none = unexamined(target, observe(Pyramid(page.ink), target.template, np.empty((0, COLUMNS))))
+    close = {name: np.empty(0, np.float32) for name in evidence_close_up.columns(none)}
+    scored = Scored([none], [np.empty(0)], [np.empty(0, np.intp)], [none], find_conflicts([none]), close, np.empty(0))
     (context,) = contexts(scored, [chance_of_hit(none, scored.scores)], 1)
-    return ScoringModel(tuple(evidence.columns(none)), tuple(evidence_in_context.columns(context)))
+    return ScoringModel(tuple(evidence.columns(none)), tuple(close), tuple(evidence_in_context.columns(context)))
 
 
 @cache
 def load_model(file: Path = FILE) -> ScoringModel:
     with np.load(file) as arrays:
         count = sum(name.startswith("roots") for name in arrays)
-        rounds = tuple(Forest(*(arrays[f"{name}{k}"] for name in Forest._fields)) for k in range(count))
-        model = ScoringModel(tuple(arrays["alone"].tolist()), tuple(arrays["in_context"].tolist()), rounds)
-    given = unfitted_model()
-    if differing := {*given.alone} ^ {*model.alone} | {*given.in_context} ^ {*model.in_context}:
+        forests = tuple(Forest(*(arrays[f"{name}{k}"] for name in Forest._fields)) for k in range(count))
+        alone, close_up, in_context = (tuple(arrays[name].tolist()) for name in _GROUPS)
+    model, given = ScoringModel(alone, close_up, in_context, forests), unfitted_model()
+    if differing := {name for group in _GROUPS for name in {*getattr(given, group)} ^ {*getattr(model, group)}}:
         raise SpotError(
             f"{file} was fitted to other evidence ({', '.join(sorted(differing))}); "
-            "fit it again with python training/fit_verdict.py"
+            "fit it again with python training/fit_verdict.py --keep-network"
         )
     return model

@@ -1,95 +1,107 @@
-"""Turn evidence into scores, in rounds: first each candidate alone, then beside its peers and rivals.
+"""Turn evidence into scores, in rounds: each candidate alone, then close up, then beside its peers and rivals.
 
-A score estimates the chance that the candidate is the symbol, so one cut-off serves every symbol and sheet.
+A score is the chance that the candidate is the symbol, so one cut-off serves every symbol and sheet.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from operator import getitem
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
-from scip_spot.spotting.score.columns import evidence, evidence_in_context, soft_log
-from scip_spot.spotting.score.conflicts import find_conflicts
+from scip_spot.spotting.score.columns import Evidence, evidence, evidence_close_up, evidence_in_context
+from scip_spot.spotting.score.conflicts import COUNTED, Scores, find_conflicts
 from scip_spot.spotting.score.context import chance_of_hit, contexts
-from scip_spot.spotting.score.evidence.priors import flaws
+from scip_spot.spotting.score.contour_model import contour_scores, designed
+from scip_spot.spotting.score.forest import Forest
 from scip_spot.spotting.score.model import ScoringModel, load_model
-from scip_spot.spotting.score.scored import Scored
-from scip_spot.spotting.score.sizing import odd_sized, with_sizes
-from scip_spot.spotting.score.variants import variants
+from scip_spot.spotting.score.scored import DOUBTFUL, Scored
 from scip_spot.spotting.threads import spread
 from scip_spot.spotting.verify.candidates import Candidates
 from scip_spot.spotting.verify.verifier import HOPELESS
 
-CHUNK = 256  # candidates whose evidence one thread works out at a time
-# Synthetic sheets hold more traps than real ones, which makes the forests shy. A flaw on a tidy sheet is mostly another
-# symbol, but where lines run over many sure matches it is mostly clutter, so the odds are raised more.
-ODDS = (1.7, 3.5)
-CROSSED_SHARES = (0.03, 0.2)
-CROSSED = 0.02  # of a match's own contour, in lines that pass through it
-PRIOR_UNCROSSED = 5  # made-up matches, since a few show little
-BELIEVED = 0.25  # the least score of a match that variants are told from
-DEMOTED = 0.4  # times its score, so that a variant is shown as doubtful
+CONTOUR_SHARE = 0.4  # of the log-odds. More lets relatives in, and less loses hidden symbols.
+DEMOTED = 0.4  # times its score, so that a variant is not counted
+CHUNK = 128  # candidates whose evidence one thread works out at a time
 
 
-def score(verified: Sequence[Candidates]) -> Scored:
-    """Score one page's candidates. Where the first scores show an example's size, they are scored again with it."""
-    scored = run_rounds(verified, load_model())
-    sized = list(map(with_sizes, verified, scored.candidates, scored.by_target(scored.beliefs)))
-    if any(after is not before for after, before in zip(sized, verified, strict=True)):
-        scored = run_rounds(sized, load_model())
-    return _demoted(_boosted(scored))
+def score(verified: Sequence[Candidates], model: ScoringModel | None = None) -> Scored:
+    """Score one page's candidates."""
+    model = model or load_model()
+    sift, close, *later, variants = model.forests
+    rounds = Rounds(verified, spread(lambda each: Sifted.of(each, model, sift), verified), model)
+    scored = rounds.start(close)
+    for forest in later:
+        table = rounds.table(scored)
+        second = contour_scores(scored, table, model.alone + model.close_up + model.in_context)
+        scored = replace(scored, scores=_mean(forest(table), second))
+    is_variant = (designed(scored) | _recoloured(scored)) & (scored.scores >= DOUBTFUL)
+    scores = np.where(is_variant, DEMOTED, 1) * scored.scores
+    return replace(scored, scores=scores, variant_scores=np.maximum(variants(table), is_variant))
+
+
+def _mean(close: Scores, contour: Scores) -> Scores:
+    """Of two models' chances, as log-odds."""
+    one, other = (np.log((each + 1e-6) / (1 - each + 1e-6)) for each in (close, contour))
+    return 1 / (1 + np.exp(-(1 - CONTOUR_SHARE) * one - CONTOUR_SHARE * other))
+
+
+def _recoloured(scored: Scored) -> NDArray[np.bool_]:
+    """Return (n,): those in another colour than their example's, where that has matches in its own."""
+    is_other = scored.close["other_hue"] * scored.close["example_coloured"] > 0
+    in_use = scored.symbols[(scored.beliefs >= COUNTED) & ~is_other & ~scored.is_example].tolist()
+    in_use += [each.target.symbol for each in scored.candidates if each.references and len(each.references.scores)]
+    return is_other & np.isin(scored.symbols, in_use)
 
 
 def first_scores(candidates: Candidates) -> Floats:
-    """Return (n,): what the first round makes of each candidate."""
-    return load_model().rounds[0](table_alone(candidates, load_model()))
+    """Return (n,): the chance that each is the symbol or a variant of it, before any close look."""
+    model = load_model()
+    return model.forests[0](table_of(evidence, candidates, model.alone))
 
 
-def table_alone(candidates: Candidates, model: ScoringModel) -> Floats:
-    """Return (n, columns) for the first round."""
+def table_of(kinds: Evidence[Candidates], candidates: Candidates, names: Sequence[str]) -> Floats:
+    """Return (n, names)."""
     parts = (candidates.take(slice(start, start + CHUNK)) for start in range(0, max(1, len(candidates)), CHUNK))
-    return np.concatenate(spread(lambda part: evidence.table(part, model.alone), parts))
+    return np.concatenate(spread(lambda part: kinds.table(part, names), parts))
 
 
-def run_rounds(verified: Sequence[Candidates], model: ScoringModel) -> Scored:
-    scored, next_table = first_round(verified, model)
-    for forest in model.rounds[1:]:
-        scored = replace(scored, scores=forest(next_table(scored)))
-    return scored
+class Sifted(NamedTuple):
+    """One target's (n,) `first` scores, its hopeful `rows`, and their `table` of columns alone and close up."""
+
+    first: Scores
+    rows: NDArray[np.intp]
+    table: Floats
+
+    @staticmethod
+    def of(candidates: Candidates, model: ScoringModel, sift: Forest) -> "Sifted":
+        alone = table_of(evidence, candidates, model.alone)
+        first, is_seen = sift(alone), np.array([look is not None for look in candidates.close_ups], bool)
+        rows = np.flatnonzero(is_seen & (first > HOPELESS) | candidates.is_example)
+        return Sifted(
+            first, rows, np.hstack([alone[rows], table_of(evidence_close_up, candidates.take(rows), model.close_up)])
+        )
 
 
-def first_round(verified: Sequence[Candidates], model: ScoringModel) -> tuple[Scored, Callable[[Scored], Floats]]:
-    """Return the candidates that have some hope, and what gives a later round's (n, columns) from their last scores."""
-    tables = spread(lambda each: table_alone(each, model), verified)
-    first = spread(model.rounds[0].__call__, tables)
-    rows = [np.flatnonzero((own > HOPELESS) | each.is_example) for each, own in zip(verified, first, strict=True)]
-    hopeful = list(map(Candidates.take, verified, rows))
-    alone, scores = (np.concatenate(list(map(getitem, each, rows))) for each in (tables, first))
-    chances = list(map(chance_of_hit, verified, first))
+class Rounds:
+    """What stays the same from round to round, for the targets that compete on one page."""
 
-    def next_table(scored: Scored) -> Floats:
-        parts = spread(lambda each: evidence_in_context.table(each, model.in_context), contexts(scored, chances, CHUNK))
-        return np.hstack([alone, np.concatenate(parts)])
+    def __init__(self, verified: Sequence[Candidates], sifted: Sequence[Sifted], model: ScoringModel) -> None:
+        self._verified, self._sifted, self._model = verified, sifted, model
+        self._table = np.concatenate([each.table for each in sifted])
+        self._chances = [chance_of_hit(own, each.first) for own, each in zip(verified, sifted, strict=True)]
 
-    return Scored(verified, first, rows, hopeful, find_conflicts(hopeful), scores), next_table
+    def start(self, forest: Forest) -> Scored:
+        """The hopeful candidates, each scored by itself."""
+        first, rows = [each.first for each in self._sifted], [each.rows for each in self._sifted]
+        hopeful = list(map(Candidates.take, self._verified, rows))
+        close = dict(zip(self._model.close_up, self._table[:, len(self._model.alone) :].T, strict=True))
+        return Scored(self._verified, first, rows, hopeful, find_conflicts(hopeful), close, forest(self._table))
 
-
-def _boosted(scored: Scored) -> Scored:
-    weights = scored.beliefs**2 * ~scored.is_example
-    crossed = np.concatenate([flaws(each, each.seen)["passers"] for each in scored.candidates]) > soft_log(CROSSED)
-    odds = np.interp(crossed @ weights / (weights.sum() + PRIOR_UNCROSSED), CROSSED_SHARES, ODDS)
-    return replace(scored, scores=odds * scored.scores / (1 + (odds - 1) * scored.scores))
-
-
-def _demoted(scored: Scored) -> Scored:
-    believed = scored.beliefs >= BELIEVED
-    is_variant = np.concatenate(
-        spread(lambda both: variants(*both), zip(scored.candidates, scored.by_target(believed), strict=True))
-    )
-    # Another pose of the same symbol on the same ink is the same variant.
-    own, other = scored.conflicts.pairs
-    is_variant[other[(is_variant & believed)[own] & (scored.symbols[own] == scored.symbols[other])]] = True
-    is_odd = np.concatenate(list(map(odd_sized, scored.candidates, scored.by_target(scored.scores))))
-    return replace(scored, scores=np.where(is_variant | is_odd, DEMOTED, 1) * scored.scores)
+    def table(self, scored: Scored) -> Floats:
+        """Return (n, columns) for the round after those scores."""
+        names = self._model.in_context
+        parts = spread(lambda each: evidence_in_context.table(each, names), contexts(scored, self._chances, CHUNK))
+        return np.hstack([self._table, np.concatenate(parts)])

@@ -1,7 +1,6 @@
-"""Tell a symbol's variants from the symbol when they were not asked for and so cannot compete.
+"""Tell the variants that the model forgives: those with a part outside the example's box, or other proportions.
 
-The forests forgive a great deal, as hidden symbols need. These rules then look among the matches for a difference
-that is designed rather than accidental: one that is clean, recurs exactly, and that other matches do not have.
+Such a difference is designed rather than accidental if it is clean, recurs exactly, and other matches do not have it.
 """
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.geometry.fitting import STRETCH
-from scip_spot.spotting.observations import GROWTHS, PASSERS, STRAYS, TONE_STEP_PX, Observations, join, lacks
+from scip_spot.spotting.observations import PASSERS, STRAYS, TONE_STEP_PX, Observations, join, lacks
 from scip_spot.spotting.prepare.templates import LEAD, grid_shape
 from scip_spot.spotting.score.columns import soft_log
 from scip_spot.spotting.score.evidence.recurrence import recurring_flaws, surplus
@@ -17,17 +16,13 @@ from scip_spot.spotting.verify.candidates import Candidates
 
 MOST_OTHERS = 128
 # Shares of the symbol's contour.
-PART_GONE, NOTHING_INSTEAD, LABEL_GONE, LABEL_INK = 0.07, 0.008, 0.03, 0.02
-PART_ADDED, GROWTH, HUGGING, WHOLE, UNCROSSED = 0.025, 0.035, (0.012, 0.12), 0.035, 0.02
+PART_GONE, PART_ADDED, HUGGING, WHOLE, UNCROSSED = 0.07, 0.025, (0.0225, 0.12), 0.035, 0.02
 DAMAGING_LACK, DAMAGING_INK = 0.1, 0.04
 # Cosines between two flaws: one that recurs, and one that may be chance.
-SAME_LACK, SAME_ADDITION, CHANCE_LACK, CHANCE_INK = 0.92, 0.88, 0.95, 0.9
-HELD = 0.75  # of a lacking part, by some other match
-LABELLED_MATCHES, LABELLED_SHARE = 3, 0.12  # that must have other ink there for a part to be a label
+SAME_ADDITION, CHANCE_LACK, CHANCE_INK = 0.88, 0.95, 0.9
 TIDY = 0.2  # the greatest share of damaged matches
 EXACT, LOOSELY, RESHAPED, FEW_LOOSE = 0.015, (0.02, 0.06), 0.075, 0.1  # three stretches, and a share of the matches
 FRAME_SECTORS = 13  # of 16
-REFILLED, FILLED_SAMPLES, HOLLOW_SAMPLES = 0.8, 2, 8  # a share of the samples, and so many more
 
 
 def variants(candidates: Candidates, matches: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -41,20 +36,9 @@ def variants(candidates: Candidates, matches: NDArray[np.bool_]) -> NDArray[np.b
     # Shares of the symbol's own contour: inside its hull, on the rim, further out.
     extras = seen.extras @ masks.cells[:, :3] / len(template.contour)
 
-    # A part is gone and nothing, such as other text, stands in its place.
-    lesser = (lacking > PART_GONE) & (flaws["repeat_lack"] > SAME_LACK) & (flaws["held"] > HELD)
-    lesser &= flaws["amount_near"] < soft_log(NOTHING_INSTEAD)
-    # Where other matches do have something else there, the part is a label, and a symbol may go without one.
-    inside = others.extras[:, :PASSERS].sum(axis=1) @ masks.cells[:, 0] / len(template.contour)
-    least_labelled = max(LABELLED_MATCHES, LABELLED_SHARE * len(others))
-    lesser &= np.count_nonzero((_lacking(candidates, others) > LABEL_GONE) & (inside > LABEL_INK)) < least_labelled
-
-    # A part is added: within the outline, small and hugging it, or all round it. Tags and walls are none of these.
-    within = extras[:, GROWTHS, 0] > GROWTH
+    # A part is added: small and hugging the outline, or all round it. Tags and walls are neither.
     hugging = (extras[:, STRAYS, :2].sum(axis=1) > HUGGING[0]) & (extras[:, STRAYS].sum(axis=1) < HUGGING[1])
-    greater = (
-        (within | hugging | _framed(candidates)) & (flaws["amount_wide"] > soft_log(PART_ADDED)) & (lacking < WHOLE)
-    )
+    greater = (hugging | _framed(candidates)) & (flaws["amount_wide"] > soft_log(PART_ADDED)) & (lacking < WHOLE)
     greater &= (
         (flaws["repeat_wide"] > SAME_ADDITION) & (flaws["plainer_share_wide"] > 0) & (extras[:, PASSERS, 0] < UNCROSSED)
     )
@@ -72,7 +56,7 @@ def variants(candidates: Candidates, matches: NDArray[np.bool_]) -> NDArray[np.b
     ).mean() < FEW_LOOSE
     reshaped = is_exact & (np.abs(seen.poses[:, STRETCH]) > RESHAPED) & (lacking < PART_GONE)
 
-    return (((lesser | greater | reshaped) & is_tidy) | _refilled(candidates)) & ~candidates.is_example
+    return (greater | reshaped) & is_tidy & ~candidates.is_example
 
 
 def _lacking(candidates: Candidates, seen: Observations) -> Floats:
@@ -89,13 +73,3 @@ def _framed(candidates: Candidates) -> NDArray[np.bool_]:
     ]
     outside = 1 - candidates.masks.samples[:, :1]
     return (surplus(candidates, candidates.seen) @ (sectors * outside) > 1).sum(axis=1) >= FRAME_SECTORS
-
-
-def _refilled(candidates: Candidates) -> NDArray[np.bool_]:
-    """Filled for hollow, or hollow or grey for filled, over more of the symbol than a blot or an erasure takes."""
-    tones = candidates.seen.tones
-    dark = (tones > tones.max(axis=1, keepdims=True) / 2).astype(np.float32)
-    fill, paper = candidates.masks.samples[:, 2:].T
-    return (dark @ paper > REFILLED * paper.sum() + FILLED_SAMPLES) | (
-        (1 - dark) @ fill > REFILLED * fill.sum() + HOLLOW_SAMPLES
-    )

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.spotting.geometry.fitting import SCALE
-from scip_spot.spotting.observations import Observations, References, Rows
+from scip_spot.spotting.observations import Observations, References, Rows, join
 from scip_spot.spotting.prepare.masks import Masks
 from scip_spot.spotting.prepare.targets import Target
 from scip_spot.spotting.prepare.templates import Template
@@ -14,11 +14,17 @@ from scip_spot.spotting.prepare.templates import Template
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """What was `seen` at n poses. `is_example` is (n,), true for the one that is the boxed example itself."""
+    """What was `seen` at n poses. `is_example` is (n,), true for the one that is the boxed example itself.
+
+    `close_ups` is (n,): a `CloseUp` of each that was worth one, or None. If there were too many poses to verify them
+    all, the candidates are not `whole`.
+    """
 
     target: Target
     seen: Observations
     is_example: NDArray[np.bool_]
+    close_ups: NDArray[np.object_]
+    whole: bool = True
 
     def __len__(self) -> int:
         return len(self.seen)
@@ -41,9 +47,19 @@ class Candidates:
         return self.seen.poses[:, SCALE] / self.target.unit_scale
 
     def off_sizes(self, seen: Observations) -> NDArray[np.float64]:
-        """Return (n,): the log of each pose's size over the nearest usual one, or 0 if no size is trusted."""
-        ratios = np.log(seen.poses[:, SCALE, None] / self.target.unit_scale / self.target.usual_sizes)
-        return ratios[np.arange(len(ratios)), np.abs(ratios).argmin(axis=1)] * self.target.trusted
+        """Return (n,): the log of each pose's size, or 0 if the example's is not trusted."""
+        return np.log(seen.poses[:, SCALE] / self.target.unit_scale) * self.target.trusted
 
     def take(self, rows: Rows) -> "Candidates":
-        return Candidates(self.target, self.seen.take(rows), self.is_example[rows])
+        return Candidates(self.target, self.seen.take(rows), self.is_example[rows], self.close_ups[rows], self.whole)
+
+
+def unexamined(target: Target, seen: Observations) -> Candidates:
+    """Candidates of which none is the example or has had a close look."""
+    return Candidates(target, seen, np.zeros(len(seen), bool), np.full(len(seen), None))
+
+
+def joined(one: Candidates, other: Candidates) -> Candidates:
+    """Both's candidates, as the first one's target's."""
+    is_example, close = np.r_[one.is_example, other.is_example], np.r_[one.close_ups, other.close_ups]
+    return Candidates(one.target, join([one.seen, other.seen]), is_example, close, one.whole and other.whole)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from scip_spot.spotting.geometry.contours import trace
+from scip_spot.spotting.geometry.contours import Ink, trace
 from scip_spot.spotting.geometry.fitting import (
     ANGLE,
     COLUMNS,
@@ -22,21 +22,41 @@ from scip_spot.spotting.geometry.fitting import (
     matrices,
 )
 from scip_spot.spotting.geometry.pyramid import Pyramid
-from scip_spot.spotting.observations import CELL_PX, COVERED, TONE_STEP_PX, Bytes, Observations
-from scip_spot.spotting.prepare.templates import Template, grid_shape
+from scip_spot.spotting.observations import CELL_PX, COVERED, TONE_STEP_PX, Bytes, Observations, join, tight_hits
+from scip_spot.spotting.prepare.templates import DETAIL, LOOSE, Template, grid_shape
 from scip_spot.spotting.verify.inspection import MIN_FIT, inspect
+from scip_spot.spotting.verify.lettering import is_turned, turn_back
 
 FIT_POINTS = 160
+BODY_THERE, LETTERS_THERE = 0.7, 0.85  # shares of their contour
 
 
-def observe(pyramid: Pyramid, template: Template, poses: Poses) -> Observations:
+def observe(pyramid: Pyramid, template: Template, poses: Poses, finest: int = 0) -> Observations:
     """Refine (n, COLUMNS) poses and record what is at each that still fits. Pass a few hundred at most."""
-    height, width = template.ink.shape
-    rough = poses.copy()
-    rough[:, STRETCH] = 0  # patches keep the page's proportions, so strokes keep their width
-    to_page = matrices(rough)
-    to_page[:, :, 2] -= to_page[:, :, :2] @ (width // 2, height // 2)
-    patches = pyramid.samples(to_page, width, height)
+    seen = _observe(pyramid, template, poses, _patches(pyramid, template, poses, finest))
+    # Where the body is there and its letters are not, they may have stayed upright.
+    hits = tight_hits(seen.offsets)
+    body, letters = (hits @ mask / max(1, mask.sum()) for mask in (template.kinds <= DETAIL, template.kinds == LOOSE))
+    rows = np.flatnonzero(is_turned(template, seen.poses) & (body > BODY_THERE) & (letters < LETTERS_THERE))
+    if len(rows):
+        poses = seen.poses[rows]
+        patches = _patches(pyramid, template, poses, finest)
+        changed = turn_back(pyramid, template, _unstretched(poses), patches, finest)
+        seen = join([seen, _observe(pyramid, template, poses[changed], patches[changed])])
+    return seen
+
+
+def _unstretched(poses: Poses) -> Poses:
+    """Patches keep the page's proportions, so that strokes keep their width."""
+    return poses * (np.arange(COLUMNS) != STRETCH)
+
+
+def _patches(pyramid: Pyramid, template: Template, poses: Poses, finest: int) -> Ink:
+    return pyramid.samples(template.frames(_unstretched(poses)), template.ink.shape[1], len(template.ink), finest)
+
+
+def _observe(pyramid: Pyramid, template: Template, poses: Poses, patches: Ink) -> Observations:
+    (height, width), to_page = template.ink.shape, template.frames(_unstretched(poses))
     fitted = np.zeros_like(poses)
     fitted[:, [X, Y, SCALE]] = width // 2, height // 2, 1
     fitted[:, STRETCH] = np.clip(poses[:, STRETCH], -MAX_STRETCH, MAX_STRETCH)
@@ -61,10 +81,8 @@ def observe(pyramid: Pyramid, template: Template, poses: Poses) -> Observations:
 
 def _mark_off_page(pyramid: Pyramid, template: Template, poses: Poses, offsets: Bytes) -> None:
     """What lies beyond the sheet's edge is hidden, not missing."""
-    size, reach = (
-        np.array(pyramid.shape(0)[::-1]),
-        poses[:, SCALE, None] * math.hypot(*template.half) * (1 + MAX_STRETCH),
-    )
+    size = np.array(pyramid.shape(0)[::-1])
+    reach = poses[:, SCALE, None] * math.hypot(*template.half) * (1 + MAX_STRETCH)
     rows = np.flatnonzero(((poses[:, [X, Y]] < reach) | (poses[:, [X, Y]] > size - reach)).any(axis=1))
     if not len(rows):
         return

@@ -20,22 +20,20 @@ ROUNDS = ((6, 0.01), (3, 0.1))
 
 
 def slide(
-    pyramid: Pyramid, template: Template, seen: Observations, scores_of: Callable[[Observations], Floats]
+    pyramid: Pyramid, template: Template, finest: int, seen: Observations, scores_of: Callable[[Observations], Floats]
 ) -> Observations:
-    """Replace each hopeful candidate of such a symbol by the best of its neighbouring poses."""
+    """Replace each hopeful candidate of such a symbol by the best fitting of its neighbouring poses."""
     if max(template.half) < LONG * min(template.half):
         return seen
 
     def best(tries: Poses) -> Observations:
-        tried = observe(pyramid, template, tries)
-        return tried.take(np.argsort(-scores_of(tried), kind="stable")[:1])
+        tried = observe(pyramid, template, tries, finest)
+        return tried.take(np.argsort(-tried.poses[:, FIT], kind="stable")[:1])
 
     for move_px, least in ROUNDS:
         moved = spread(best, _neighbours(seen.poses[scores_of(seen) > least], template, move_px))
         seen = join([seen, *moved])
-        ranked = seen.poses.copy()
-        ranked[:, FIT] = scores_of(seen)
-        seen = seen.take(thin_out(ranked, template.size_px * template.zoom, template.turns, 1, 1.0))
+        seen = seen.take(thin_out(seen.poses, template.size_px * template.zoom, template.turns, 1, 1.0))
     return seen
 
 

@@ -1,28 +1,34 @@
-"""Which rough poses to verify, and when to stop."""
+"""From rough poses to candidates. The work is a fixed amount for each pose, so it grows in line with the ink."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
+from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.geometry.fitting import ANGLE, COLUMNS, FIT, MIRRORED, SCALE, Poses, X, Y
 from scip_spot.spotting.geometry.pyramid import Pyramid
 from scip_spot.spotting.geometry.thinning import SAME_PLACE, thin_out
 from scip_spot.spotting.observations import Observations, join
-from scip_spot.spotting.prepare.exemplars import Exemplar
+from scip_spot.spotting.prepare.close_ups import CloseUp, close_ups, thinnest_line
 from scip_spot.spotting.prepare.targets import Target
 from scip_spot.spotting.prepare.templates import Template
 from scip_spot.spotting.threads import spread
-from scip_spot.spotting.verify.candidates import Candidates
+from scip_spot.spotting.verify.candidates import Candidates, unexamined
+from scip_spot.spotting.verify.lettering import turn_back
 from scip_spot.spotting.verify.patches import observe
 from scip_spot.spotting.verify.sliding import slide
 
 BATCH = 96  # poses that one thread verifies at a time
-ROUND = 20 * BATCH
-HOPELESS = 0.004  # a first score; candidates below it are not scored again
-PROMISING = 0.3  # a first score
-PATIENCE = 2  # times the rank of the last promising pose
+FEW = 20 * BATCH  # A target with no more poses cannot keep several threads busy.
+MOST_POSES = 1_000_000  # of one example on one page, which is otherwise not fully searched
+HOPELESS = 0.01  # a first score; candidates below it get no close look
+MOST_HOPELESS = 200  # are kept, to show what the page is like where the symbol is not
+# At most so many hopeful candidates of one size lie in a cell, whose side is this share of the symbol's size.
+CROWD, CROWD_CELL = 4, 0.5
 # How many poses to keep at one place and size, and how far their fit may fall below the best there.
 ROUGH_KEPT, FITTED_KEPT = (3, 0.07), (1, 0.08)
 # A symmetric symbol fits several ways; these slight favours, as fits, make the plainest of them the one reported.
@@ -31,53 +37,78 @@ FAVOUR_SQUARE, FAVOUR_UPRIGHT, FAVOUR_UNMIRRORED = 0.004, 0.002, 0.0048
 FirstScores = Callable[[Candidates], Floats]
 
 
-def verify(
-    pyramid: Pyramid, targets: Sequence[Target], poses: Sequence[Poses], first_scores: FirstScores
-) -> list[Candidates]:
-    """Each target's candidates, from its rough poses."""
-    best = spread(lambda k: poses[k][_best(poses[k], targets[k].template, *ROUGH_KEPT)], range(len(targets)))
+@dataclass(frozen=True, eq=False)
+class Verifier:
+    """For one separation of a `page`, whose pyramid is `own`. `whole` is that of all the page's ink."""
 
-    def one(k: int) -> tuple[int, Candidates]:
-        return k, _verify(pyramid, targets[k], best[k], first_scores)
+    page: Page
+    own: Pyramid
+    whole: Pyramid
+    first_scores: FirstScores
 
-    # A target with few poses cannot keep the threads busy, so those share them.
-    done = dict(spread(one, [k for k, own in enumerate(best) if len(own) <= ROUND]))
-    return [done[k] if k in done else one(k)[1] for k in range(len(targets))]
+    def verify(self, targets: Sequence[Target], poses: Sequence[Poses]) -> list[Candidates]:
+        """Each target's candidates, from its rough poses."""
+        best = spread(lambda k: poses[k][_best(poses[k], targets[k].template, *ROUGH_KEPT)], range(len(targets)))
+
+        def one(k: int) -> tuple[int, Candidates]:
+            return k, replace(self._verify(targets[k], best[k][:MOST_POSES]), whole=len(best[k]) <= MOST_POSES)
+
+        done = dict(spread(one, [k for k, own in enumerate(best) if len(own) <= FEW]))
+        return [done[k] if k in done else one(k)[1] for k in range(len(targets))]
+
+    def _verify(self, target: Target, poses: Poses) -> Candidates:
+        template = target.template
+
+        def scores_of(seen: Observations) -> Floats:
+            return self.first_scores(unexamined(target, seen))
+
+        def batch(start: int) -> Observations:
+            seen = observe(self.own, template, poses[start : start + BATCH], target.magnified)
+            return seen if start < FEW else seen.take(scores_of(seen) > HOPELESS)
+
+        seen = join(spread(batch, range(0, max(1, len(poses)), BATCH)))
+        seen = seen.take(_best(seen.poses, template, *FITTED_KEPT))
+        if not target.exemplar.to_scale:
+            seen = slide(self.own, template, target.magnified, seen, scores_of)
+        seen = seen.take(target.allows(seen.poses))
+        seen = self._with_example(target, seen) if target.at_home else seen
+        is_example, scores = target.at_home & (np.arange(len(seen)) == 0), scores_of(seen)
+        hopeful = (scores > HOPELESS) & _uncrowded(seen.poses, template, scores) | is_example
+        kept = hopeful | (scores <= HOPELESS) & (np.cumsum(scores <= HOPELESS) <= MOST_HOPELESS)
+        looks, rows = np.full(len(seen), None), np.flatnonzero(hopeful)
+        parts = spread(
+            lambda start: self._look(target, seen.poses[rows[start : start + BATCH]]), range(0, len(rows), BATCH)
+        )
+        looks[rows] = np.fromiter(chain.from_iterable(parts), object, len(rows))
+        return Candidates(target, seen, is_example, looks).take(kept)
+
+    def _look(self, target: Target, poses: Poses) -> list[CloseUp]:
+        template = target.template
+        own = self.own.samples(template.frames(poses), template.ink.shape[1], len(template.ink), target.magnified)
+        turned = turn_back(self.own, template, poses, own, target.magnified)
+        looks = close_ups(
+            self.page, template, poses, own, self.whole, thinnest_line(target.separation, target.magnified < 0)
+        )
+        return [look._replace(whole=look.own) if back else look for look, back in zip(looks, turned, strict=True)]
+
+    def _with_example(self, target: Target, seen: Observations) -> Observations:
+        """Put the boxed example first, in place of whatever was found there."""
+        pose, place = np.zeros((1, COLUMNS)), target.exemplar.place
+        pose[0, [X, Y, SCALE]] = *place, 1 / target.template.zoom / target.exemplar.fineness
+        apart = np.linalg.norm(seen.poses[:, [X, Y]] - place, axis=1)
+        return join(
+            [observe(self.own, target.template, pose, target.magnified), seen.take(apart > SAME_PLACE * target.size_px)]
+        )
 
 
-def _verify(pyramid: Pyramid, target: Target, poses: Poses, first_scores: FirstScores) -> Candidates:
-    """Verify the rough poses, best first, and keep the best at each place and size.
-
-    A plain symbol nearly fits every wall. So beyond the best few thousand, the hopeless are dropped at once, and the
-    work ends when poses have been weak for as long again as it took to find the last promising one.
-    """
-    template = target.template
-
-    def scores_of(seen: Observations) -> Floats:
-        return first_scores(Candidates(target, seen, np.zeros(len(seen), bool)))
-
-    def batch(start: int) -> tuple[Observations, bool]:
-        seen = observe(pyramid, template, poses[start : start + BATCH])
-        if start < ROUND:
-            return seen, True
-        scores = scores_of(seen)
-        return seen.take(scores > HOPELESS), bool((scores > PROMISING).any())
-
-    parts, done, promised = list[Observations](), 0, ROUND
-    while not parts or done < min(len(poses), PATIENCE * promised):
-        starts = range(done, min(max(1, len(poses)), done + ROUND), BATCH)
-        for start, (seen, promising) in zip(starts, spread(batch, starts), strict=True):
-            parts.append(seen)
-            promised = max(promised, start + BATCH) if promising else promised
-        done += ROUND
-    seen = join(parts)
-    seen = seen.take(_best(seen.poses, template, *FITTED_KEPT))
-    if not target.exemplar.to_scale:
-        seen = slide(pyramid, template, seen, scores_of)
-    seen = seen.take(target.allows(seen.poses))
-    if target.at_home:
-        seen = _with_example(pyramid, target.exemplar, seen)
-    return Candidates(target, seen, target.at_home & (np.arange(len(seen)) == 0))
+def _uncrowded(poses: Poses, template: Template, scores: Floats) -> NDArray[np.bool_]:
+    """Return (n,): the best few in each cell. Each candidate then has a bounded number of rivals, on any texture."""
+    octaves = np.floor(np.log2(poses[:, SCALE]))
+    cells = np.floor(poses[:, [X, Y]] / (CROWD_CELL * template.size_px * template.zoom * 2**octaves)[:, None])
+    order = np.lexsort((-scores, *cells.T, octaves))
+    keys, kept = np.column_stack([cells, octaves])[order], np.ones(len(poses), bool)
+    kept[order[CROWD:]] = (keys[CROWD:] != keys[:-CROWD]).any(axis=1)
+    return kept
 
 
 def _best(poses: Poses, template: Template, most: int, slack: float) -> NDArray[np.intp]:
@@ -86,11 +117,3 @@ def _best(poses: Poses, template: Template, most: int, slack: float) -> NDArray[
         FAVOUR_SQUARE * np.cos(4 * angles) + FAVOUR_UPRIGHT * np.cos(angles) - FAVOUR_UNMIRRORED * poses[:, MIRRORED]
     )
     return thin_out(favoured, template.size_px * template.zoom, template.turns, most, slack)
-
-
-def _with_example(pyramid: Pyramid, exemplar: Exemplar, seen: Observations) -> Observations:
-    """Put the boxed example first, in place of whatever was found there."""
-    pose, template = np.zeros((1, COLUMNS)), exemplar.template
-    pose[0, [X, Y, SCALE]] = *exemplar.place, 1 / template.zoom
-    apart = np.linalg.norm(seen.poses[:, [X, Y]] - exemplar.place, axis=1)
-    return join([observe(pyramid, template, pose), seen.take(apart > SAME_PLACE * template.size_px)])

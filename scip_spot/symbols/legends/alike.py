@@ -11,6 +11,7 @@ from scip_spot.symbols.legends.parts import Mask, Rect, bounds, groups
 
 _SIDE_PX = 48
 _STRAY_SHARE = 0.01
+_OTHER_KIND = 0.12  # of a picture's radius; scanning or turning one changes its spread by less
 
 
 def name_notices(names: Sequence[str], pictures: Sequence[Mask]) -> Iterator[str]:
@@ -29,6 +30,24 @@ def name_notices(names: Sequence[str], pictures: Sequence[Mask]) -> Iterator[str
 def count_shapes(pictures: Sequence[Mask]) -> int:
     """How many of the pictures differ."""
     return len(_alike([_Shape(picture) for picture in pictures]))
+
+
+def count_kinds(pictures: Sequence[Mask]) -> int:
+    """How many of the pictures plainly differ, even on a rough scan and at any angle or size."""
+    kinds: list[NDArray[np.float64]] = []
+    for spread in map(_spread, pictures):
+        if all(np.abs(spread - other).max() > _OTHER_KIND for other in kinds):
+            kinds.append(spread)
+    return len(kinds)
+
+
+def _spread(mask: Mask) -> NDArray[np.float64]:
+    """How far the ink lies from its centre, and how much it is drawn out two, three and four ways."""
+    y, x = np.nonzero(mask)
+    points = x - x.mean() + 1j * (y - y.mean())
+    radii = np.abs(points) / max(float(points.std()), 1)
+    lobes = [abs(np.mean(radii * np.exp(1j * ways * np.angle(points)))) for ways in (2, 3, 4)]
+    return np.array([*np.percentile(radii, (15, 35, 65, 99)), *lobes])
 
 
 def _alike(shapes: Sequence["_Shape"]) -> list[list[int]]:

@@ -42,8 +42,10 @@ def _picture(exemplar: Exemplar, page: Page) -> _Picture:
     template = exemplar.template
     half = np.divide(template.half, template.zoom) + _PAPER_PX
     (x0, y0), (x1, y1) = np.rint([template.centre - half, template.centre + half]).astype(int).clip(0)
-    zoom = page.dpi / exemplar.dpi if page.dpi and exemplar.dpi and not exemplar.sized else 1
-    corner = np.rint((np.subtract(exemplar.place, template.centre) + np.array([x0, y0])) * zoom).astype(np.intp)
+    zoom = page.dpi / exemplar.dpi if page.dpi and exemplar.dpi and not exemplar.sized else 1 / exemplar.fineness
+    corner = np.rint(
+        (np.subtract(np.multiply(exemplar.place, exemplar.fineness), template.centre) + np.array([x0, y0])) * zoom
+    ).astype(np.intp)
     return _Picture(_resized(template.source[y0:y1, x0:x1], zoom), corner)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scip_spot.symbols.legends.parts import Line, Pieces, Rect, around, groups, strokes_across
 
 _LEAST_LETTER_PX = 5
+_FRAMED = 0.3  # of a frame's height that its letters fill; the dot in a zero is less
 
 
 def lines_in_ink(pieces: Pieces, box: Rect) -> list[Line]:
@@ -67,10 +68,22 @@ def with_pieces(lines: Sequence[Line], pieces: Pieces) -> list[Line]:
             and rect.grown(slack).holds(piece := pieces.rects[k])
             and not (line.is_short and piece.width > 1.15 * rect.width and piece.height > 0.9 * rect.height)
         ]
+        if line.words and line.is_short:
+            own = _spelling(own, pieces, len("".join(line.words.split())))
         if own:
             taken.update(own)
             inked.append(Line(line.words, around(pieces.rects[k] for k in own), tuple(own)))
     return inked
+
+
+def _spelling(numbers: list[int], pieces: Pieces, letters: int) -> list[int]:
+    """The pieces in a short text's box, less a frame round the rest. The box is often larger than the letters."""
+    if len(numbers) <= letters:
+        return numbers
+    largest = max(numbers, key=lambda k: pieces.rects[k].size)
+    rest, frame = [k for k in numbers if k != largest], pieces.rects[largest]
+    inner = around(pieces.rects[k] for k in rest)
+    return rest if frame.grown(-1).holds(inner) and inner.height > _FRAMED * frame.height else numbers
 
 
 def letter_height(lines: Sequence[Line]) -> float:

@@ -46,6 +46,9 @@ class Rect(NamedTuple):
     def grown(self, by: float) -> "Rect":
         return Rect(self.x0 - by, self.y0 - by, self.x1 + by, self.y1 + by)
 
+    def moved(self, across: float, down: float) -> "Rect":
+        return Rect(self.x0 + across, self.y0 + down, self.x1 + across, self.y1 + down)
+
     def gap_x(self, other: "Rect") -> float:
         """Below zero where they overlap."""
         return max(self.x0 - other.x1, other.x0 - self.x1)

@@ -9,6 +9,7 @@ from scip_spot.errors import UsageError
 from scip_spot.records import Box, Example, Source, Text
 from scip_spot.symbols.legends.alike import count_shapes, name_notices
 from scip_spot.symbols.legends.erasing import strokes_round
+from scip_spot.symbols.legends.forms import forms_of
 from scip_spot.symbols.legends.lettering import letter_height
 from scip_spot.symbols.legends.parts import Line, Mask, Rect, around, groups
 from scip_spot.symbols.legends.records import Legend, SkippedRow
@@ -49,7 +50,7 @@ def read_rows(source: Source, page: Page, texts: Sequence[Text], box: Box, langu
             whole = around([row.picture, *(line.rect for line in row.name)])
             skipped.append(SkippedRow(name, view.page_box(whole), reason))
             continue
-        for variant in _variants(row, lettered, letter):
+        for variant in forms_of(row, lettered.pieces, letter):
             example, picture = _example(name or f"Row {number}", source, page.number, variant, lettered, letter)
             examples.append(example)
             pictures.append(picture)
@@ -117,27 +118,15 @@ def _why_no_symbol(row: Row, lettered: Lettered, letter: float) -> str | None:
     return why_no_symbol(lettered.view.ink[row.drawn.window] * lettered.pieces.mask(row.pieces, row.drawn), letter)
 
 
-def _variants(row: Row, lettered: Lettered, letter: float) -> list[Row]:
-    """A row may show several forms of its symbol, well apart and of about one size."""
-    rects = lettered.pieces.rects
-    apart = max(1.2 * letter, 0.6 * row.drawn.height)
-    chains = groups(row.pieces, [rects[k] for k in row.pieces], apart)
-    forms = [Row(chain, around(rects[k] for k in chain)) for chain in chains]
-    if any(form.drawn.height < 0.6 * row.drawn.height or form.drawn.width > 3 * form.drawn.height for form in forms):
-        return [row]
-    for label in row.labels:
-        min(forms, key=lambda form: form.drawn.gap(label.rect)).labels.append(label)
-    return sorted(forms, key=lambda form: form.drawn.x)
-
-
 def _example(name: str, source: Source, page: int, row: Row, lettered: Lettered, letter: float) -> tuple[Example, Mask]:
     """The row's example, and its ink alone."""
     view, pieces = lettered.view, lettered.pieces
     x0, y0, x1, y1 = without_leads(pieces.mask(row.pieces, row.drawn), letter)
     body = Rect(row.drawn.x0 + x0, row.drawn.y0 + y0, row.drawn.x0 + x1, row.drawn.y0 + y1)
-    rect = around([body, *(label.rect for label in row.labels if label.rect.gap(body) <= letter)]).grown(_PAPER_PX)
+    rect = around([body, *(label.rect for label in row.labels if label.rect.gap(body) <= letter)])
+    rect = rect.grown(_PAPER_PX + view.zoom - 1)
     own = row.pieces + [k for label in row.labels for k in label.pieces]
-    surroundings = rect.grown(_SURROUNDINGS * rect.size + 14)
+    surroundings = rect.grown(_SURROUNDINGS * rect.size + 14 * view.zoom)
     erased = strokes_round(view, pieces.mask(own, surroundings), surroundings)
     return Example(name, source, page, view.page_box(rect), erased=erased, to_scale=False), pieces.mask(own, rect)
 

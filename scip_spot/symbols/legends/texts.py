@@ -15,6 +15,9 @@ from scip_spot.symbols.legends.parts import Line, Pieces, Rect
 from scip_spot.symbols.legends.rules import Rules, find_rules
 from scip_spot.symbols.legends.view import View
 
+_SMALL_TEXT_PX, _CLEAR_TEXT_PX = 16, 40  # heights of a line of text: under 4 points at 300 dpi, and a usual legend's
+_LARGEST_VIEW_PX = 4000  # the longer side of a magnified box, which bounds time and memory
+
 BY_OCR = "The legend has no live text, so its names were read by OCR; check them"
 NO_OCR = "The legend has no live text and Tesseract is not installed, so its rows are numbered; install it for names"
 
@@ -32,12 +35,13 @@ class Lettered:
 
 def read_lettering(page: Page, texts: Sequence[Text], box: Box, language: str) -> Lettered | None:
     """None if the box holds nothing like text."""
+    zoom = _zoom_for(page, texts, box)
     turns: Counter[int] = Counter()
     for text in texts:
         if Rect(*box).holds_centre(Rect(*text.box)):
             turns[round(math.atan2(text.direction[1], text.direction[0]) / (math.pi / 2)) % 4] += len(text.words)
     upright = max(turns, key=turns.__getitem__, default=0)
-    view = View(page, box, upright)
+    view = View(page, box, upright, zoom)
     told = [Line(text.words, view.rect(text.box)) for text in texts]
     told = [line for line in told if line.rect.gap(view.box) < 0]
     seen = lines_in_ink(Pieces(view.mask), view.box)
@@ -45,16 +49,28 @@ def read_lettering(page: Page, texts: Sequence[Text], box: Box, language: str) -
     if turns and len(untold) <= len(seen) / 2:
         return _lettered(view, told)
     if not turns:
-        sideways = View(page, box, 3)
+        sideways = View(page, box, 3, zoom)
         if _length(across := lines_in_ink(Pieces(sideways.mask), sideways.box)) > _length(untold):
             view, upright, untold = sideways, 3, across
     first = _by_ocr(_lettered(view, told + untold), language)
     if turns or not first or first.notice == NO_OCR or _wordiness(first) > 0.5 * len(first.lines):
         return first
     # Only reading tells which way up lettering is.
-    view = View(page, box, (upright + 2) % 4)
+    view = View(page, box, (upright + 2) % 4, zoom)
     second = _by_ocr(_lettered(view, lines_in_ink(Pieces(view.mask), view.box)), language)
     return second if second and _wordiness(second) > 2 * _wordiness(first) + 1 else first
+
+
+def _zoom_for(page: Page, texts: Sequence[Text], box: Box) -> int:
+    """More than 1 for a legend printed so small that its lines run together, if the page has more to show."""
+    boxed = Rect(*page.to_pixels(box))
+    told = [rect for text in texts if boxed.holds_centre(rect := Rect(*page.to_pixels(text.box)))]
+    if not told or page.magnifier is None:
+        return 1
+    height = max(float(np.median([min(rect.width, rect.height) for rect in told])), 1)
+    if height >= _SMALL_TEXT_PX:
+        return 1
+    return max(1, int(min(_CLEAR_TEXT_PX / height, _LARGEST_VIEW_PX / boxed.size, page.magnifier.most_zoom)))
 
 
 def _lettered(view: View, lines: list[Line]) -> Lettered | None:

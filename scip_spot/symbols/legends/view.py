@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scip_spot.drawings.page import Page
+from scip_spot.drawings.page import MIN_LINE_PX, Page
 from scip_spot.records import Box, Point
 from scip_spot.symbols.legends.parts import Mask, Rect
 
@@ -12,14 +12,21 @@ SURROUNDINGS = 0.25
 
 
 class View:
-    """`ink` is the box and its surroundings after `turns` quarter turns anticlockwise, and `box` is the box in it."""
+    """`ink` is the box and its surroundings after `turns` quarter turns anticlockwise, and `box` is the box in it.
 
-    def __init__(self, page: Page, box: Box, turns: int) -> None:
-        self.px_per_unit = page.px_per_unit
+    With a `zoom`, the page's magnifier draws it that many times finer than the page's ink.
+    """
+
+    def __init__(self, page: Page, box: Box, turns: int, zoom: int = 1) -> None:
+        self.zoom, self.px_per_unit = zoom, (page.px_per_unit[0] * zoom, page.px_per_unit[1] * zoom)
         boxed = Rect(*np.multiply(box, page.px_per_unit * 2).tolist())
         rows, columns = boxed.grown(SURROUNDINGS * boxed.size).window
         ink = page.ink[rows, columns]
-        matrix = np.array([[page.px_per_unit[0], 0, -columns.start], [0, page.px_per_unit[1], -rows.start], [0, 0, 1]])
+        left, top = columns.start * zoom, rows.start * zoom
+        if zoom > 1 and page.magnifier:
+            window = left, top, left + ink.shape[1] * zoom, top + ink.shape[0] * zoom
+            ink = page.magnifier.draw(zoom, window, MIN_LINE_PX)[0]
+        matrix = np.array([[self.px_per_unit[0], 0, -left], [0, self.px_per_unit[1], -top], [0, 0, 1]])
         for _ in range(turns):
             matrix, ink = np.array([[0, 1, 0], [-1, 0, ink.shape[1]], [0, 0, 1]]) @ matrix, np.rot90(ink)
         self._to_view, self._to_page = matrix, np.linalg.inv(matrix)

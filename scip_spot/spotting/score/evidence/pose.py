@@ -1,10 +1,15 @@
 """The size, angle, proportions and pen width at which the example fitted."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from scip_spot.spotting.geometry.fitting import ANGLE, SCALE, STRETCH, SWELL
-from scip_spot.spotting.score.columns import Columns, evidence, evidence_in_context, soft_log
-from scip_spot.spotting.score.context import Context
+from scip_spot.spotting.score.columns import Columns, evidence, evidence_close_up, evidence_in_context, soft_log
+from scip_spot.spotting.score.conflicts import COUNTED
+from scip_spot.spotting.score.context import MOST_OTHERS, Context
+from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.verify.candidates import Candidates
 
 FINEST_SCALE = 1.5  # page pixels for a template pixel, beyond which the page shows no more
@@ -22,7 +27,7 @@ def pose(candidates: Candidates) -> Columns:
         "trusted": trusted,
         "size": size,
         "off_size": soft_log(np.abs(size)) * trusted,
-        "fineness": np.log(np.minimum(poses[:, SCALE], FINEST_SCALE)),
+        "fineness": np.log(np.minimum(poses[:, SCALE] / 2.0**candidates.target.magnified, FINEST_SCALE)),
         "off_square": soft_log(np.abs(np.sin(2 * poses[:, ANGLE]))),
         "stretch": soft_log(np.abs(poses[:, STRETCH])),
         "swell": swell,
@@ -46,3 +51,38 @@ def usual_pose(context: Context) -> Columns:
         name: ((context.mix * np.exp(-(apart**2) / 2)).sum(axis=1) + PRIOR_MASS / 2) / (context.mass[:, 0] + PRIOR_MASS)
         for name, apart in differences.items()
     }
+
+
+@evidence_close_up
+def printed_size(candidates: Candidates) -> Columns:
+    """Even an example that is not to scale is often drawn at the size of its copies."""
+    target = candidates.target
+    return {
+        "off_printed_size": soft_log(np.abs(np.log(candidates.sizes))),
+        "off_outer_size": soft_log(2 * np.abs(np.log(_outer_sizes(candidates)))),
+        "to_scale": target.exemplar.to_scale,
+        "magnified": target.magnified,
+    }
+
+
+@evidence_in_context
+def common_scale(context: Context) -> Columns:
+    """Examples from one source are mostly enlarged alike."""
+    symbols, sizes, beliefs = context.page.once(_likely_sizes)
+    weights = beliefs * (symbols != context.candidates.target.symbol)
+    alike = np.exp(-((np.log(context.candidates.sizes[:, None] / sizes) / NEAR_SIZE) ** 2) * 2)
+    return {"common_scale": (alike @ weights + PRIOR_MASS / 2) / (weights.sum() + PRIOR_MASS)}
+
+
+def _likely_sizes(page: Scored) -> tuple[NDArray[Any], ...]:
+    rows = np.flatnonzero((page.beliefs > COUNTED) & ~page.is_example)
+    rows = rows[:: len(rows) // MOST_OTHERS + 1]
+    return page.symbols[rows], np.concatenate([each.sizes for each in page.candidates])[rows], page.beliefs[rows] ** 2
+
+
+def _outer_sizes(candidates: Candidates) -> NDArray[np.float64]:
+    """With the pen's swell, which on a solid shape cannot be told from its size."""
+    poses, template = candidates.seen.poses, candidates.template
+    return candidates.sizes * np.maximum(
+        1 + 2 * poses[:, SWELL] / poses[:, SCALE] / (template.size_px * template.zoom), 0.5
+    )

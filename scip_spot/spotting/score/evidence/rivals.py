@@ -7,6 +7,19 @@ from scip_spot.spotting.score.context import Context
 from scip_spot.spotting.score.scored import Scored
 
 SUREST_LOG_ODDS = 6
+FLAWS = (
+    "not_same",
+    "not_strokes",
+    "unlike_any_way",
+    "rings",
+    "off_grain",
+    "off_tone",
+    "other_hue",
+    "off_printed_size",
+    "off_outer_size",
+    "whole_added",
+    "whole_lack",
+)
 CLEAR_LEAD = 0.25  # as a log of the length of contour explained
 
 
@@ -27,4 +40,5 @@ def _rivals(page: Scored) -> Columns:
         "lead_in_score": log_odds - log_odds[strongest],
         "lead_in_ink": lead,
         "lead_in_ink_believed": lead * scores[strongest],
+        **{f"lead_in_{name}": page.close[name][strongest] - page.close[name] for name in FLAWS},
     }

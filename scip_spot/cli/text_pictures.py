@@ -1,0 +1,28 @@
+"""Small pictures made of characters."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+COLUMNS, LINES = 16, 8  # a square, as a character is twice as high as wide
+BLANK_BRAILLE = 0x2800
+# The bit of each dot in a character's cell.
+_BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+_ASCII_BITS, _ASCII = np.array([[1], [2]]), ' ".#'
+_INKED = 0.25  # of the darkest dot, where two lines may meet; a thin line between two dots must stay
+
+
+def text_picture(picture: NDArray[Any], encoding: str) -> list[str]:
+    """An RGB picture as LINES of COLUMNS: in braille, or more coarsely in ASCII if the encoding has none."""
+    has_braille = bool(chr(BLANK_BRAILLE).encode(encoding, "ignore").decode(encoding))
+    bits = _BRAILLE_BITS if has_braille else _ASCII_BITS
+    down, across = bits.shape
+    ink = Image.fromarray(255 - picture.min(axis=2))
+    # The border keeps a very long, thin symbol from shrinking to no dots at all.
+    ink = ImageOps.expand(ink.crop(ink.point(lambda tone: tone > 64).getbbox()), 1 + max(ink.size) // 32)
+    dots = np.asarray(ImageOps.pad(ink, (COLUMNS * across, LINES * down), Image.Resampling.BOX))
+    cells = (dots > _INKED * dots.max()).reshape(LINES, down, COLUMNS, across)
+    codes = (cells * bits[:, None]).sum(axis=(1, 3)).tolist()
+    return ["".join(chr(BLANK_BRAILLE + c) if has_braille and c else _ASCII[c] for c in line) for line in codes]

@@ -1,0 +1,138 @@
+"""Colour separations: the part of a page's ink that was drawn with one pen.
+
+A symbol is searched in its example's separation, where background and other systems are mostly gone.
+"""
+
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from scip_spot.drawings.hues import HUES, hue_distance
+from scip_spot.drawings.page import Page
+from scip_spot.spotting.geometry.contours import Ink
+from scip_spot.spotting.geometry.magnifying import FAINT, is_vector, magnified_ink
+from scip_spot.spotting.geometry.pyramid import Pyramid, Window
+
+SAME_HUE = 11  # of HUES
+HUE_STEP = 6  # hues are rounded to it, so that examples of one colour share a separation
+FLOORS = (176, 144, 112, 80)  # tones
+# The most that a floor may be, as a share of the tone of an example's strokes. On a scan a finer pen is also paler.
+VECTOR_FLOOR, SCAN_FLOOR = 0.72, 0.6
+GREY, CEILING = 140, 185  # an example paler than the first tone leaves out lines darker than the second
+FLAT = 0.7  # of its tone, over two pixels each way
+STROKE_PERCENTILE = 75  # of the tones along an example's edges
+OWN_PEN = 0.6  # the share of an example's edges that one colour must have
+OWN_SPAN = 0.6  # and the share of the box that it must span; a smaller mark is a detail or a label
+OWN_PALE = 0.25  # with this much pale edge for its dark edge, beyond what is usual round it, an example is partly pale
+WORTH_REMOVING = 0.02  # of a page's ink
+SAMPLE_STEP = 7  # between the rows that are looked at, to judge a whole page
+STRIP_ROWS = 512
+
+
+_AROUND = np.ones((3, 3), np.uint8)
+
+
+class Separation(NamedTuple):
+    """The ink of one `hue`; or with none, every colour and the black lines whose tone reaches the `floor`.
+
+    A grey pen also has a `ceiling`, above which lines are left out.
+    When magnified, hairlines are `widened` or else left faint.
+    """
+
+    hue: int = 0
+    floor: int = 0
+    ceiling: int = 0
+    widened: bool = True
+
+    def of(self, ink: Ink, hues: Ink | None) -> Ink:
+        """Return (height, width) ink, for ink and hues of that shape."""
+        if not (self.hue or self.floor or self.ceiling):
+            return ink
+        kept = np.zeros_like(ink)
+        own = (255 * (hue_distance(np.arange(256), self.hue) <= SAME_HUE)).astype(np.uint8)
+        for top in range(0, len(ink), STRIP_ROWS):
+            above = min(top, 1)
+            rows = slice(top - above, top + STRIP_ROWS + 1)
+            if self.hue:
+                mask: Any = np.zeros_like(ink[rows]) if hues is None else cv2.LUT(hues[rows], own)
+            else:
+                mask = cv2.inRange(
+                    cv2.dilate(ink[rows], _AROUND), np.array(self.floor + 1), np.array(self.ceiling or 255)
+                )
+                mask = mask if hues is None else cv2.max(mask, cv2.threshold(hues[rows], 0, 255, cv2.THRESH_BINARY)[1])
+            kept[top : top + STRIP_ROWS] = cv2.min(ink[rows], mask)[above:][:STRIP_ROWS]
+        return kept
+
+    def on(self, page: Page) -> "Separation":
+        """The separation to search this page in: all its ink, where this one would take out next to nothing or all."""
+        starts = np.arange(0, len(page.ink) - 2, SAMPLE_STEP)
+        if not self.widened:
+            fallback = self._replace(widened=True).on(page)
+            return self if is_vector(page) and fallback.hue == self.hue else fallback
+        if self == ALL_INK or not len(starts):
+            return ALL_INK
+        if self.floor > SCAN_FLOOR * 255 and not is_vector(page):
+            return Separation(floor=FLOORS[1]).on(page)
+        rows = (starts[:, None] + np.arange(3)).ravel()
+        kept = self.of(page.ink[rows], None if page.hues is None else page.hues[rows])[1::3]
+        share = np.count_nonzero(kept > FAINT) / (np.count_nonzero(page.ink[starts + 1] > FAINT) + 1)
+        return self if 0 < share < 1 - WORTH_REMOVING else ALL_INK
+
+    def pyramid(self, page: Page, magnified: bool) -> Pyramid:
+        """If it is `magnified`, the levels below 0 are drawn afresh."""
+
+        def draw(level: int, window: Window) -> Ink:
+            return self.of(*magnified_ink(page, 2**-level, window, self.widened))
+
+        return Pyramid(self.of(page.ink, page.hues), draw if magnified else None)
+
+
+ALL_INK, DARK_INK = Separation(), Separation(floor=FLOORS[1])
+
+
+def separation_of(ink: Ink, hues: Ink, inside: tuple[slice, slice], is_crisp: bool) -> Separation:
+    """The pen of the symbol that is `inside` a (height, width) piece of a page, which `is_crisp` unless scanned.
+
+    Edges vote, the more the nearer to the middle. What is as common round the box as in it is not the symbol's.
+    """
+    peak, boxed = cv2.dilate(ink, _AROUND), np.zeros(ink.shape, bool)
+    boxed[inside] = True
+    edges = (ink > 0.6 * peak) & (cv2.erode(ink, _AROUND) < VECTOR_FLOOR * peak) & (peak > FAINT)
+    y, x = np.meshgrid(*(np.linspace(-1, 1, side) for side in ink[inside].shape), indexing="ij")
+    weights = np.zeros(ink.shape)
+    weights[inside] = 1.25 - np.maximum(x**2, y**2)
+    weights[~boxed] = -weights.sum() / max(np.count_nonzero(~boxed), np.count_nonzero(boxed))
+
+    def votes(chosen: NDArray[np.bool_]) -> float:
+        return max(0.0, float(weights[edges & chosen].sum()))
+
+    seen = np.unique(hues[edges & boxed & (hues > 0)]).astype(int)
+    if len(seen):
+        steps = np.unique((seen - 1 + HUE_STEP // 2) // HUE_STEP * HUE_STEP % HUES + 1).tolist()
+        hue = max(steps, key=lambda each: votes(hue_distance(hues, each) <= HUE_STEP // 2))
+        own = hue_distance(hues, hue) <= SAME_HUE
+        spans = np.divide(cv2.boundingRect((edges & own)[inside].astype(np.uint8))[:1:-1], ink[inside].shape)
+        rest = votes(~own & (peak > SCAN_FLOOR * ink[inside].max()))
+        if votes(own) > OWN_PEN * (votes(own) + rest) and spans.max() > OWN_SPAN:
+            return Separation(hue)
+    if not (edges & boxed).any():
+        return ALL_INK
+    tone = np.percentile(
+        peak[edges & boxed & (peak > SCAN_FLOOR * ink[inside].max())].tolist() or [0], STROKE_PERCENTILE
+    )
+    # A fine black line is grey too on a scan, but has no flat top.
+    is_flat = (
+        is_crisp
+        or np.count_nonzero(cv2.erode(ink, np.ones((2, 2), np.uint8))[inside] > FLAT * tone) > edges[inside].sum() / 8
+    )
+    ceiling = CEILING * bool(tone < GREY and is_flat)
+    for floor in FLOORS:
+        is_pale = (peak <= floor) & (hues == 0) & (ink > FAINT)
+        # Pale ink that runs out of the box is background.
+        _, pieces = cv2.connectedComponents(is_pale.view(np.uint8))
+        is_own = is_pale & ~np.isin(pieces, pieces[is_pale & ~boxed])
+        if floor <= (VECTOR_FLOOR if is_crisp else SCAN_FLOOR) * tone and votes(is_own) <= OWN_PALE * votes(~is_pale):
+            return Separation(floor=floor, ceiling=ceiling)
+    return Separation(ceiling=ceiling)

@@ -1,0 +1,162 @@
+"""The rows above and below a picture that has a description beside it. Lengths are in letter heights."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from scip_spot.symbols.legends.facing import Facing, is_wording
+from scip_spot.symbols.legends.parts import Line, Mask, Pieces, Rect, around, groups
+
+_UP_AND_DOWN = 30  # looked over each way: four or five rows of a roomy legend
+_NAME_SEEN = 24  # of a description; enough to tell a long one
+_WIDEST, _TALLEST = 20, 12  # a row's picture, with its leads and its other forms; more is part of a drawing
+_ONE_PICTURE = 0.6  # between its pieces; a picture stands clear of all else by this much
+_LEVEL = 0.5  # between a picture and the nearest line of its description
+_IN_LINE = 0.8  # between the starts, middles or ends of descriptions
+_SAME_TYPE = 1.5  # times as tall; lines differ by their capitals and tails
+_NEXT_ROW = 12  # between pictures: a description of several lines, or a subheading
+_UPRIGHT_RULE = 7  # spans rows, as no stroke of a picture of usual size does
+_MOST_PIECES = 400  # in the column of pictures; more is a hatch
+_HEADING_REACH, _HEADING_TYPE = 8, 1.15  # from the nearest picture; times as tall as the descriptions
+
+
+class Entry(NamedTuple):
+    """A row. `body` is its picture's largest piece. It `is_free` if it touches no wall or bus, nor its name."""
+
+    picture: Rect
+    name: Line
+    body: Mask
+    is_free: bool
+
+
+class Column(NamedTuple):
+    """Rows from the top down. `headings` are the lines over or under them, and `is_ruled` says that rules part them."""
+
+    rows: list[Entry]
+    letter: float
+    headings: list[Line]
+    is_ruled: bool
+
+
+def column_at(facing: Facing, picture: Rect, name: Line) -> Column | None:
+    """None unless the picture stands clear in a row of its own."""
+    letter, reach = name.rect.height, max(_UP_AND_DOWN * name.rect.height, 3 * picture.height)
+    left = picture.x0 - _WIDEST * letter / 2
+    part, mask = facing.cut(Rect(left, picture.y - reach, name.rect.x0 + _NAME_SEEN * letter, picture.y + reach))
+    own, first = (rect.moved(-part.x0, -part.y0) for rect in (picture, name.rect))
+    lines = facing.lines(part, mask, 2 * _SAME_TYPE * letter)
+    lines = [Line(line.words, line.rect.moved(-part.x0, -part.y0)) for line in lines]
+    names = [line for line in lines if line.rect.x0 > own.x1 and is_wording(line) and _is_like(line.rect, first)]
+    if len(names) < 2:
+        return None
+    mask = np.ascontiguousarray(mask[:, : round(first.x0 + 2 * letter)])
+    level, upright = _rules(mask, own, first)
+    shelf = Rect(own.x0 - letter, 0, own.x1 + letter, len(mask))
+    across = [line for line in lines if line.rect.gap_x(shelf) < 0 and is_wording(line) and line not in names]
+    across = [line for line in across if not line.is_short and not own.holds_centre(line.rect)]
+    pieces = Pieces(mask & ~(level | upright))
+    lettering = [line.rect.grown(0.5 * line.rect.height) for line in names + across]
+    drawn = [k for k, rect in pieces.rects.items() if not any(line.holds(rect) for line in lettering)]
+    if len(drawn) > _MOST_PIECES:
+        return None
+
+    def are_unparted(one: int, other: int) -> bool:
+        return not _is_ruled_off(level, pieces.rects[one], pieces.rects[other])
+
+    rows, obstacles = [], []
+    for chain in groups(drawn, [pieces.rects[k] for k in drawn], _ONE_PICTURE * letter, are_unparted):
+        rect = around(pieces.rects[k] for k in chain)
+        if rect.x1 < shelf.x0 or rect.x0 > first.x0 - letter / 2 or rect.size < letter / 2:
+            continue
+        is_small = rect.width < _WIDEST * letter and rect.height < _TALLEST * letter and rect.x0 > 0 and rect.y0 > 0
+        beside = [line for line in names if line.rect.x0 > rect.x1 and line.rect.gap_y(rect) < _LEVEL * letter]
+        if not is_small:
+            obstacles.append(rect)
+        elif beside and rect.gap_x(shelf) < 0:
+            largest = max(chain, key=lambda k: pieces.rects[k].size)
+            body = pieces.rects[largest]
+            nearest = min(beside, key=lambda line: abs(line.rect.y - rect.y))
+            is_free = nearest.rect.x0 - rect.x1 > _ONE_PICTURE * letter and not upright[body.grown(1).window].any()
+            rows.append(Entry(rect, nearest, pieces.mask([largest], body), is_free))
+    rows = _run_through(_one_for_each_name(rows), own, obstacles, letter)
+    if not rows:
+        return None
+    span = around(row.picture for row in rows)
+    headings = [
+        line
+        for line in across
+        if 0 < line.rect.gap_y(span) < _HEADING_REACH * letter
+        and not any(rect.gap(around([line.rect, span])) < 0 for rect in obstacles)
+    ]
+    pairs = list(pairwise(rows))
+    is_ruled = bool(pairs) and all(_is_ruled_off(level, one.picture, other.picture) for one, other in pairs)
+    return Column(
+        [row._replace(picture=row.picture.moved(part.x0, part.y0)) for row in rows], letter, headings, is_ruled
+    )
+
+
+def is_in_large_type(heading: Line, column: Column) -> bool:
+    return heading.rect.height > _HEADING_TYPE * max(row.name.rect.height for row in column.rows)
+
+
+def _rules(mask: Mask, picture: Rect, name: Rect) -> tuple[Mask, Mask]:
+    """Level lines that run on into the descriptions, and long upright ones. One through the picture is a wire."""
+    letter = name.height
+    level = _straight(mask, (1, round(max(4 * letter, (name.x0 - picture.x) / 2))))
+    upright = _straight(mask, (round(max(_UPRIGHT_RULE * letter, 1.5 * picture.height)), 1))
+    core = picture.grown(-0.25 * min(picture.width, picture.height))
+    for lines, start in ((level, name.x0 + letter), (upright, 0)):
+        for outline in cv2.findContours(lines, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            x, y, width, height = cv2.boundingRect(outline)
+            if x + width <= start or Rect(x, y, x + width, y + height).gap(core) < 0:
+                cv2.drawContours(lines, [outline], 0, 0, cv2.FILLED)
+    return level, upright
+
+
+def _straight(mask: Mask, shape: tuple[int, int]) -> Mask:
+    """The ink's runs of that (height, width), with their edges. Thickened first, a skew hairline still has some."""
+    thick = cv2.dilate(mask, np.ones((3, 1) if shape[0] == 1 else (1, 3), np.uint8))
+    size = shape[1] | 1, shape[0] | 1
+
+    def is_near(pixels: Mask) -> Mask:
+        """Unlike a dilation, a running sum takes no longer for a long run."""
+        return np.greater(cv2.boxFilter(pixels, -1, size, normalize=False), 0).view(np.uint8)
+
+    return is_near(1 - is_near(np.asarray(1 - thick, np.uint8)))
+
+
+def _is_ruled_off(level: Mask, one: Rect, other: Rect) -> bool:
+    top, foot = sorted((int(one.y), int(other.y)))
+    return bool(level[top:foot, int(one.x)].any())
+
+
+def _is_like(name: Rect, first: Rect) -> bool:
+    """Whether it is in the same type, and in line with the first."""
+    offset = min(abs(name.x0 - first.x0), abs(name.x - first.x), abs(name.x1 - first.x1))
+    return offset < _IN_LINE * first.height and 1 / _SAME_TYPE < name.height / first.height < _SAME_TYPE
+
+
+def _one_for_each_name(rows: Sequence[Entry]) -> list[Entry]:
+    """From the top down. Things beside one line are one picture."""
+    merged = []
+    for name in dict.fromkeys(row.name for row in rows):
+        own = [row for row in rows if row.name is name]
+        largest = max(own, key=lambda row: max(row.body.shape))
+        merged.append(largest._replace(picture=around(row.picture for row in own)))
+    return sorted(merged, key=lambda row: row.picture.y)
+
+
+def _run_through(rows: Sequence[Entry], picture: Rect, obstacles: Sequence[Rect], letter: float) -> list[Entry]:
+    """The rows that follow on from the picture's own, with no part of a drawing between them."""
+    runs: list[list[Entry]] = []
+    for row in rows:
+        if runs and row.picture.gap_y(last := runs[-1][-1].picture) < _NEXT_ROW * letter:
+            both = around([last, row.picture])
+            if not any(rect.gap(both) < 0 for rect in obstacles):
+                runs[-1].append(row)
+                continue
+        runs.append([row])
+    return next((run for run in runs if any(row.picture.holds_centre(picture) for row in run)), [])

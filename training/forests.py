@@ -1,0 +1,48 @@
+"""Fitting boosted trees, and turning them into the product's plain arrays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from scip_spot.host.protocols import Floats
+from scip_spot.spotting.score.forest import Forest
+
+
+def fit_forest(
+    table: Floats,
+    is_true: NDArray[np.bool_],
+    trees: int,
+    weights: Floats | None = None,
+    directions: Sequence[int] | None = None,
+) -> Forest:
+    """`directions` say of each column whether more of it may only raise the chance (1), only lower it (-1), or both."""
+    model = HistGradientBoostingClassifier(
+        learning_rate=min(0.25, 22 / trees),
+        max_iter=trees,
+        min_samples_leaf=40,
+        l2_regularization=5,
+        max_features=0.15,
+        max_bins=63,
+        monotonic_cst=directions,
+        early_stopping=False,
+        random_state=0,
+    ).fit(table, is_true, sample_weight=weights)
+    parts = [predictors[0].nodes for predictors in model._predictors]
+    roots = np.cumsum([0, *map(len, parts[:-1])])
+    nodes = np.concatenate(parts)
+    leaf = nodes["is_leaf"] > 0
+    return Forest(
+        roots.astype(np.int32),
+        np.where(leaf, -1, nodes["feature_idx"]).astype(np.int16),
+        np.where(leaf, nodes["value"] + model._baseline_prediction.item() / trees, nodes["num_threshold"]).astype("f4"),
+        (np.column_stack([nodes["left"], nodes["right"]]) + np.repeat(roots, [*map(len, parts)])[:, None]).astype("i4"),
+    )
+
+
+def averaged(one: Forest, other: Forest) -> Forest:
+    """The forest whose log-odds are the mean of theirs."""
+    columns, values, shift = np.r_[one.columns, other.columns], np.r_[one.values, other.values], len(one.columns)
+    halved = np.where(columns < 0, values / 2, values)
+    return Forest(np.r_[one.roots, other.roots + shift], columns, halved, np.r_[one.children, other.children + shift])

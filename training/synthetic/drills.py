@@ -1,0 +1,103 @@
+"""Tidy sheets that each dwell on one thing that drafters do, which ordinary sheets show too seldom to be learnt."""
+
+from dataclasses import replace
+
+from numpy.random import Generator
+
+from training.synthetic.families import CAPITALS, random_shape, sibling, stalk, texture, ticks
+from training.synthetic.shapes import Part, Shape, arc, closed_body, detail, line, open_body, rectangle
+from training.synthetic.styles import Style
+
+DRILLS = (
+    *("tags", "letters", "marks", "family", "family") * 3,
+    *("notes", "labelled") * 2,
+    *("piped", "rows", "textures", "shaded"),
+)
+CONTEXT_DRILLS = ("meshes", "bubbles", "meshes")  # what only a symbol's other copies and rivals can settle
+HABITS = ("labelled", "piped", "shaded", "leaders")  # drills that are named for their damage
+
+
+def tidied(rng: Generator, style: Style, drill: str) -> Style:
+    if drill == "leaders":
+        sizes = {
+            "size_px": rng.uniform(40, 90),
+            "line_px": rng.uniform(1.5, 3.5),
+            "resized_share": rng.choice([0, 0.7, 0.7]),
+        }
+        return replace(style, kind="plan", looseness=0, repeat_share=0.95, hidden_share=0.1, **sizes)
+    size_px, line_px = rng.uniform(20 if drill in ("notes", "shaded") else 32, 80), rng.uniform(1.5, 3.2)
+    if drill == "textures":
+        style, size_px, line_px = replace(style, is_scanned=False), rng.uniform(14, 50), rng.uniform(0.1, 0.8)
+    if drill == "meshes":
+        style = replace(style, is_scanned=False, turned_share=0.05, repenned_share=0)
+        size_px, line_px = rng.uniform(11, 26), rng.uniform(0.05, 0.25)
+    if drill == "bubbles":
+        size_px = rng.uniform(60, 150)
+    if drill == "shaded":
+        style, size_px = replace(style, is_scanned=rng.random() < 0.8), rng.uniform(16, 50)
+    sizes = {"size_px": size_px, "line_px": line_px, "text_px": size_px * rng.uniform(0.25, 0.45)}
+    return replace(style, kind="trade", hidden_share=0, looseness=0, resized_share=0, **sizes)
+
+
+def drilled(rng: Generator, drill: str) -> list[tuple[Shape, int]]:
+    """One family's shapes, each with its number of copies."""
+    body = (arc(0, 1),) if rng.random() < 0.65 else (rectangle(1, rng.uniform(0.75, 1)),)
+    height = rng.uniform(0.75, 1.2)
+    if drill == "tags":
+        rows = [("?",), ("#",), ("#",), ("##",), ("?", "WP"), ("@", "###"), ("#", "EQ")][rng.integers(7)]
+        return [
+            (
+                Shape((body,), label=height / len(rows) ** 0.7, rows=rows, stays_upright=rng.random() < 0.6),
+                int(rng.integers(9, 22)),
+            )
+        ]
+    if drill == "letters":
+        letters = rng.choice(sorted(set(CAPITALS)), rng.integers(3, 7), replace=False).tolist()
+        return [(Shape((body,), label=height, rows=(letter,)), int(rng.choice([3, 4, 4, 5, 7]))) for letter in letters]
+    if drill == "notes" or (drill == "shaded" and rng.random() < 0.5):
+        ring = replace(arc(0, 1), weight=rng.choice([1, 1, 2, 3]), filled=rng.random() < 0.15)
+        return [(Shape(((ring,),)), int(rng.integers(3, 14)))]
+    if drill == "family":
+        shape = random_shape(rng, rng.random() < 0.3, rng.random() < 0.6)
+        return [(shape, int(rng.integers(3, 10)))] + [(sibling(rng, shape), int(rng.choice([1, 2, 4]))) for _ in "abc"]
+    if drill == "textures":
+        return [(Shape((body, texture(rng, body) + texture(rng, body))), int(rng.integers(3, 9))) for _ in "abc"]
+    if drill == "meshes":
+        return [(Shape((body, _mesh(rng, body))), int(rng.integers(3, 10))) for _ in "abc"]
+    if drill == "bubbles":
+        # The bubbles of a grid differ in a letter or a number, or have both.
+        rows = (str(rng.choice(["?", "?~", "?~"])), *["WP", "EQ"][rng.integers(3) :][:1])
+        shape = Shape((body,), label=height / len(rows) ** 0.7, rows=rows, stays_upright=rng.random() < 0.4)
+        return [(shape, int(rng.integers(12, 25)))]
+    if drill == "leaders":
+        outline = open_body(rng) if rng.random() < 0.5 else closed_body(rng)
+        return [(Shape((outline, detail(rng, outline), (arc(0, 0.1),))), int(rng.integers(12, 25)))]
+    if drill == "rows":
+        body = (rectangle(1, rng.uniform(0.1, 0.5)),)
+        return [(Shape((body, (line(-0.85, 0.85),) if rng.random() < 0.5 else detail(rng, body))), 7)]
+    shape = Shape((body, detail(rng, body)))
+    if drill == "marks" and rng.random() < 0.4:
+        start = stalk(rng)
+        parts = ticks(rng, 4)
+        return [
+            (Shape((start, *parts[:count])), int(rng.choice([1, 4, 6, 9])))
+            for count in rng.permutation([1, 2, 3]).tolist()
+        ]
+    if drill == "marks":
+        reach, gap = rng.choice([0.9, 1.6]), rng.uniform(0.25, 0.45)
+        prongs = tuple(line(x - 0.9j, x + 1j * reach) for x in (-gap, gap)[: rng.integers(1, 3)])
+        shape = Shape((body, prongs)) if rng.random() < 0.5 else shape
+        crossed = tuple(line(-0.9 + 1j * y, 0.9 + 1j * y) for y in (-gap, gap)[: rng.integers(1, 3)])
+        more = replace(shape, parts=(*shape.parts, crossed if rng.random() < 0.5 else detail(rng, body)))
+        return [
+            (shape, int(rng.integers(6, 15))),
+            (more, int(rng.choice([1, 1, 2, 5]))),
+            (sibling(rng, shape), int(rng.choice([1, 3]))),
+        ]
+    shape = Shape((closed_body(rng),)) if drill == "piped" and rng.random() < 0.6 else shape
+    return [(shape, int(rng.integers(10, 18)))]
+
+
+def _mesh(rng: Generator, body: Part) -> Part:
+    """The edges of a model seen from above, so dense that only their tone tells one from another."""
+    return tuple(replace(each, weight=1, tone=1) for _ in range(rng.integers(3, 7)) for each in texture(rng, body))
