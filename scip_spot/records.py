@@ -173,6 +173,11 @@ class PageResult:
     in_legend: tuple[Match, ...] = field(default=(), repr=False)
     markups: tuple[str, ...] = field(default=(), repr=False)
 
+    @property
+    def was_tried(self) -> bool:
+        """Whether it was searched, if only in part."""
+        return self.searched or bool(self.attempts)
+
 
 @dataclass(frozen=True)
 class SymbolResult:

@@ -40,7 +40,7 @@ def find_in_project(path: str | PathLike[str], request: Request) -> Result:
     wanted = {sheet.id for sheet in sheets}
     result = work.result([sheet for sheet in work.sheets(only) if sheet.id in wanted])
     result = request.scope.finish(replace(result, pages=(*map(request.scope.keep, result.pages), *unopened)))
-    if not any(page.searched or page.attempts for page in result.pages):
+    if not any(page.was_tried for page in result.pages):
         raise unreadable(result.pages)
     with outputs.staging() as staging:
         written = outputs.write(result, staging)

@@ -210,7 +210,7 @@ class ProjectWork:
         return self._takeoff.complete(review, self._texts.of(item.sheet for item in review.items))
 
     def _save(self, sheet: sqlite3.Row, examples: Sequence[Saved], page: PageResult) -> None:
-        if not (page.searched or page.attempts):
+        if not page.was_tried:
             raise unreadable([page])
         holder = self.files.holder(sheet)  # The file may have been replaced during the search.
         may_save = not is_protected(holder)

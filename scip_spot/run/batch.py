@@ -92,12 +92,12 @@ def search_batch(request: Request, examples: list[Example], look_alikes: list[Ex
         explain = None if request.output.explain is None else partial(outputs.write_explanation, staging=staging)
         with closing(search.run(request.progress, request.scheduler, explain)) as pending:
             pages = [request.scope.keep(page) for page in pending]
-        if not (searched := list(filter(_was_tried, pages))):
+        if not (searched := [page for page in pages if page.was_tried]):
             raise unreadable(batch.in_order(pages))
         result = summarise(search.symbols, searched, request.settings)
-        every = batch.in_order([*result.pages, *(page for page in pages if not _was_tried(page))])
+        every = batch.in_order([*result.pages, *(page for page in pages if not page.was_tried)])
         result = request.scope.finish(replace(result, pages=tuple(every)))
-        if not any(map(_was_tried, result.pages)):  # A filter on tags can do nothing with a page of no text.
+        if not any(page.was_tried for page in result.pages):  # A filter on tags can do nothing with a page of no text.
             raise unreadable(result.pages)
         advice = *result.advice, *legend_advice(searched, result.zones), *markup_advice(searched)
         result = replace(result, advice=advice)
@@ -105,8 +105,3 @@ def search_batch(request: Request, examples: list[Example], look_alikes: list[Ex
         written = outputs.write(result, staging)
     outputs.announce(written, request.notice)
     return result
-
-
-def _was_tried(page: PageResult) -> bool:
-    """Whether it was searched, if only in part."""
-    return page.searched or bool(page.attempts)

@@ -4,7 +4,7 @@ A symbol's likely matches are its peers. They show what varies and what does not
 the peers but itself, so that it cannot vouch for itself.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import getitem
@@ -84,6 +84,14 @@ class Context:
         return (self.mix_here @ values[self.peer_rows] + SLIGHT * values[self.rows]) / (
             self.mix_here.sum(axis=1) + SLIGHT
         )
+
+    def usual(self, names: Iterable[str]) -> dict[str, Floats]:
+        """For each of these close-up columns, the mean of the peers here, and how far each candidate is beyond it."""
+        columns, close = dict[str, Floats](), self.page.close
+        for name in names:
+            usual = self.mean_here(close[name])
+            columns |= {f"usual_{name}": usual, f"beyond_usual_{name}": close[name][self.rows] - usual}
+        return columns
 
     def mean(self, values: NDArray[Any], prior: Any, prior_mass: float) -> Floats:
         """Return (n, k): the peers' mean of their (peers, k) values, with `prior_mass` made-up peers at `prior`."""

@@ -65,10 +65,7 @@ def appearance(candidates: Candidates) -> Columns:
 @evidence_in_context
 def usual_appearance(context: Context) -> Columns:
     """How the peers on this page look from close up, and how far this candidate is from that."""
-    columns, close = Columns(), context.page.close
-    for name in USUAL:
-        usual = context.mean_here(close[name])
-        columns |= {f"usual_{name}": usual, f"beyond_usual_{name}": close[name][context.rows] - usual}
+    columns, close = context.usual(USUAL), context.page.close
     own_hue = context.mix_here @ (1 - close["other_hue"][context.peer_rows])
     references = context.candidates.references
     return columns | {"peers_in_own_hue": np.log1p(own_hue + (references.scores.sum() if references else 0))}

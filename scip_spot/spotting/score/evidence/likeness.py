@@ -42,11 +42,7 @@ def likeness(candidates: Candidates) -> Columns:
 @evidence_in_context
 def usual_likeness(context: Context) -> Columns:
     """A dirty example is unlike all its copies, and where many are damaged a flaw is seldom a design."""
-    columns, close = dict(context.page.once(_sheet_likeness)), context.page.close
-    for name in (f"not_{fact}" for fact in FACTS):
-        usual = context.mean_here(close[name])
-        columns |= {f"usual_{name}": usual, f"beyond_usual_{name}": close[name][context.rows] - usual}
-    return columns
+    return context.page.once(_sheet_likeness) | context.usual(f"not_{fact}" for fact in FACTS)
 
 
 def _sheet_likeness(page: Scored) -> Columns:
