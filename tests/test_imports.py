@@ -13,7 +13,7 @@ ROOT = Path(__file__).parent.parent
 ORDER = [
     *["cli", "review", "__init__", "testing", "evaluation", "finding", "project", "revisions", "ranking", "indexing"],
     *["run", "symbols", "store", "reports", "takeoff", "spotting", "drawings", "plugin", "host"],
-    *["kernels", "lanes", "progress", "settings", "records", "errors"],
+    *["kernels", "lanes", "progress", "sqlite", "paths", "settings", "records", "errors"],
 ]
 STAGES = [
     *["spotter", "resizing", "gathering", "explain", "decide", "score", "verify", "propose", "describe", "prepare"],

@@ -8,6 +8,7 @@ from pathlib import Path
 from scip_spot.drawings.formats import DRAWING_SUFFIXES
 from scip_spot.drawings.seal import is_sealed
 from scip_spot.errors import DrawingError
+from scip_spot.paths import identity
 
 
 def list_drawings(
@@ -21,16 +22,16 @@ def list_drawings(
     skipped: dict[object, str] = {}
     for path in (os.fspath(given) for given in paths):
         if not os.path.isdir(path):
-            files.setdefault(_identity(path), path)
+            files.setdefault(identity(path), path)
             continue
         for file in _folder(path, suffixes):
-            (skipped if _is_our_output(file) else files).setdefault(_identity(file), file)
+            (skipped if _is_our_output(file) else files).setdefault(identity(file), file)
     if skipped and not files:
         raise DrawingError(
             f"{next(iter(skipped.values()))}: its folder holds only annotated outputs, which are skipped; "
             "give the original drawings, or name this file itself"
         )
-    return list(files.values()), [file for identity, file in skipped.items() if identity not in files]
+    return list(files.values()), [file for key, file in skipped.items() if key not in files]
 
 
 def _folder(folder: str, suffixes: Collection[str]) -> list[str]:
@@ -50,15 +51,6 @@ def _sheet_order(name: str) -> tuple[list[str | int], str]:
     """Sorts E2 before E10."""
     parts = re.split(r"(\d+)", name.casefold())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
-
-
-def _identity(file: str) -> object:
-    try:
-        status = os.stat(file)
-    except OSError:
-        return os.path.abspath(file)
-    # Some network drives number every file 0.
-    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(file)
 
 
 def _is_our_output(file: str) -> bool:

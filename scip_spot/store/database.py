@@ -6,6 +6,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from scip_spot.errors import SpotError, UsageError
+from scip_spot.paths import openable
+from scip_spot.sqlite import connect
 
 FILE_NAME = "store.sqlite"
 FORMAT = 1
@@ -29,16 +31,13 @@ class StoreError(SpotError):
 @contextmanager
 def transaction(folder: Path, write: bool = False) -> Iterator[sqlite3.Connection]:
     """One consistent view of the store, or one change that happens whole or not at all. Writing creates the store."""
-    file = folder.absolute() / FILE_NAME
+    file = Path(openable(folder.absolute() / FILE_NAME))
     try:
         if write:
-            folder.mkdir(parents=True, exist_ok=True)
+            file.parent.mkdir(parents=True, exist_ok=True)
         elif not file.is_file():
             raise no_store(folder)
-        # A reader asks for "rw" to undo what a killed writer left; SQLite falls back to reading only.
-        # The rollback journal is kept because WAL works neither on a network drive nor in a read-only folder.
-        address = f"{file.as_uri()}?mode={'rwc' if write else 'rw'}"
-        with closing(sqlite3.connect(address, WAIT_S, isolation_level=None, uri=True)) as database:
+        with closing(connect(file, write, WAIT_S)) as database:
             if write:
                 database.execute("PRAGMA page_size = 65536")  # of a new store: a level is megabytes, read page by page
                 database.execute("PRAGMA foreign_keys = ON")
