@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from scip_spot.drawings.pictures import Pictures
-    from scip_spot.errors import DrawingError, OutputError, PluginError, SpotError, UsageError, WorkerError
+    from scip_spot.errors import (
+        DrawingError,
+        OutputError,
+        PluginError,
+        SpotError,
+        UnwrittenError,
+        UsageError,
+        WorkerError,
+    )
     from scip_spot.evaluation.evaluating import evaluate
     from scip_spot.evaluation.figures import Evaluation
     from scip_spot.finding import find
@@ -42,7 +50,7 @@ if TYPE_CHECKING:
 # The module of each public name.
 _NAMES = {
     "drawings.pictures": "Pictures",
-    "errors": "DrawingError OutputError PluginError SpotError UsageError WorkerError",
+    "errors": "DrawingError OutputError PluginError SpotError UnwrittenError UsageError WorkerError",
     "evaluation.evaluating": "evaluate",
     "evaluation.figures": "Evaluation",
     "finding": "find",

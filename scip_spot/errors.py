@@ -1,5 +1,9 @@
 """Expected failures. Each message is one line that names the cause and the remedy."""
 
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
 
 class SpotError(Exception):
     """Base of every failure that the user can put right."""
@@ -19,6 +23,14 @@ class DrawingError(SpotError):
 
 class OutputError(SpotError):
     """A result cannot, or must not, be written."""
+
+
+class UnwrittenError(OutputError):
+    """The work is done, but an output is missing or not in its place. `result` is what the call would have returned."""
+
+    def __init__(self, message: str, result: Any = None, written: Sequence[Path] = ()) -> None:
+        super().__init__(message)
+        self.result, self.written = result, list(written)
 
 
 class PluginError(SpotError):

@@ -19,6 +19,7 @@ Sizes = tuple[float, float]
 Stroke = tuple[float, Sequence[Point]]  # of a round rubber: its radius and its path
 
 NAMELESS = ""  # the name of a look-alike, which competes for ink and is never reported
+LEGEND = "the legend"  # the name of the exclusion that holds a legend's pictures
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,7 +204,10 @@ class Advice:
 
 @dataclass(frozen=True)
 class Result:
-    """Everything one search found. `zones` are those that applied, and `splits` the tag patterns to count by."""
+    """Everything one search found. `zones` are those that applied, and `splits` the tag patterns to count by.
+
+    `tags` are the patterns that the matches were filtered by, and `unchosen` each file and page that was not asked for.
+    """
 
     symbols: tuple[SymbolResult, ...]
     pages: tuple[PageResult, ...]
@@ -211,6 +215,8 @@ class Result:
     zones: tuple[Zone, ...] = ()
     splits: tuple[str, ...] = ()
     variants: tuple[Variant, ...] = ()
+    tags: tuple[str, ...] = ()
+    unchosen: tuple[tuple[str, int], ...] = ()
 
     @property
     def matches(self) -> tuple[Match, ...]:

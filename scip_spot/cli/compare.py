@@ -13,6 +13,7 @@ from scip_spot.cli import flags, terminal
 from scip_spot.cli.logs import saying_logs
 from scip_spot.cli.symbols import read_examples
 from scip_spot.errors import SpotError, UsageError
+from scip_spot.reports.output import UNNAMED
 from scip_spot.reports.wording import writable
 from scip_spot.revisions.records import Comparison, Quantity
 from scip_spot.settings import Settings
@@ -34,6 +35,7 @@ def compare(
         Path | None, Option("--xlsx", metavar="FILE", help="Write quantities, changes and sheets as a workbook.")
     ] = None,
     force: flags.Force = False,
+    pages: flags.Pages = None,
     sizes: flags.Sizes = None,
     angles: flags.Angles = Settings.angles,
     no_mirror: flags.NoMirror = False,
@@ -62,16 +64,16 @@ def compare(
     examples, look_alikes, legends = read_examples(symbol, symbols, unwanted, legend, password, ask_password)
     if not (examples or legend):
         raise UsageError("there is no symbol to compare; give --symbol NAME=FILE, --symbols DIR or --legend")
-    if all(path is None for path in (output, json, csv, xlsx)):
-        output = "."
-    with saying_logs(), terminal.progress_bar() as progress:
+    pdf = UNNAMED if all(path is None for path in (output, json, csv, xlsx)) else output
+    with terminal.showing_unwritten(_show), saying_logs(), terminal.progress_bar() as progress:
         comparison = scip_spot.compare(
             old,
             new,
             examples,
             legends=legends,
             look_alikes=look_alikes,
-            output=scip_spot.Output(pdf=output, json=json, csv=csv, xlsx=xlsx, force=force),
+            output=scip_spot.Output(pdf=pdf, json=json, csv=csv, xlsx=xlsx, force=force),
+            pages=None if pages is None else flags.parse_pages(pages),
             password=password,
             ask_password=ask_password,
             settings=settings,
@@ -80,8 +82,6 @@ def compare(
             notice=terminal.say,
         )
     _show(comparison)
-    for advice in comparison.advice:
-        terminal.say(advice.message if advice.symbol is None else f"{advice.symbol}: {advice.message}")
     if reasons := [pair.reason for pair in comparison.sheets if pair.outcome == "not searched"]:
         raise SpotError(f"not every page could be compared: {'. '.join(dict.fromkeys(filter(None, reasons)))}")
 
@@ -107,6 +107,7 @@ def _show(comparison: Comparison) -> None:
     if not comparison.is_whole:
         print("What was not compared is in none of the numbers above. It holds:\n")
         _show_table("Not compared", {"Old": ("{}", "old_not_compared"), "New": ("{}", "new_not_compared")}, quantities)
+    terminal.say_advice(comparison.advice)
 
 
 def _show_table(title: str, columns: Mapping[str, Sequence[str]], quantities: Sequence[Quantity]) -> None:

@@ -1,6 +1,6 @@
 """`scip-spot find`"""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,6 +14,7 @@ from scip_spot.cli.symbols import read_examples
 from scip_spot.cli.variants import show_variants
 from scip_spot.errors import SpotError, UsageError
 from scip_spot.records import Result
+from scip_spot.reports.output import UNNAMED
 from scip_spot.settings import Settings
 
 
@@ -53,7 +54,7 @@ def find(
     explain: Annotated[
         Path | None, Option("--explain", metavar="DIR", help="Draw each page's search, and why poses were rejected.")
     ] = None,
-    pages: Annotated[str | None, Option("--pages", metavar="1,3-5", help="Search only these pages.")] = None,
+    pages: flags.Pages = None,
     region: Annotated[
         str | None, Option("--region", metavar="X0,Y0,X1,Y1", help="Count only in this part of each page.")
     ] = None,
@@ -101,12 +102,12 @@ def find(
     examples, look_alikes, legends = read_examples(symbol, symbols, unwanted, legend, password, ask_password)
     if not (examples or legend) and project is None:
         raise UsageError("there is no symbol to find; give --symbol NAME=FILE, --symbols DIR or --legend")
-    if all(path is None for path in (output, json, csv, xlsx, xfdf)):
-        output = "."
+    pdf = UNNAMED if all(path is None for path in (output, json, csv, xlsx, xfdf)) else output
     files = scip_spot.Output(
-        pdf=output, json=json, csv=csv, xlsx=xlsx, xfdf=xfdf, explain=explain, marks=marks, summary=summary, force=force
+        pdf=pdf, json=json, csv=csv, xlsx=xlsx, xfdf=xfdf, explain=explain, marks=marks, summary=summary, force=force
     )
-    with saying_logs(), terminal.progress_bar() as progress:
+    show = partial(_show, by_tag=by_tag, is_project=project is not None)
+    with terminal.showing_unwritten(show), saying_logs(), terminal.progress_bar() as progress:
         result = scip_spot.find(
             drawings or (),
             examples,
@@ -130,16 +131,18 @@ def find(
             progress=progress,
             notice=terminal.say,
         )
+    show(result)
+    if names := ", ".join(dict.fromkeys(page.file for page in result.pages if not page.searched)):
+        raise SpotError(f"the counts leave out all or part of {names}; put right what is listed above and run again")
+
+
+def _show(result: Result, by_tag: bool, is_project: bool) -> None:
     _say_sizes(result)
     show_counts(result, by_tag)
-    show_variants(result, is_project=project is not None)
-    for advice in result.advice:
-        terminal.say(advice.message if advice.symbol is None else f"{advice.symbol}: {advice.message}")
-    if unsearched := [page for page in result.pages if not page.searched]:
-        for reason in dict.fromkeys(page.reason for page in unsearched):
-            terminal.say(f"Not searched: {reason}")
-        names = ", ".join(dict.fromkeys(page.file for page in unsearched))
-        raise SpotError(f"the counts leave out all or part of {names}; put right what is listed above and run again")
+    show_variants(result, is_project)
+    terminal.say_advice(result.advice)
+    for reason in dict.fromkeys(page.reason for page in result.pages if not page.searched):
+        terminal.say(f"Not searched: {reason}")
 
 
 def _say_sizes(result: Result) -> None:

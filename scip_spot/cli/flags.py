@@ -33,7 +33,8 @@ Sizes = Annotated[
 ]
 Angles = Annotated[str, Option("--angles", metavar="any|right|upright", help="Every angle, quarter turns, or no turn.")]
 NoMirror = Annotated[bool, Option("--no-mirror", help="Do not search for mirror images.")]
-Force = Annotated[bool, Option("--force", help="Overwrite a file that someone else wrote or changed.")]
+Force = Annotated[bool, Option("--force", help="Overwrite another result, or someone else's file.")]
+Pages = Annotated[str | None, Option("--pages", metavar="1,3-5", help="Only these pages.")]
 Json = Annotated[Path | None, Option("--json", metavar="FILE", help="Write the result as JSON.")]
 Password = Annotated[
     str | None,
@@ -81,12 +82,12 @@ def parse_pages(text: str) -> Iterator[int]:
 
 
 def parse_region(text: str) -> Box:
-    """Read "X0,Y0,X1,Y1"."""
+    """Read "X0,Y0,X1,Y1": any two opposite corners."""
     try:
         x0, y0, x1, y1 = map(float, text.split(","))
     except ValueError:
         raise UsageError(f"--region {text!r} is not a box; write it like 0,0,1200,800") from None
-    return x0, y0, x1, y1
+    return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
 
 def parse_sizes(text: str | None) -> tuple[float, float] | None:

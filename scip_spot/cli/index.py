@@ -14,8 +14,11 @@ from scip_spot.settings import Settings
 
 
 def index(
-    drawings: Annotated[list[str], Argument(metavar="DRAWING", help="PDF, PNG, JPEG or TIFF files, or folders.")],
     store: Annotated[Path, Option("--store", metavar="DIR", help="The store to create or bring up to date.")],
+    drawings: Annotated[
+        list[str] | None, Argument(metavar="DRAWING", help="PDF, PNG, JPEG or TIFF files, or folders.")
+    ] = None,
+    prune: Annotated[bool, Option("--prune", help="Remove the drawings whose files are not there.")] = False,
     train: Annotated[bool, Option("--train", help="Learn the vocabulary from the drawings.")] = False,
     keep_protected: Annotated[
         bool, Option("--keep-protected", help="Store readable copies of PDFs that need a password.")
@@ -36,10 +39,11 @@ def index(
     )
     with saying_logs(), terminal.progress_bar() as progress:
         update = scip_spot.index(
-            drawings,
+            drawings or (),
             store,
             train=train,
             keep_protected=keep_protected,
+            prune=prune,
             jobs=jobs,
             scheduler=scheduler,
             password=password,
@@ -49,6 +53,8 @@ def index(
         )
     for file in update.removed:
         terminal.say(f"Removed {file} from the store: the file is gone")
+    for file in update.missing:
+        terminal.say(f"Kept {file} in the store, though the file is not there; put it back, or remove it with --prune")
     terminal.show(_count_table(update))
     for reason in update.failures:
         terminal.say(f"Not indexed: {reason}")

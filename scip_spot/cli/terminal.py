@@ -2,15 +2,20 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from getpass import getpass
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from scip_spot.errors import UnwrittenError
 from scip_spot.progress import Progress
+
+if TYPE_CHECKING:
+    from scip_spot.records import Advice
 
 UNWRAPPED_WIDTH = 10_000
 
@@ -18,6 +23,21 @@ UNWRAPPED_WIDTH = 10_000
 def say(message: str) -> None:
     """Write one message to stderr."""
     print(message, file=sys.stderr)
+
+
+def say_advice(advice: Iterable["Advice"]) -> None:
+    for each in advice:
+        say(each.message if each.symbol is None else f"{each.symbol}: {each.message}")
+
+
+@contextmanager
+def showing_unwritten(show: Callable[[Any], None]) -> Iterator[None]:
+    """Show the result even if an output fails within the block."""
+    try:
+        yield
+    except UnwrittenError as error:
+        show(error.result)
+        raise
 
 
 def ask_password(question: str) -> str:

@@ -18,7 +18,7 @@ class Content:
     digest: str
 
 
-def content_of(file: str, known: Content | None = None, otherwise: str = "index again") -> Content:
+def content_of(file: str, known: Content | None = None, otherwise: str = "check its name") -> Content:
     """What the file holds now. It is hashed unless it still has the `known` stamp."""
     try:
         status = os.stat(file)

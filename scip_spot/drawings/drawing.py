@@ -51,6 +51,14 @@ class Drawing(ABC):
         """Whether only the owner password would allow annotations."""
         return False
 
+    def is_restricted(self) -> bool:
+        """Whether the owner password could allow more."""
+        return False
+
+    def summary_pages(self) -> tuple[int, ...]:
+        """The pages of counts that we added. They read as blank paper."""
+        return ()
+
     def __enter__(self) -> Self:
         return self
 

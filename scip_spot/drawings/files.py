@@ -3,29 +3,40 @@
 import os
 import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from scip_spot.drawings.formats import DRAWING_SUFFIXES
+from scip_spot.drawings.provenance import provenance, provenance_in
 from scip_spot.drawings.seal import is_sealed
+from scip_spot.drawings.typed import as_found, expand, is_wildcard
 from scip_spot.errors import DrawingError
-from scip_spot.paths import identity
+from scip_spot.paths import identity, openable
 
 
 def list_drawings(
     paths: Iterable[str | os.PathLike[str]], suffixes: Collection[str] = DRAWING_SUFFIXES
 ) -> tuple[list[str], list[str]]:
-    """The files to search, each once, and our own annotated outputs that were skipped in folders.
+    """The files to search, each once, and our own annotated outputs that were skipped.
 
-    A file named outright is always listed, even a missing one: opening it reports the fault.
+    A file named outright is listed even if it is missing: opening it reports the fault. Only beside its own drawing,
+    as a shell's `*.pdf` puts it, is a named output skipped.
     """
     files: dict[object, str] = {}
     skipped: dict[object, str] = {}
-    for path in (os.fspath(given) for given in paths):
-        if not os.path.isdir(path):
+    named = []
+    for path in map(as_found, paths):
+        if not (os.path.isdir(path) or is_wildcard(path)):
             files.setdefault(identity(path), path)
+            named.append(path)
             continue
-        for file in _folder(path, suffixes):
+        for file in _fitting(path, suffixes) if is_wildcard(path) else _folder(path, suffixes):
             (skipped if _is_our_output(file) else files).setdefault(identity(file), file)
+    listed = {hashed for file in files.values() for hashed in provenance(file)}
+    for file in named if len(files) > 1 else ():
+        with suppress(OSError):
+            if os.path.isfile(file) and listed & provenance_in(file) - provenance(file):
+                skipped[identity(file)] = files.pop(identity(file), file)
     if skipped and not files:
         raise DrawingError(
             f"{next(iter(skipped.values()))}: its folder holds only annotated outputs, which are skipped; "
@@ -40,10 +51,28 @@ def _folder(folder: str, suffixes: Collection[str]) -> list[str]:
     except OSError as error:
         raise DrawingError(f"{folder}: cannot be listed ({error.strerror}); give a folder that you may read") from None
     # Hidden files include the "._plan.pdf" companions that macOS leaves on shared drives.
-    files = [os.path.join(folder, name) for name in names if name[0] != "." and Path(name).suffix.lower() in suffixes]
+    files = [
+        openable(os.path.join(folder, name))
+        for name in names
+        if name[0] != "." and Path(name).suffix.lower() in suffixes
+    ]
     files = [file for file in files if not os.path.isdir(file)]
     if not files:
         raise DrawingError(f"{folder}: holds no PDF, PNG, JPEG or TIFF file; give the folder the drawings are in")
+    return files
+
+
+def _fitting(wildcard: str, suffixes: Collection[str]) -> list[str]:
+    """The drawings that fit, and those in the folders that do."""
+    files = []
+    for path in sorted(map(openable, expand(wildcard)), key=_sheet_order):
+        if os.path.isdir(path):
+            with suppress(DrawingError):
+                files += _folder(path, suffixes)
+        elif Path(path).suffix.lower() in suffixes:
+            files.append(path)
+    if not files:
+        raise DrawingError(f"{wildcard}: no PDF, PNG, JPEG or TIFF file fits; check the folder and the pattern")
     return files
 
 

@@ -14,18 +14,29 @@ from scip_spot.drawings.memory import within_memory
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.reader import open_drawing
 from scip_spot.errors import DrawingError, UsageError
+from scip_spot.paths import identity
 from scip_spot.records import Box, PageResult, Source
 
 
 @dataclass(frozen=True, eq=False)
 class Input:
-    """A file or array that is known to open. `file` is its name in results."""
+    """A file or array that is known to open. `file` is its name in results, and a `protected` one needs a password."""
 
     source: Source
     file: str
     page_count: int
     password: str | None = field(repr=False)
     skip_layers: tuple[str, ...] = ()
+    protected: bool = False
+    summary_pages: tuple[int, ...] = ()
+
+    @property
+    def sheets(self) -> list[int]:
+        """The numbers of the pages that are drawings."""
+        return [number for number in range(1, self.page_count + 1) if number not in self.summary_pages]
+
+    def unchosen(self, chosen: Iterable[int]) -> list[int]:
+        return sorted(set(self.sheets).difference(chosen))
 
     def open(self) -> Drawing:
         drawing = open_drawing(self.source, self.password, self.file)
@@ -47,8 +58,8 @@ class Opener:
         ask: Callable[[str], str] | None = None,
         skip_layers: Iterable[str] = (),
     ) -> None:
-        self._passwords: list[str | None] = [password] if isinstance(password, str) else [*(password or ())]
-        self._passwords = self._passwords or [None]
+        # Trying none first shows whether a file needs one.
+        self._passwords: list[str | None] = [None, *([password] if isinstance(password, str) else password or ())]
         self._ask = ask
         self._skip_layers = (skip_layers,) if isinstance(skip_layers, str) else tuple(skip_layers)
 
@@ -82,13 +93,14 @@ class Opener:
         return inputs, unopened
 
     def for_marking(self, holder: Input) -> Input:
-        """The input with its owner password, where annotations need that and it can be had."""
+        """The input with its owner password, where it has restrictions and that can be had."""
         with holder.open() as drawing:
-            if not drawing.forbids_marks():
+            if not drawing.is_restricted():
                 return holder
+            forbids_marks = drawing.forbids_marks()
         from scip_spot.drawings.pdf import is_owner_password
 
-        if not any(is_owner_password(holder.file, password) for password in self._passwords):
+        if forbids_marks and not any(is_owner_password(holder.file, password) for password in self._passwords):
             self._new_password(f"Owner password for {holder.file}, which forbids annotations")
         owners = (password for password in self._passwords if is_owner_password(holder.file, password))
         return replace(holder, password=next(owners, holder.password))
@@ -111,7 +123,10 @@ class Opener:
 
     def _probe(self, source: Source, name: str, password: str | None) -> Input:
         with open_drawing(source, password, name) as drawing:
-            return Input(source, drawing.file, drawing.page_count, password, self._skip_layers)
+            summaries = drawing.summary_pages()
+            return Input(
+                source, drawing.file, drawing.page_count, password, self._skip_layers, bool(password), summaries
+            )
 
 
 def as_list(sources: Source | Iterable[Source]) -> list[Source]:
@@ -138,9 +153,10 @@ def choose_pages(pages: Iterable[int] | None, drawings: Sequence[Input]) -> dict
         if not 1 <= number <= last:
             raise UsageError(f"no drawing has a page {number}; choose pages from 1 to {last}")
         chosen.add(number)
-    if not chosen:
-        raise UsageError("there is no page to search; choose at least one")
-    return {drawing: sorted(number for number in chosen if number <= drawing.page_count) for drawing in drawings}
+    own = {drawing: sorted(chosen.intersection(drawing.sheets)) for drawing in drawings}
+    if not any(own.values()):
+        raise UsageError("there is no page to search; choose at least one that holds a drawing")
+    return own
 
 
 def check_box(box: Box, whose: str) -> None:
@@ -153,7 +169,7 @@ def is_same(known: Source, other: Source) -> bool:
     """Whether they are one array, or one file by any names."""
     if isinstance(known, np.ndarray) or isinstance(other, np.ndarray):
         return known is other
-    return os.path.exists(other) and os.path.exists(known) and os.path.samefile(known, other)
+    return identity(known) == identity(other)
 
 
 def unreadable(pages: Iterable[PageResult]) -> DrawingError:

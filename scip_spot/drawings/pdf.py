@@ -3,7 +3,7 @@
 import math
 import mmap
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
@@ -16,7 +16,7 @@ from scip_spot.drawings.ink import Grey, Pick, merge_channels, to_ink
 from scip_spot.drawings.mupdf_state import SEAM_PX, lines_at_least, quiet
 from scip_spot.drawings.page import MIN_LINE_PX, Page
 from scip_spot.drawings.pdf_magnifier import PdfMagnifier
-from scip_spot.drawings.seal import CATALOG_KEY
+from scip_spot.drawings.seal import CATALOG_KEY, SUMMARY_KEY
 from scip_spot.drawings.svg import inline_styles
 from scip_spot.drawings.text import read_texts
 from scip_spot.drawings.unsearched import unsearched_markups
@@ -56,6 +56,8 @@ class PdfDrawing(Drawing):
             page = self.document[number - 1]
             area = (page.rect * zoom).irect
             self._check_pixels(number, area.width, area.height)
+            if is_summary(self.document, number):
+                return Page(self.file, number, np.zeros((area.height, area.width), np.uint8), (zoom, zoom), float(dpi))
             image_pixels = sum(width * height for _, _, width, height, *_ in page.get_images())
             content = page.get_displaylist(annots=False)
             hues = np.zeros((area.height, area.width), np.uint8)
@@ -95,6 +97,13 @@ class PdfDrawing(Drawing):
     def forbids_marks(self) -> bool:
         return not self.document.permissions & pymupdf.mupdf.PDF_PERM_ANNOTATE
 
+    def is_restricted(self) -> bool:
+        return bool(self.document.metadata["encryption"])
+
+    def summary_pages(self) -> tuple[int, ...]:
+        with reading(self.file):
+            return tuple(number for number in range(1, self.page_count + 1) if is_summary(self.document, number))
+
     def close(self) -> None:
         self.document.close()
 
@@ -130,6 +139,13 @@ def has_catalog_key(file: str) -> bool:
     """Whether we annotated this PDF, even if another program has saved it since."""
     with reading(file), _open(file) as document:
         return not document.needs_pass and document.xref_get_key(document.pdf_catalog(), CATALOG_KEY)[0] != "null"
+
+
+def is_summary(document: pymupdf.Document, number: int) -> bool:
+    """Whether we added this page. One that cannot be found is reported when it is read."""
+    with suppress(*MUPDF_ERRORS):
+        return bool(document.xref_get_key(document.page_xref(number - 1), SUMMARY_KEY)[0] != "null")
+    return False
 
 
 def is_owner_password(file: str, password: str | None) -> bool:

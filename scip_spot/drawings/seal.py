@@ -10,20 +10,26 @@ import re
 from pathlib import Path
 from typing import BinaryIO
 
+from scip_spot.drawings.provenance import Provenance, as_comment
+
 # Other programs drop comments when they save, but keep this key in the document catalog.
 CATALOG_KEY = "ScipSpot"
+# On a summary page: the symbols of its whole summary.
+SUMMARY_KEY = "ScipSpotSummary"
 
 _TAIL_BYTES = 256
 _SEAL = re.compile(rb"%scip-spot ([0-9a-f]{64})\nstartxref\s+\d+\s+%%EOF\s*\Z")
 
 
-def seal(file: Path) -> None:
+def seal(file: Path, provenance: Provenance) -> None:
     """Seal a PDF that has just been written."""
     with file.open("r+b") as stream:
         start, tail = _tail(stream)
         cut = tail.rindex(b"startxref")
-        digest = _digest(stream, start + cut)
         stream.seek(start + cut)
+        stream.write(b"%" + as_comment(provenance) + b"\n")
+        digest = _digest(stream, end := stream.tell())
+        stream.seek(end)
         stream.write(b"%scip-spot " + digest + b"\n" + tail[cut:])
 
 

@@ -22,7 +22,7 @@ from scip_spot.host.registry import build_pipeline
 from scip_spot.progress import Progress, ignore
 from scip_spot.ranking.ranking import rank
 from scip_spot.records import Ranking
-from scip_spot.reports.atomic import Staging, check_outputs
+from scip_spot.reports.delivery import Delivery
 from scip_spot.run.parallel.jobs import count_jobs
 from scip_spot.settings import Settings, name_of, refuse_preset
 
@@ -72,8 +72,7 @@ def evaluate(
         runner.check_documents(documents)
         inputs = [str(document.path) for document in documents]
         inputs += [str(example.source) for document in documents for example in document.examples]
-    outputs = [out for out in (json, plot) if out is not None]
-    check_outputs(outputs, [truth.file, *set(inputs)])
+    delivery = Delivery([out for out in (json, plot) if out is not None], [truth.file, *set(inputs)])
 
     evaluations, errors = [], []
     for name, settings in configurations.items():
@@ -91,13 +90,13 @@ def evaluate(
     if len(errors) == len(evaluations):
         raise type(errors[0])(". ".join(dict.fromkeys(map(str, errors)))) from errors[0]
 
-    with Staging() as staging:
+    with delivery:
         if json is not None:
-            write_evaluations(evaluations, truth.file, staging.stage(json))
+            delivery.attempt(json, partial(write_evaluations, evaluations, truth.file))
         if plot is not None:
-            staging.write(plot, draw_plot(evaluations, truth.file.resolve().parent.name, Path(plot).suffix))
-    for out in outputs:
-        notice(f"Wrote {out}")
+            title = truth.file.resolve().parent.name
+            delivery.attempt(plot, lambda out: out.write_bytes(draw_plot(evaluations, title, Path(plot).suffix)))
+    delivery.report(tuple(evaluations), notice)
     return tuple(evaluations)
 
 

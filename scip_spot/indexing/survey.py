@@ -8,12 +8,13 @@ from scip_spot.drawings.content import content_of
 from scip_spot.drawings.drawing import LockedError
 from scip_spot.drawings.reader import open_drawing
 from scip_spot.errors import DrawingError
+from scip_spot.paths import identity
 from scip_spot.store.entries import Entry
 
 
 @dataclass
 class Survey:
-    """The `entries` to record, those that are `gone`, and those `outdated` by content that cannot be opened.
+    """The `entries` to record, those to drop as `gone`, and those `outdated` by content that cannot be opened.
 
     The other fields are for the user: a reason for each file that failed, and the names of the rest by their fate.
     """
@@ -26,18 +27,23 @@ class Survey:
     changed: list[str] = field(default_factory=list)
     moved: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
 
 
-def survey(files: Iterable[str], known: Iterable[Entry], password: str | None) -> Survey:
-    """Look at the given files and at every drawing that the store already has."""
+def survey(files: Iterable[str], known: Iterable[Entry], password: str | None, prune: bool) -> Survey:
+    """Look at the given files and at every drawing that the store already has.
+
+    A missing drawing looks the same as one on an unmounted drive, so it is dropped only if it has moved, or to `prune`.
+    """
     before = {entry.path: entry for entry in known}
     by_digest = {entry.content.digest: entry for entry in before.values()}
-    found = Survey(gone=[entry for entry in before.values() if _is_gone(entry.path)])
-    vacated: dict[str, list[str]] = {}
-    paths = {entry.path: entry.file for entry in before.values()}
-    for entry in found.gone:
-        vacated.setdefault(entry.content.digest, []).append(entry.name)
-        del paths[entry.path]
+    found, vacated, paths = Survey(), dict[str, list[Entry]](), {}
+    for entry in before.values():
+        if _is_gone(entry.path):
+            vacated.setdefault(entry.content.digest, []).append(entry)
+        else:
+            paths[entry.path] = entry.file
+    listed = set(map(identity, paths))
     paths.update((os.path.abspath(file), file) for file in files)
     for path, file in paths.items():
         old, content = before.get(path), None
@@ -53,13 +59,16 @@ def survey(files: Iterable[str], known: Iterable[Entry], password: str | None) -
         entry = Entry(path, file, content, page_count, protected)
         found.entries.append(entry)
         if old is None and vacated.get(content.digest):
-            vacated[content.digest].pop()
+            found.gone.append(vacated[content.digest].pop())
             found.moved.append(entry.name)
-        elif old is None:
+        elif old is None and identity(path) not in listed:
             found.added.append(entry.name)
-        elif old.content.digest != content.digest:
+        elif old and old.content.digest != content.digest:
             found.changed.append(entry.name)
-    found.removed = [name for names in vacated.values() for name in names]
+    absent = [entry for entries in vacated.values() for entry in entries]
+    if prune:
+        found.gone += absent
+    (found.removed if prune else found.missing).extend(entry.name for entry in absent)
     return found
 
 

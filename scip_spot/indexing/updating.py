@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -30,6 +30,7 @@ from scip_spot.settings import Settings, refuse_preset
 from scip_spot.spotting.describe import vocabulary
 from scip_spot.spotting.geometry.contours import Ink
 from scip_spot.spotting.spotter import Spotter
+from scip_spot.store.database import FILE_NAME
 from scip_spot.store.edition import REVISION, Edition, spell_out
 from scip_spot.store.entries import Entry
 
@@ -45,6 +46,7 @@ class Update:
     unchanged: int
     described: int
     failures: tuple[str, ...]
+    missing: tuple[str, ...] = ()
 
 
 def index(
@@ -53,6 +55,7 @@ def index(
     *,
     train: bool = False,
     keep_protected: bool = False,
+    prune: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     password: str | None = None,
@@ -63,13 +66,16 @@ def index(
     """Add files or folders to the store in the folder `store`, and bring the drawings already there up to date.
 
     `train` learns the vocabulary from the drawings. `keep_protected` stores readable copies of PDFs that need a
-    password; without it any such copies are erased. The other arguments are as for `find`.
+    password; without it any such copies are erased. A drawing whose file is not there is kept as `missing`,
+    unless asked to `prune`. The other arguments are as for `find`.
 
     A file or page that cannot be read is in the result's `failures`, and the rest are finished.
     """
     settings, given, folder = settings or Settings(), as_list(drawings), Path(store)
     refuse_preset(settings)
-    if not given or not all(isinstance(source, str | os.PathLike) for source in given):
+    if not (given or (folder / FILE_NAME).exists()) or not all(
+        isinstance(source, str | os.PathLike) for source in given
+    ):
         raise UsageError("there is no drawing to index; give files or folders, since a store cannot refer to an array")
     jobs = count_jobs(jobs)
     pipeline = build_pipeline(settings)
@@ -78,24 +84,27 @@ def index(
     files = [file for _, file in list_sources(given, notice)]
 
     before, known = writing.open_or_create(folder)
-    found = survey(files, known, password)
+    found = survey(files, known, password, prune)
     if not (found.entries or known):
-        raise DrawingError(". ".join(found.failures))
+        raise DrawingError(". ".join(found.failures) or f"{folder}: the store holds no drawing; give some")
     kept = [entry for entry in found.entries if keep_protected or not entry.protected]
     with announcing_compilation(notice):
         if train:
             progress(Progress("Learning the vocabulary", 0, sum(entry.page_count for entry in kept)))
             edition = Edition(REVISION, spell_out(pipeline), True, _train(pipeline, kept, password))
         elif before and before.trained and before.suits(pipeline):
-            edition = before
+            edition = replace(before, revision=REVISION)
         else:
             edition = Edition(REVISION, spell_out(pipeline), False, vocabulary.load(pipeline))
     if before and before.key != edition.key:
-        lost = "; give --train to learn the vocabulary again" if before.trained and not train else ""
-        notice(f"The store's settings or vocabulary have changed, so every page is described again{lost}")
+        lost = "; give --train to learn the vocabulary again" if before.trained and not edition.trained else ""
+        cause = "settings or vocabulary have changed" if before.revision == REVISION else "pages are of another version"
+        notice(f"The store's {cause}, so every page is described again{lost}")
     for entry in found.entries:
         if entry.protected and not keep_protected:
             notice(f"Kept no copy of {entry.name}, which has a password; --keep-protected stores a readable one")
+        elif entry.protected:
+            notice(f"Not encrypted, though made from the password-protected {entry.name}: {folder}")
 
     tasks = writing.update(folder, edition, found, keep_protected)
     failures, described = found.failures, 0
@@ -124,6 +133,7 @@ def index(
         unchanged=len(found.entries) - len(found.added) - len(found.changed) - len(found.moved),
         described=described,
         failures=tuple(dict.fromkeys(failures)),
+        missing=tuple(found.missing),
     )
 
 

@@ -14,8 +14,7 @@ from scip_spot.project.examples import save_origin
 from scip_spot.project.files import current_sheets
 from scip_spot.project.history import Step
 from scip_spot.project.work import ProjectWork
-from scip_spot.records import NAMELESS, Box, Example, Stroke, Zone
-from scip_spot.run.scope import LEGEND
+from scip_spot.records import LEGEND, NAMELESS, Box, Example, Stroke, Zone
 from scip_spot.symbols.examples import check_example, holders_of, nameless
 from scip_spot.symbols.variants import best_example
 from scip_spot.takeoff.markup_zones import zones_in

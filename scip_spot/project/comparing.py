@@ -8,8 +8,8 @@ from scip_spot.errors import UsageError
 from scip_spot.progress import Progress, ignore
 from scip_spot.project.work import ProjectWork
 from scip_spot.reports.output import Output
+from scip_spot.revisions.change_files import plan_files
 from scip_spot.revisions.comparing import compare
-from scip_spot.revisions.differences import plan_files
 from scip_spot.revisions.records import Comparison
 from scip_spot.revisions.sides import open_revisions
 
@@ -41,10 +41,10 @@ def compare_project(
 
 def export_changes(work: ProjectWork, old: Sequence[str], comparison: Comparison, output: Output) -> list[Path]:
     new = new_files(work, old)
-    _, after = open_revisions(old, new, work.opener, ignore)
-    files = plan_files(output, new, after, work.opener, [*old, *work.inputs()])
+    revisions, names = open_revisions(old, new, work.opener, ignore), [each.symbol for each in comparison.quantities]
+    files = plan_files(output, new, revisions, work.opener, names, read_too=work.inputs())
     files.write(comparison, ignore)
-    return files.paths
+    return list(files.delivery.written.values())
 
 
 def new_files(work: ProjectWork, old: Sequence[str]) -> list[str]:

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from scip_spot.drawings.inputs import Input, unreadable
-from scip_spot.errors import UsageError
+from scip_spot.errors import OutputError, UsageError
 from scip_spot.project.database import Database
 from scip_spot.project.records import Sheet
 from scip_spot.project.work import ProjectWork
@@ -42,9 +42,9 @@ def find_in_project(path: str | PathLike[str], request: Request) -> Result:
     result = request.scope.finish(replace(result, pages=(*map(request.scope.keep, result.pages), *unopened)))
     if not any(page.was_tried for page in result.pages):
         raise unreadable(result.pages)
-    with outputs.staging() as staging:
-        written = outputs.write(result, staging)
-    outputs.announce(written, request.notice)
+    with outputs.delivery:
+        outputs.write(result)
+    outputs.report(result, request.notice)
     return result
 
 
@@ -64,14 +64,20 @@ def export_project(
         output = replace(output, summary=True)
     chosen = {holder: list(range(1, holder.page_count + 1)) for holder in _drawings(work, sheets, output)}
     outputs = plan_outputs(output, _files(sheets), chosen, names, work.inputs())
-    with outputs.staging() as staging:
-        written = outputs.write(result, staging)
+    with outputs.delivery:
+        outputs.write(result)
+    # One drawing that may not be marked must not cost the others. A caller who wants every file checks the paths.
+    written = list(outputs.delivery.written.values())
+    if outputs.delivery.failures and not written:
+        raise OutputError(". ".join(outputs.delivery.failures))
+    for failure in outputs.delivery.failures:
+        notice(failure)
     if output.pdf is not None:
         marked = {holder.file for holder, path in outputs.pdfs.items() if path in written}
         reasons = {page.file: page.reason for page in reversed(result.pages) if page.file not in marked}
         if not written:
             raise unreadable(result.pages)
-        for reason in reversed(reasons.values()):
+        for reason in filter(None, reversed(reasons.values())):
             notice(f"No annotated PDF of {reason}")
     return written
 

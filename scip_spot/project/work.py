@@ -57,7 +57,7 @@ class ProjectWork:
             raise UsageError("a project's drawings are files; save the array as a PNG")
         names = [name for _, name in list_sources(given, self.files.notice)]
         if self._store is not None:
-            names += [file for file, _ in self._store.drawings(next(iter(self.opener.passwords), None), ignore)]
+            names += [each.file for each in self._store.drawings(next(iter(self.opener.passwords), None), ignore)]
         paths, unopened = self.files.probe(names)
         if unopened and not paths:
             raise unreadable(unopened)

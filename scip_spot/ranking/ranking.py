@@ -1,6 +1,7 @@
 """Ranking isolated symbols."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -13,8 +14,9 @@ from scip_spot.kernels import announcing_compilation
 from scip_spot.progress import Progress, ignore
 from scip_spot.ranking.retrieval import rank_pages
 from scip_spot.records import Ranking, Source
-from scip_spot.reports.atomic import check_outputs
+from scip_spot.reports.delivery import Delivery
 from scip_spot.reports.json import write_rankings
+from scip_spot.reports.protection import say_unencrypted
 from scip_spot.settings import Settings
 
 
@@ -46,7 +48,7 @@ def rank(
     )
     if not (asked and pictures):
         raise UsageError("there is nothing to rank; give at least one query and one picture in the collection")
-    check_outputs([] if json is None else [json], [picture.source for picture in asked + pictures])
+    delivery = Delivery([] if json is None else [json], [picture.source for picture in asked + pictures])
     for picture in asked + pictures:
         if picture.page_count > 1:
             notice(f"Skipped all but the first of the {picture.page_count} pages of {picture.file}")
@@ -60,6 +62,8 @@ def rank(
     with announcing_compilation(notice):
         rankings = rank_pages([query.read(1) for query in asked], read_collection(), pipeline, settings, top)
     if json is not None:
-        write_rankings(rankings, Path(json))
-        notice(f"Wrote {json}")
+        with delivery:
+            delivery.attempt(json, partial(write_rankings, rankings))
+    delivery.report(rankings, notice)
+    say_unencrypted(delivery.written.values(), asked + pictures, notice)
     return rankings

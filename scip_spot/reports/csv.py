@@ -2,9 +2,11 @@
 
 import csv
 import io
+from itertools import chain, repeat
 
 from scip_spot.records import Result
 from scip_spot.reports.file_seal import sealed
+from scip_spot.reports.omissions import omissions
 from scip_spot.reports.rows import COLUMNS, Cell, row
 
 # Without the byte order mark, Excel reads UTF-8 as the local code page.
@@ -12,12 +14,20 @@ HEADER = ",".join([*COLUMNS, "seal\r\n"]).encode("utf-8-sig")
 
 
 def to_csv(result: Result) -> bytes:
-    """One row a match. The last cell of the last row is the seal."""
-    rows = io.StringIO()
-    csv.writer(rows).writerows([*map(inert, row(match)), ""] for match in result.matches)
-    if not rows.tell():
+    """One row a match. The last cell of the last row is the seal.
+
+    What the result leaves out is in a column of its own, so that a count of rows is still a count of matches.
+    """
+    rows: list[list[Cell]] = [list(COLUMNS), *map(row, result.matches)]
+    if note := " ".join(omissions(result)):
+        rows += [] if result.matches else [[""] * len(COLUMNS)]
+        for cells, words in zip(rows, chain(["note", note], repeat("")), strict=False):
+            cells.append(words)
+    if not rows[1:]:
         return HEADER
-    return sealed(HEADER + rows.getvalue().removesuffix("\r\n").encode()) + b"\r\n"
+    lines = io.StringIO()
+    csv.writer(lines).writerows([*map(inert, cells), "" if k else "seal"] for k, cells in enumerate(rows))
+    return sealed(lines.getvalue().removesuffix("\r\n").encode("utf-8-sig")) + b"\r\n"
 
 
 def inert(cell: Cell) -> Cell:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
-from scip_spot.reports.atomic import Staging, writing
+from scip_spot.reports.delivery import Delivery
 from scip_spot.reports.explanation_files import ExplanationFiles
 from scip_spot.reports.figures import Panel, Rgb, close_up, figure, whole
 from scip_spot.reports.file_seal import sealed
@@ -29,7 +30,7 @@ MOST_REJECTIONS = 39  # with the example, four rows under a large sheet
 SAMPLES = 3
 
 
-def write_explanation(page: Page, stages: Iterable[Stages], files: ExplanationFiles, staging: Staging) -> None:
+def write_explanation(page: Page, stages: Iterable[Stages], files: ExplanationFiles, delivery: Delivery) -> None:
     """Write three pictures for each symbol, and one JSON file."""
     ink, symbols = Pyramid(page.ink), []
     for each in stages:
@@ -39,11 +40,10 @@ def write_explanation(page: Page, stages: Iterable[Stages], files: ExplanationFi
             "windows": pictures.windows,
             "rejected": pictures.rejected,
         }.items():
-            with writing(paths[stage]):
-                staging.stage(paths[stage]).write_bytes(sealed(draw()))
+            delivery.attempt(paths[stage], partial(Path.write_bytes, data=sealed(draw())))
         symbols.append(_summary(page, each, paths))
     document = {"format": FORMAT, "file": page.file, "page": page.number, "symbols": symbols}
-    write_json(document, staging.stage(files.json))
+    delivery.attempt(files.json, partial(write_json, document))
 
 
 class _Pictures:

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from scip_spot.records import Match, Ranking, Result, Variant
-from scip_spot.reports.atomic import Staging, writing
 from scip_spot.reports.file_seal import sealed
+from scip_spot.reports.omissions import omissions
 from scip_spot.reports.rows import unmeasured
 from scip_spot.takeoff import counts
 
@@ -50,12 +50,11 @@ def write_rankings(rankings: Iterable[Ranking], out: Path) -> None:
 
 
 def write_json(document: dict[str, Any], out: Path) -> None:
-    """Write any document as UTF-8, whole or not at all. It may hold numpy numbers."""
+    """Write any document as UTF-8 to `out`, a staged path. It may hold numpy numbers."""
     text = json.dumps(document | {"seal": ""}, indent=1, ensure_ascii=False, default=lambda number: number.item())
     # A file name that is not valid Unicode becomes a JSON escape.
     content = text.removesuffix('"\n}').encode(errors="backslashreplace")
-    with Staging() as staging, writing(out.name):
-        staging.stage(out).write_bytes(sealed(content) + b'"\n}\n')
+    out.write_bytes(sealed(content) + b'"\n}\n')
 
 
 def _takeoff(result: Result) -> dict[str, Any]:
@@ -63,6 +62,7 @@ def _takeoff(result: Result) -> dict[str, Any]:
     places = {id(match): place for place, match in enumerate(result.matches)}
     repeated = counts.repeated_tags(result).items()
     return {
+        "omissions": omissions(result),
         "by_zone": _shares("zone", counts.by_zone(result)),
         "excluded": _shares("zone", counts.excluded(result)),
         "by_tag": _shares("tag", counts.by_tag(result)),

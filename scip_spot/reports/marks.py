@@ -1,7 +1,7 @@
 """Matches as PDF annotations."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pymupdf
@@ -12,6 +12,7 @@ from scip_spot.reports.count_groups import COUNT_KEYS, group
 from scip_spot.reports.earlier_marks import not_yet_marked, remove_untouched
 from scip_spot.reports.layers import Layers
 from scip_spot.reports.mark import AUTHOR, PRINT_FLAG, Mark, in_pdf_space, lay_out
+from scip_spot.reports.page_notes import renew_note
 from scip_spot.reports.pdf_objects import add_object, items, numbers, reference, set_annotations, text
 
 _TINT_OPACITY = 0.15
@@ -25,6 +26,7 @@ class Marking:
     pages: dict[int, list[Match]]
     region: Box | None
     count_groups: bool
+    notes: Mapping[int, Sequence[str]]
 
 
 def add_marks(
@@ -60,6 +62,8 @@ def add_marks(
             group(document, members)
         if added or len(kept) < len(before):
             set_annotations(document, page.xref, kept + added)
+    for number, sentences in marking.notes.items():
+        renew_note(document, number, sentences, marking.symbols)
     return layers.colours
 
 

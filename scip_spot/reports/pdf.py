@@ -1,11 +1,12 @@
 """The annotated PDF. PyMuPDF is imported only when one is asked for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from scip_spot.drawings.provenance import Provenance
 from scip_spot.drawings.reader import open_drawing
+from scip_spot.drawings.seal import seal
 from scip_spot.records import Box, Match, Result, Source
-from scip_spot.reports.atomic import Staging, check_outputs, writing
 
 
 def check_markable(source: Source, password: str | None = None, summary: bool = False) -> None:
@@ -27,12 +28,14 @@ def write_pdf(
     region: Box | None = None,
     count_groups: bool = False,
     summary: Result | None = None,
+    notes: Mapping[int, Sequence[str]] | None = None,
+    provenance: Provenance = frozenset(),
 ) -> None:
-    """Write a copy of the drawing with one annotation a match, whole or not at all.
+    """Write a copy of the drawing with one annotation a match to `out`, a staged path.
 
     `matches` and `summary` are this drawing's only. A symbol's place in `symbols` sets its colour, so give every
     drawing of a set the same list. Our earlier marks of `symbols` are replaced on the pages that have a match or
-    were `searched`, within `region`.
+    were `searched`, within `region`. `notes` say, by page, what the marks leave out.
     """
     from scip_spot.reports.marks import Marking
     from scip_spot.reports.pdf_copy import write_marked_copy
@@ -41,8 +44,8 @@ def write_pdf(
     pages: dict[int, list[Match]] = {number: [] for number in searched}
     for match in matches:
         pages.setdefault(match.page, []).append(match)
-    marking = Marking(list(symbols), pages, region, count_groups)
-    check_outputs([out], [source])
-    with open_drawing(source, password) as drawing, Staging() as staging, writing(out.name):
+    marking = Marking(list(symbols), pages, region, count_groups, notes or {})
+    with open_drawing(source, password) as drawing:
         check_permission(drawing, password, summary is not None)
-        write_marked_copy(drawing, marking, summary, staging.stage(out), password)
+        write_marked_copy(drawing, marking, summary, out, password)
+    seal(out, provenance)

@@ -10,7 +10,7 @@ from scip_spot.drawings.formats import format_of
 from scip_spot.drawings.image import RasterDrawing
 from scip_spot.drawings.mupdf_state import quiet
 from scip_spot.drawings.pdf import MUPDF_ERRORS, open_pdf, open_svg
-from scip_spot.drawings.seal import CATALOG_KEY, seal
+from scip_spot.drawings.seal import CATALOG_KEY
 from scip_spot.records import Result
 from scip_spot.reports.atomic import unwritable
 from scip_spot.reports.image_pages import write_image_pages
@@ -22,7 +22,7 @@ from scip_spot.reports.summary import add_summary
 def write_marked_copy(
     drawing: Drawing, marking: Marking, summary: Result | None, out: Path, password: str | None
 ) -> None:
-    """Write the sealed copy to `out`, in a folder that is ours to use for scratch files."""
+    """Write the copy to `out`, in a folder that is ours to use for scratch files."""
     copy, rewritten = out.with_name(".copy"), out.with_name(".rewritten")
     try:
         with quiet():
@@ -41,8 +41,8 @@ def write_marked_copy(
                 document.save(saved, incremental=appended, encryption=mupdf.PDF_ENCRYPT_KEEP)
     except MUPDF_ERRORS as error:
         raise unwritable(out.name, error) from error
-    seal(saved)
     saved.replace(out)
+    copy.unlink(missing_ok=True)
 
 
 def _copy(drawing: Drawing, copy: Path) -> None:

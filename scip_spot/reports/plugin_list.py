@@ -1,12 +1,13 @@
 """Listing the plugins."""
 
+import os
 from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from scip_spot.host.loading import HOOKS, Plugin
 from scip_spot.host.registry import Registry, load_registry
+from scip_spot.reports.atomic import Staging, writing
 from scip_spot.reports.json import FORMAT, write_json
 
 
@@ -15,7 +16,8 @@ def plugins(*, json: str | PathLike[str] | None = None, plugin_files: Sequence[s
     registry = load_registry(plugin_files)
     if json is not None:
         kinds = {kind: [_entry(plugin) for plugin in registry.of_kind(kind)] for kind in HOOKS}
-        write_json({"format": FORMAT, **kinds, "broken": [vars(broken) for broken in registry.broken]}, Path(json))
+        with Staging() as staging, writing(os.fspath(json)):
+            write_json({"format": FORMAT, **kinds, "broken": list(map(vars, registry.broken))}, staging.stage(json))
     return registry
 
 

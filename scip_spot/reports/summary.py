@@ -9,19 +9,19 @@ from pathlib import Path
 import pymupdf
 from pymupdf import mupdf
 
+from scip_spot.drawings.seal import SUMMARY_KEY
 from scip_spot.records import Result, SymbolResult
 from scip_spot.reports.colours import Colour
 from scip_spot.reports.mark import AUTHOR, PRINT_FLAG, id_prefix
+from scip_spot.reports.omissions import omissions
 from scip_spot.reports.pdf_objects import add_object, items, numbers, reference, set_annotations, text, text_at
 from scip_spot.reports.thumbnails import SIDE_PX, thumbnail
 from scip_spot.reports.wording import writable
 
-# On a summary page: the symbols of its whole summary.
-_KEY = "ScipSpotSummary"
 _PICTURE_SUBJECT = "Summary picture"
 _LOCKED_FLAG = 128
 _WIDTH, _HEIGHT = 595, 842
-_LEFT, _RIGHT, _TOP, _ROW = 48, 547, 140, 44
+_LEFT, _RIGHT, _TOP, _ROW = 48, 547, 170, 42
 _ROWS = 15
 _NAME, _COUNT, _DOUBTFUL = (135, 385), (390, 460), (465, _RIGHT)
 
@@ -42,7 +42,7 @@ def add_summary(document: pymupdf.Document, result: Result, colours: dict[str, C
             document.insert_pdf(packed)
     for index, symbols in enumerate(parts, first):
         xref = document.page_xref(index)
-        document.xref_set_key(xref, _KEY, text(" ".join(prefixes)))
+        document.xref_set_key(xref, SUMMARY_KEY, text(" ".join(prefixes)))
         document.xref_set_key(xref, "CropBox", f"[0 0 {_WIDTH} {_HEIGHT}]")  # It would inherit the drawing's.
         document.xref_set_key(xref, "Rotate", "0")
         set_annotations(document, xref, [_picture(document, symbol, row) for row, symbol in enumerate(symbols)])
@@ -50,7 +50,7 @@ def add_summary(document: pymupdf.Document, result: Result, colours: dict[str, C
 
 def _is_replaced(page: mupdf.PdfObj, prefixes: Sequence[str]) -> bool:
     """A summary stays if it lists another symbol, or someone has commented on it."""
-    listed = set(text_at(page, _KEY).split())
+    listed = set(text_at(page, SUMMARY_KEY).split())
     is_bare = all(text_at(each, "Subj") == _PICTURE_SUBJECT for each in items(page, "Annots"))
     return bool(listed) and listed <= set(prefixes) and is_bare
 
@@ -58,17 +58,16 @@ def _is_replaced(page: mupdf.PdfObj, prefixes: Sequence[str]) -> bool:
 def _table(page: pymupdf.Page, result: Result, symbols: Sequence[SymbolResult], colours: dict[str, Colour]) -> None:
     searched = sum(each.searched for each in result.pages)
     about = f"{Path(result.pages[0].file).name}. Pages searched: {searched}."
-    if failed := [str(each.page) for each in result.pages if not each.searched]:
-        about += f" Not searched, or only in part: page {', '.join(failed)}."
     _write(page, (_LEFT, _RIGHT), 44, "Symbol counts", "font-size:20px;font-weight:bold")
-    _write(page, (_LEFT, _RIGHT), 74, f"{about} Counted by {AUTHOR} on {date.today()}.", "color:#444", 38)
+    _write(page, (_LEFT, _RIGHT), 74, f"{about} Counted by {AUTHOR} on {date.today()}.", "color:#444", 16)
+    _write(page, (_LEFT, _RIGHT), 90, " ".join(omissions(result)), "color:#b00000;font-weight:bold", 56)
     for span, title, side in ((_NAME, "Symbol", "left"), (_COUNT, "Count", "right"), (_DOUBTFUL, "Doubtful", "right")):
         _write(page, span, _TOP - 22, title, f"font-weight:bold;text-align:{side}")
     page.draw_line((_LEFT, _TOP), (_RIGHT, _TOP), width=0.8)
     counts, doubtful = result.counts(), result.counts("doubtful")
     for row, symbol in enumerate(symbols):
         top = _TOP + row * _ROW
-        page.draw_rect((102, top + 13, 120, top + 31), color=None, fill=colours[symbol.name])
+        page.draw_rect((102, top + 12, 120, top + 30), color=None, fill=colours[symbol.name])
         _write(page, _NAME, top + 14, symbol.name, "")
         _write(page, _COUNT, top + 14, f"{counts[symbol.name]:,}", "text-align:right;font-weight:bold")
         _write(page, _DOUBTFUL, top + 14, f"{doubtful[symbol.name]:,}", "text-align:right")
@@ -87,7 +86,7 @@ def _picture(document: pymupdf.Document, symbol: SymbolResult, row: int) -> mupd
     image = add_object(document, f"<</Subtype/Image{keys}>>", zlib.compress(thumbnail(symbol).tobytes()))
     form = f"<</Type/XObject/Subtype/Form/BBox[0 0 1 1]/Resources<</XObject<</Picture {image} 0 R>>>>>>"
     appearance = add_object(document, form, b"/Picture Do")
-    top = _HEIGHT - _TOP - row * _ROW - 3
+    top = _HEIGHT - _TOP - row * _ROW - 2
     source = (
         f"<</Type/Annot/Subtype/Stamp/F {PRINT_FLAG | _LOCKED_FLAG}/T({AUTHOR})/Subj({_PICTURE_SUBJECT})"
         f"/Rect[{numbers((_LEFT, top - 38, _LEFT + 38, top))}]/AP<</N {appearance} 0 R>>>>"

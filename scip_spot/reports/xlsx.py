@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
@@ -11,6 +11,7 @@ from xlsxwriter.worksheet import Worksheet
 from scip_spot.errors import OutputError
 from scip_spot.records import Match, PageResult, Result
 from scip_spot.reports.file_seal import SEAL_BYTES, sealed
+from scip_spot.reports.omissions import omissions
 from scip_spot.reports.rows import COLUMNS, Cell, row
 from scip_spot.reports.thumbnails import SIDE_PX, thumbnail
 from scip_spot.reports.wording import NO_ZONE, no_group, writable
@@ -21,17 +22,31 @@ _MARGIN_PX = 4
 
 
 def to_xlsx(result: Result) -> bytes:
-    """Totals by symbol and page, then the counted matches, then the doubtful ones, then any zones and tags."""
+    """Totals by symbol and page, then the counted matches, then the doubtful ones, then zones, tags and omissions."""
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:
         heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "valign": "top"})
-        _totals(book.add_worksheet("Totals"), result, heading, book.add_format({"valign": "vcenter"}))
+        _totals(totals := book.add_worksheet("Totals"), result, heading, book.add_format({"valign": "vcenter"}))
         for title, status in (("Matches", "match"), ("Doubtful", "doubtful")):
             _matches(book.add_worksheet(title), [m for m in result.matches if m.status == status], heading)
         for title, rows in _takeoff(result):
             _table(book.add_worksheet(title), rows, heading)
+        add_omissions(book, totals, len(result.symbols) + 2, omissions(result))
     # The seal is the ZIP comment, whose length is the archive's last field.
     return sealed(buffer.getvalue()[:-2] + SEAL_BYTES.to_bytes(2, "little"))
+
+
+def add_omissions(book: Workbook, totals: Worksheet, number: int, sentences: Sequence[str]) -> None:
+    """Give them a sheet, and show them at that row of the totals in a box, which adds no row to the table."""
+    if not sentences:
+        return
+    sheet = book.add_worksheet("Left out")
+    sheet.set_column(0, 0, 120, book.add_format({"text_wrap": True}))
+    for row_number, sentence in enumerate(sentences):
+        write_row(sheet, row_number, [sentence])
+    lines = sum(len(sentence) // 70 + 1 for sentence in sentences)
+    look = {"font": {"bold": True, "color": "#B00000"}, "line": {"color": "#B00000"}}
+    totals.insert_textbox(number, 0, "\n".join(sentences), {"width": 560, "height": 20 * lines + 16, **look})
 
 
 def _totals(sheet: Worksheet, result: Result, heading: Format, body: Format) -> None:

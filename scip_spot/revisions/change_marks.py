@@ -11,12 +11,13 @@ import pymupdf
 from numpy.typing import ArrayLike, NDArray
 from pymupdf import mupdf
 
+from scip_spot.drawings.inputs import Input
 from scip_spot.drawings.mupdf_state import quiet
 from scip_spot.drawings.pdf import MUPDF_ERRORS, open_pdf
-from scip_spot.drawings.reader import open_drawing
+from scip_spot.drawings.provenance import Provenance
 from scip_spot.drawings.seal import seal
-from scip_spot.records import Match, Point, Source, Status
-from scip_spot.reports.atomic import unwritable, writing
+from scip_spot.records import Match, Point, Status
+from scip_spot.reports.atomic import unwritable
 from scip_spot.reports.colours import colour_of
 from scip_spot.reports.earlier_marks import not_yet_marked
 from scip_spot.reports.layers import Layers
@@ -37,8 +38,9 @@ _ARROW, _OLD_PLACE = "Arrow of a move", "Place before a move"
 _MARGIN = 1.25  # the outline stands clear of the symbol's own lines
 
 
-def write_changes(source: Source, file: str, comparison: Comparison, out: Path, password: str | None) -> None:
-    """Write the marked copy of the new drawing called `file` to `out`, a staged path."""
+def write_changes(drawing: Input, comparison: Comparison, provenance: Provenance, out: Path) -> None:
+    """Write the marked copy of a new drawing to `out`, a staged path."""
+    source, file, password = drawing.source, drawing.file, drawing.password
     pairs = {pair.new.page: pair for pair in comparison.sheets if pair.new and pair.new.file == file}
     changes = defaultdict(list)
     for change in comparison.changes:
@@ -46,10 +48,10 @@ def write_changes(source: Source, file: str, comparison: Comparison, out: Path, 
     # This makes the copy and its layers, and takes out the marks of an earlier comparison.
     write_pdf(source, [], _LAYERS, out, password, searched=pairs)
     try:
-        with quiet(), open_drawing(source, password) as drawing, open_pdf(str(out), password) as document:
+        with quiet(), drawing.open() as opened, open_pdf(str(out), password) as document:
             layers = None if is_signed(document) else Layers(document, _LAYERS)
             for number, pair in pairs.items():
-                page, size = document[number - 1], drawing.page_size(number)
+                page, size = document[number - 1], opened.page_size(number)
                 marks = [mark for change in changes[file, number] for mark in _marks(page, size, change)]
                 if pair.outcome != "compared":
                     frame = np.array([(0.01, 0.01), (0.99, 0.01), (0.99, 0.99), (0.01, 0.99)]) * size
@@ -61,8 +63,7 @@ def write_changes(source: Source, file: str, comparison: Comparison, out: Path, 
             document.save(out, incremental=True, encryption=mupdf.PDF_ENCRYPT_KEEP)
     except MUPDF_ERRORS as error:
         raise unwritable(out.name, error) from error
-    with writing(out.name):
-        seal(out)
+    seal(out, provenance)
 
 
 def _marks(page: pymupdf.Page, size: tuple[float, float], change: Change) -> Iterator[Mark]:

@@ -1,21 +1,13 @@
-"""The second half of a comparison: from paired sheets and their matches to changes, quantities and files."""
+"""The second half of a comparison: from paired sheets and their matches to changes and quantities."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
-from scip_spot.drawings.inputs import Input, Opener
 from scip_spot.drawings.memory import within_memory
-from scip_spot.errors import DrawingError, UsageError
+from scip_spot.errors import DrawingError
 from scip_spot.progress import Progress
-from scip_spot.records import Advice, Result, Source
-from scip_spot.reports.atomic import Staging, check_outputs
-from scip_spot.reports.output import Output
-from scip_spot.reports.outputs import name_outputs
-from scip_spot.reports.pdf import check_markable
-from scip_spot.revisions.change_marks import write_changes
-from scip_spot.revisions.change_tables import changes_to_csv, changes_to_xlsx, write_comparison
+from scip_spot.records import Advice, Result
 from scip_spot.revisions.changes import as_change
 from scip_spot.revisions.inks import Inks
 from scip_spot.revisions.pairing import Pairing
@@ -78,47 +70,3 @@ def find_differences(
     pairs.sort(key=lambda pair: order.get(pair.new, len(order)))
     advice += dict.fromkeys(each for result in results for each in result.advice)
     return Comparison(tuple(pairs), tuple(changes), tally.quantities(pictures), tuple(advice))
-
-
-@dataclass(frozen=True)
-class ComparisonFiles:
-    """An `Output` with a PDF named for each new drawing."""
-
-    output: Output
-    pdfs: dict[Input, Path]
-
-    @property
-    def paths(self) -> list[Path]:
-        tables = (self.output.json, self.output.csv, self.output.xlsx)
-        return [*self.pdfs.values(), *(Path(out) for out in tables if out is not None)]
-
-    def write(self, comparison: Comparison, notice: Callable[[str], None]) -> None:
-        output = self.output
-        with Staging(output.force) as staging:
-            for holder, path in self.pdfs.items():
-                write_changes(holder.source, holder.file, comparison, staging.stage(path), holder.password)
-            if output.json is not None:
-                write_comparison(comparison, staging.stage(output.json))
-            if output.csv is not None:
-                staging.write(output.csv, changes_to_csv(comparison))
-            if output.xlsx is not None:
-                staging.write(output.xlsx, changes_to_xlsx(comparison))
-        for path in self.paths:
-            notice(f"Wrote {path}")
-
-
-def plan_files(
-    output: Output, given: Sequence[Source], new: Revision, opener: Opener, inputs: Iterable[Source]
-) -> ComparisonFiles:
-    """Name the outputs, and refuse now what could not be written. `given` is the new revision as it was named."""
-    if output.xfdf is not None or output.explain is not None or output.summary or output.marks != "single":
-        raise UsageError("a comparison is written as PDF, JSON, CSV or XLSX; leave out the other kinds of output")
-    pdfs = {}
-    if output.pdf is not None:
-        holders = [opener.for_marking(holder) for holder in new.holders.values()]
-        pdfs = name_outputs(output.pdf, ".pdf", given, holders, "compared")
-    files = ComparisonFiles(output, pdfs)
-    check_outputs(files.paths, inputs, output.force)
-    for holder in pdfs:
-        check_markable(holder.source, holder.password)
-    return files

@@ -1,13 +1,13 @@
 """The two sides of a comparison: opened, sketched and paired."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from scip_spot import paths
 from scip_spot.drawings.inputs import Input, Opener, list_sources, unreadable
 from scip_spot.drawings.memory import within_memory
 from scip_spot.errors import DrawingError, UsageError
@@ -54,8 +54,8 @@ def _open(sources: Sequence[tuple[Source, str]], opener: Opener) -> Revision:
     if not inputs:
         raise unreadable(unopened)
     holders = {holder.file: holder for holder in inputs}
-    counts = {name: holders[name].page_count if name in holders else 1 for _, name in sources}
-    sheets = [SheetName(name, number) for name, count in counts.items() for number in range(1, count + 1)]
+    numbers = {name: holders[name].sheets if name in holders else [1] for _, name in sources}
+    sheets = [SheetName(name, number) for name, own in numbers.items() for number in own]
     failures = {SheetName(page.file, 1): page.reason or "" for page in unopened}
     return Revision([source for source, _ in sources], holders, sheets, failures)
 
@@ -66,11 +66,26 @@ def pair_revisions(old: Revision, new: Revision, progress: Callable[[Progress], 
     return pair_sheets(before, after, lambda sketch: progress(Progress("Pairing sheets", places[sketch], len(after))))
 
 
+def keep_pages(old: Revision, new: Revision, pairing: Pairing, pages: Collection[int]) -> Pairing:
+    """Narrow all three to those new pages and their partners, and to the old pages of those numbers that have none.
+
+    Sheets are paired first, or a chosen one might take another's partner.
+    """
+    partners = {each.old.name: each.new.name for each in pairing.overlays}
+    partners |= {before.name: after.name for before, after in pairing.unaligned}
+    old.sheets = [name for name in old.sheets if partners.get(name, name).page in pages]
+    new.sheets = [name for name in new.sheets if name.page in pages]
+    overlays = [each for each in pairing.overlays if each.new.name.page in pages]
+    return replace(
+        pairing, overlays=overlays, unaligned=[two for two in pairing.unaligned if two[1].name.page in pages]
+    )
+
+
 def _sketch(revision: Revision, progress: Callable[[Progress], None]) -> list[Sketch]:
     sketches: list[Sketch] = []
     for file, holder in revision.holders.items():
         with holder.open() as drawing:
-            for name in (SheetName(file, number) for number in range(1, holder.page_count + 1)):
+            for name in (SheetName(file, number) for number in holder.sheets):
                 progress(Progress(f"Reading {Path(file).name} page {name.page}", len(sketches), len(revision.sheets)))
                 try:
                     with within_memory(*name):
@@ -86,7 +101,4 @@ def identity(source: Source) -> object:
     """Equal for two names of one file."""
     if isinstance(source, np.ndarray):
         return id(source)
-    with suppress(OSError):
-        if (status := os.stat(source)).st_ino:
-            return status.st_dev, status.st_ino
-    return os.path.realpath(source)
+    return paths.identity(source)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
 from os import PathLike
 
 from scip_spot.drawings.inputs import Input, list_sources, unreadable
@@ -46,9 +45,12 @@ def open_batch(request: Request) -> Batch:
         inputs, unopened = opener.probe_batch(sources)
     else:
         indexed = store.drawings(request.password, request.notice)
-        sources = [(file, file) for file, _ in indexed]
+        sources = [(each.file, each.file) for each in indexed]
         if output.pdf is None and output.xfdf is None and not request.scope.opens_drawings:
-            inputs, unopened = [Input(file, file, count, request.password) for file, count in indexed], []
+            inputs, unopened = (
+                [Input(file, file, count, request.password, protected=locked) for file, count, locked in indexed],
+                [],
+            )
         else:
             inputs, unopened = opener.probe_batch(sources)
     if not inputs:
@@ -80,16 +82,15 @@ def search_batch(request: Request, examples: list[Example], look_alikes: list[Ex
         raise UsageError("there is no drawing to search; give a file, a folder, an array or a store")
     check_examples(examples, unwanted)
     batch = open_batch(request)
-    pictures = [example.source for example in examples + unwanted]
     chosen, holders = request.choose(batch.inputs), holders_of(examples + unwanted, batch.inputs, request.opener)
     request.opener.check_layers(batch.inputs + holders)
-    read_too = pictures + [page.file for page in batch.unopened]
-    outputs = request.plan(batch.given, chosen, [example.name for example in examples], read_too)
+    names, unopened = [example.name for example in examples], [page.file for page in batch.unopened]
+    outputs = request.plan(batch.given, chosen, names, unopened, holders)
 
-    with announcing_compilation(request.notice), outputs.staging() as staging:
+    with announcing_compilation(request.notice), outputs.delivery:
         search = Search(request.pipeline, request.settings, chosen, batch.store, request.jobs)
         search.prepare(examples + unwanted, holders, request.progress)
-        explain = None if request.output.explain is None else partial(outputs.write_explanation, staging=staging)
+        explain = None if request.output.explain is None else outputs.write_explanation
         with closing(search.run(request.progress, request.scheduler, explain)) as pending:
             pages = [request.scope.keep(page) for page in pending]
         if not (searched := [page for page in pages if page.was_tried]):
@@ -102,6 +103,6 @@ def search_batch(request: Request, examples: list[Example], look_alikes: list[Ex
         advice = *result.advice, *legend_advice(searched, result.zones), *markup_advice(searched)
         result = replace(result, advice=advice)
         request.progress(Progress("Finishing", len(pages), len(pages)))
-        written = outputs.write(result, staging)
-    outputs.announce(written, request.notice)
+        outputs.write(result)
+    outputs.report(result, request.notice)
     return result

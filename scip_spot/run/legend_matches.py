@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from scip_spot.drawings.page import Page
-from scip_spot.records import Advice, Box, Match, PageResult, Zone
-from scip_spot.run.scope import LEGEND
+from scip_spot.records import LEGEND, Advice, Box, Match, PageResult, Zone
 from scip_spot.spotting.explain.advice import PAGES_NAMED
 from scip_spot.spotting.prepare.exemplars import Symbol, home_among
 from scip_spot.symbols.legends.parts import Rect, around

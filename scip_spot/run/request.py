@@ -50,6 +50,9 @@ class Request:
     def choose(self, inputs: Sequence[Input]) -> dict[Input, list[int]]:
         """The pages to count in each drawing."""
         chosen = choose_pages(self.pages, inputs)
+        for holder in inputs:
+            for number in holder.summary_pages:
+                self.notice(f"Skipped {holder.file} page {number}: it is a summary that scip-spot added")
         if self.scheduler is not None:
             from scip_spot.run.parallel.cluster import check_scheduler
 
@@ -58,6 +61,13 @@ class Request:
         return chosen
 
     def plan(
-        self, given: Sequence[Source], chosen: dict[Input, list[int]], names: Sequence[str], read_too: Iterable[Source]
+        self,
+        given: Sequence[Source],
+        chosen: dict[Input, list[int]],
+        names: Sequence[str],
+        read_too: Iterable[Source],
+        pictured: Sequence[Input] = (),
     ) -> Outputs:
-        return plan_outputs(self.output, given, chosen, names, read_too, self.scope.region)
+        return plan_outputs(
+            self.output, given, chosen, names, read_too, self.scope.region, self.scope.narrowed_by, pictured
+        )

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from scip_spot.drawings.inputs import Input, check_box, is_same
 from scip_spot.errors import UsageError
-from scip_spot.records import Box, PageResult, Result, Zone
+from scip_spot.records import LEGEND, Box, PageResult, Result, Zone
 from scip_spot.symbols.legends.records import Legend
 from scip_spot.takeoff.markup_zones import zones_in
 from scip_spot.takeoff.patterns import filter_page, first_fit, read_patterns
@@ -18,7 +18,7 @@ from scip_spot.takeoff.zones import all_but, check_zone, corners, zone_page
 
 Chosen = dict[Input, list[int]]
 
-LEGEND, OUTSIDE = "the legend", "outside the region"
+OUTSIDE = "outside the region"
 
 
 class Scope:
@@ -37,6 +37,7 @@ class Scope:
         self.region, self.legends, self._given, self._markup_zones = region, list(legends), list(zones), markup_zones
         self._exclude, self._tags, self._splits = read_patterns(exclude), read_patterns(tags), read_patterns(split)
         self._zones: dict[str | None, list[Zone]] = defaultdict(list)
+        self._unchosen: tuple[tuple[str, int], ...] = ()
         if region is not None:
             check_box(region, "the region")
         for zone in self._given:
@@ -47,8 +48,14 @@ class Scope:
         """Whether a store alone is not enough."""
         return self.region is not None or self._markup_zones or bool(self._exclude)
 
+    @property
+    def narrowed_by(self) -> object:
+        """What makes two searches of the same pages for the same symbols give different marks."""
+        return sorted(self._tags), sorted(self._exclude), [zone.name for zone in self._given if zone.excluded]
+
     def settle(self, chosen: Chosen, notice: Callable[[str], None]) -> None:
         """Gather the zones of these pages, and refuse what would quietly change nothing."""
+        self._unchosen = tuple((each.file, number) for each in chosen for number in each.unchosen(chosen[each]))
         zones = [_on_drawing(zone, chosen) for zone in self._given]
         if self._markup_zones or self._exclude:
             say = notice if self._markup_zones else lambda _: None
@@ -73,8 +80,8 @@ class Scope:
     def finish(self, result: Result) -> Result:
         """The result filtered by tag. This comes after advice, which is about the search and not the filter."""
         pages = tuple(filter_page(page, self._tags) for page in result.pages)
-        zones = (zone for own in self._zones.values() for zone in own)
-        return replace(result, pages=pages, zones=(*result.zones, *zones), splits=self._splits)
+        zones = *result.zones, *(zone for own in self._zones.values() for zone in own)
+        return replace(result, pages=pages, zones=zones, splits=self._splits, tags=self._tags, unchosen=self._unchosen)
 
     def _is_named(self, zone: Zone) -> bool:
         return first_fit(zone.name, self._exclude) is not None

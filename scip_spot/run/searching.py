@@ -16,12 +16,11 @@ from scip_spot.errors import DrawingError
 from scip_spot.host.protocols import Pipeline
 from scip_spot.host.registry import build_pipeline
 from scip_spot.progress import Progress
-from scip_spot.records import Example, PageResult, Zone
+from scip_spot.records import LEGEND, Example, PageResult, Zone
 from scip_spot.run.legend_matches import without_legends
 from scip_spot.run.pages import Pages, Place
 from scip_spot.run.parallel.jobs import share_jobs
 from scip_spot.run.parallel.workers import run_tasks
-from scip_spot.run.scope import LEGEND
 from scip_spot.settings import Settings
 from scip_spot.spotting.explain.stages import Stages
 from scip_spot.spotting.prepare.exemplars import Symbol

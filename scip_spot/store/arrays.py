@@ -58,18 +58,16 @@ def pack_page(page: Page, levels: Mapping[int, Level]) -> PackedPage:
 
 
 def unpack_page(data: bytes, file: str, number: int, original: Callable[[], Page] | None) -> Page:
-    """`original` reads the page from its drawing, where that opens. It is called only for what the store lacks."""
+    """`original` reads the page from its drawing, where that opens. It is called only to draw the page finer."""
     arrays = unpack(data)
     ink = _from_runs(arrays["inked"], arrays["runs"], *arrays["shape"].tolist())
     texts = tuple(Text(words, tuple(box), tuple(along)) for words, box, along in json.loads(arrays["texts"].tobytes()))
     page = Page(
         file, number, ink, tuple(arrays["px_per_unit"].tolist()), next(iter(arrays["dpi"].tolist()), None), texts
     )
-    if "markups" in arrays:  # They are optional in the format.
-        page = replace(page, markups=tuple(arrays["markups"].tolist()))
-    if "hues" not in arrays:  # So are these.
-        read = original() if original else page
-        return replace(page, hues=read.hues, magnifier=read.magnifier, markups=read.markups)
+    if "markups" not in arrays:  # What follows is optional in the format.
+        return page
+    page = replace(page, markups=tuple(arrays["markups"].tolist()))
     hues = _from_runs(arrays["coloured"], arrays["hues"], *ink.shape) if len(arrays["hues"]) else None
     most_zoom = float(arrays["most_zoom"])
     return replace(page, hues=hues, magnifier=_LateMagnifier(most_zoom, original) if original and most_zoom else None)

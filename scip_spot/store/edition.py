@@ -12,7 +12,7 @@ from scip_spot.spotting.describe import vocabulary
 from scip_spot.store.arrays import UNPACK_ERRORS, pack, unpack
 from scip_spot.store.database import StoreError, damaged
 
-READING_REVISION = 2  # raise it when a drawing would give other ink or text
+READING_REVISION = 3  # raise it when a drawing would give other ink or text
 REVISION = f"{READING_REVISION}.{vocabulary.REVISION}"
 
 
@@ -32,8 +32,14 @@ class Edition:
             digest.update(f"{name} {array.dtype} {array.shape}".encode() + array.tobytes())
         return digest.hexdigest()
 
+    @property
+    def has_current_words(self) -> bool:
+        """Whether its model still means what it did. A change to how pages are read does not touch it."""
+        return self.revision.partition(".")[2] == str(vocabulary.REVISION)
+
     def suits(self, pipeline: Pipeline) -> bool:
-        return (self.revision, self.plugins) == (REVISION, spell_out(pipeline))
+        """Whether its model is one for this pipeline."""
+        return self.has_current_words and self.plugins == spell_out(pipeline)
 
 
 def spell_out(pipeline: Pipeline) -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from scip_spot.drawings.content import Content
 
+OR_PRUNE = "remove it from the store with `scip-spot index --prune`"
+
 
 @dataclass(frozen=True)
 class Entry:

@@ -1,4 +1,4 @@
-"""Reading a store. A page that it lacks, or whose drawing has changed, is read from the drawing itself."""
+"""Reading a store. A page that it lacks, or that would now be read otherwise, is read from the drawing itself."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping
@@ -14,11 +14,12 @@ from scip_spot.drawings.page import Page
 from scip_spot.drawings.reader import open_drawing
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.protocols import Model, Pipeline
+from scip_spot.paths import identity, openable
 from scip_spot.spotting.describe.levels import Level
 from scip_spot.store.arrays import UNPACK_ERRORS, unpack_level, unpack_page
 from scip_spot.store.database import StoreError, damaged, no_store, transaction
 from scip_spot.store.edition import REVISION, check_current, read_edition
-from scip_spot.store.entries import Entry, list_entries, missing_pages
+from scip_spot.store.entries import OR_PRUNE, Entry, list_entries, missing_pages
 
 
 class Indexed(NamedTuple):
@@ -26,6 +27,7 @@ class Indexed(NamedTuple):
 
     file: str
     page_count: int
+    protected: bool
 
 
 class Store:
@@ -40,51 +42,69 @@ class Store:
         self._edition = edition
 
     @property
-    def model(self) -> Model:
-        """The vocabulary that the pages were described with."""
-        return self._edition.model
+    def model(self) -> Model | None:
+        """The vocabulary that the pages were described with, if it can still be used."""
+        return self._edition.model if self._edition.has_current_words else None
+
+    @property
+    def _is_outdated(self) -> bool:
+        return self._edition.revision != REVISION
 
     def check(self, pipeline: Pipeline) -> None:
         """Refuse plugins or options other than those that the store was made with."""
-        if self._edition.revision != REVISION:
-            raise StoreError(f"{self.path}: the store was made by another version of scip-spot; index again")
-        if not self._edition.suits(pipeline):
+        if self._edition.has_current_words and not self._edition.suits(pipeline):
             raise UsageError(
                 f"{self.path}: the store was made with other plugins or options ({self._edition.plugins}); "
                 "give the same ones, or index again with these"
             )
 
     def drawings(self, password: str | None, notice: Callable[[str], None]) -> list[Indexed]:
-        """Every drawing of the set. `notice` hears of each that the store cannot answer for.
+        """Every drawing of the set, each once. `notice` hears of each that the store cannot answer for.
 
         One that cannot be read is listed too, so that `read` reports it and no count leaves it out unnoticed.
         """
         with transaction(self.path) as database:
-            entries = [(entry, bool(missing_pages(database, entry))) for entry in list_entries(database)]
-        if not entries:
+            every = [(entry, bool(missing_pages(database, entry))) for entry in list_entries(database)]
+        if not every:
             raise StoreError(f"{self.path}: the store holds no drawing; index some")
-        return [Indexed(entry.name, _count_pages(entry, lacking, password, notice)) for entry, lacking in entries]
+        if self._is_outdated:
+            notice(
+                f"{self.path} was made by another version of scip-spot, so its drawings are searched directly; "
+                "`scip-spot index` brings it up to date"
+            )
+        # Only now is it known which names are one file: a link may have been pointed elsewhere since it was indexed.
+        firsts: dict[object, tuple[Entry, bool]] = {}
+        for entry, lacking in every:
+            firsts.setdefault(identity(openable(entry.path)), (entry, lacking))
+        entries = firsts.values()
+        return [
+            Indexed(entry.name, _count_pages(entry, lacking, password, notice), entry.protected)
+            for entry, lacking in entries
+        ]
 
     def read(self, file: str, number: int, password: str | None = None) -> tuple[Page, Mapping[int, Level]]:
         """A page and its stored levels. There are none where the page had to be read from the drawing."""
         with transaction(self.path) as database:
             entries = list_entries(database, file)
         # Outside any transaction, since hashing a large file would hold up a writer.
-        place = content_of(file, entries[0].content if entries else None).digest, number
+        place = content_of(file, entries[0].content if entries else None, OR_PRUNE).digest, number
+        original = partial(_original, file, number, password)
+        # A protected drawing may be searched by its stored copy alone, even an outdated one.
+        is_locked = any(entry.protected for entry in entries) and not _unlocks(file, password)
         with within_memory(file, number):
+            if self._is_outdated and not is_locked:
+                return original(), {}
             with transaction(self.path) as database:
                 check_current(database, self.path, self._edition.key)
                 row = database.execute("SELECT arrays FROM pages WHERE digest = ? AND number = ?", place).fetchone()
                 levels = dict(
                     database.execute("SELECT level, arrays FROM levels WHERE digest = ? AND number = ?", place)
                 )
-            original = partial(_original, file, number, password)
             if row is None:
                 return original(), {}
-            # A protected drawing may be searched by its stored copy alone.
-            is_locked = any(entry.protected for entry in entries) and not _unlocks(file, password)
             try:
-                return unpack_page(row[0], file, number, None if is_locked else original), _Levels(self.path, levels)
+                page = unpack_page(row[0], file, number, None if is_locked else original)
+                return page, _Levels(self.path, levels if self._edition.has_current_words else {})
             except UNPACK_ERRORS as error:
                 raise damaged(self.path, error) from error
 

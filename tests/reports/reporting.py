@@ -35,14 +35,19 @@ def found(file, *places, symbols=("door", "valve"), pages=(1, 2)):
 
 def plan(result, password=None, region=None, **output):
     files = list(dict.fromkeys(page.file for page in result.pages))
-    inputs, _ = Opener(password, None, ()).probe_batch([(file, file) for file in files])
-    return plan_outputs(Output(**output), files, {each: [1] for each in inputs}, list(result.counts()), region=region)
+    opener = Opener(password, None, ())
+    inputs = list(map(opener.for_marking, opener.probe_batch([(file, file) for file in files])[0]))
+    return plan_outputs(
+        Output(**output), files, {each: each.sheets for each in inputs}, list(result.counts()), region=region
+    )
 
 
-def write(result, password=None, region=None, **output):
+def write(result, password=None, region=None, notice=print, **output):
     outputs = plan(result, password, region, **output)
-    with outputs.staging() as staging:
-        return outputs.write(result, staging)
+    with outputs.delivery:
+        outputs.write(result)
+    outputs.report(result, notice)
+    return list(outputs.delivery.written.values())
 
 
 def listed(path):

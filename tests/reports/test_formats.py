@@ -153,7 +153,7 @@ def test_running_out_of_room_keeps_the_earlier_output(kind):
     )
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
     done = subprocess.run([sys.executable, "-B", "-c", code], capture_output=True, text=True, env=environment)
-    assert f"OutputError: {EVERY[kind]}: cannot be written" in done.stderr
+    assert f"UnwrittenError: {EVERY[kind]}: cannot be written" in done.stderr
     assert {file: file.read_bytes() for file in Path().iterdir()} == before
 
 

@@ -49,7 +49,7 @@ def test_a_failed_move_undoes_the_earlier_ones(tmp_path, monkeypatch):
 def test_only_our_unchanged_pdf_is_replaced(tmp_path):
     out = tmp_path / "out.pdf"
     write_pdf(BLANK, [], [], out)
-    write_pdf(BLANK, [], ["door"], out)
+    check_outputs([out])
     ours = out.read_bytes()
     with pymupdf.open(out) as document:
         document[0].add_text_annot((1, 1), "checked")
@@ -58,15 +58,14 @@ def test_only_our_unchanged_pdf_is_replaced(tmp_path):
     for changed in (out.read_bytes(), rewritten, ours.replace(b"/Scan", b"/Scam")):
         out.write_bytes(changed)
         with pytest.raises(OutputError, match="not an unchanged scip-spot output"):
-            write_pdf(BLANK, [], [], out)
-        assert out.read_bytes() == changed
+            check_outputs([out])
 
 
 def test_an_input_is_refused_under_any_name(tmp_path):
     write_pdf(BLANK, [], [], tmp_path / "in.pdf")
     (tmp_path / "link.pdf").symlink_to(tmp_path / "in.pdf")
     with pytest.raises(OutputError, match="this is an input"):
-        write_pdf(tmp_path / "in.pdf", [], [], tmp_path / "link.pdf")
+        check_outputs([tmp_path / "link.pdf"], [tmp_path / "in.pdf"])
 
 
 @pytest.mark.parametrize(

@@ -120,3 +120,20 @@ def test_the_files_show_every_change_and_may_be_written_again(tmp_path):
     assert list(book["Quantities"].values)[1] == ("lamp", 4, 3, -1, 1, 1, 0, 1, 0, 0, 0, 1)
     assert (book["Changes"]["D5"].value, book["Changes"]["D5"].data_type) == ("=1+1", "s")
     assert [row[4] for row in book["Sheets"].values] == ["outcome", "compared", "no partner"]
+
+
+def test_a_chosen_page_is_compared_with_its_partner_wherever_that_is(tmp_path):
+    old = write(tmp_path / "old.pdf", USUAL, {"puts": USUAL, "plan": 1})
+    swapped = write(tmp_path / "new.pdf", {"puts": REVISED, "plan": 1}, REVISED)
+    comparison = scip_spot.compare(old, swapped, examples(old), pages=[2], jobs=1)
+    assert [(pair.old.page, pair.new.page, pair.outcome) for pair in comparison.sheets] == [(1, 2, "compared")]
+    assert kinds(comparison) == BOTH
+
+
+def test_a_protected_old_revision_is_not_shown_in_a_copy_that_nobody_named(old, new, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    pymupdf.open(old).save("secret.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="user", owner_pw="owner")
+    command = ["compare", "secret.pdf", str(new), *flags(old), "--password", "user", "--jobs", "1"]
+    assert main(command) == 2 and not list(tmp_path.glob("*.compared.pdf"))
+    assert main([*command, "-o", "changes.pdf"]) == 0
+    assert "password-protected secret.pdf: changes.pdf" in capsys.readouterr().err

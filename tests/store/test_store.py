@@ -15,7 +15,7 @@ import pymupdf
 import pytest
 
 import scip_spot
-from scip_spot import Example, Settings
+from scip_spot import Example, Settings, find
 from scip_spot.cli.main import main
 from scip_spot.drawings.reader import open_drawing
 from scip_spot.errors import DrawingError, UsageError
@@ -24,6 +24,7 @@ from scip_spot.indexing.updating import index
 from scip_spot.spotting.spotter import Spotter
 from scip_spot.store import Store
 from scip_spot.store.database import FILE_NAME, StoreError
+from scip_spot.store.edition import REVISION
 
 FLAG = np.array([(0, 60), (0, 0), (48, 16), (0, 32), (0, 60), (28, 60), (28, 46)])
 BOX = (34, 34, 94, 106)
@@ -82,7 +83,7 @@ def test_pages_and_levels_come_back_exactly(tmp_path, store):
     files = [wide, draw(tmp_path / "blank.png"), write_pdf(tmp_path / "two.pdf", pages=2)]
     assert index(files, store).described == 4
     opened, spotter = pickle.loads(pickle.dumps(Store(store))), Spotter(build_pipeline(Settings()), Settings())
-    assert opened.drawings(None, pytest.fail) == list(zip(files, [1, 1, 2], strict=True))
+    assert opened.drawings(None, pytest.fail) == list(zip(files, [1, 1, 2], [False] * 3, strict=True))
     for file, number in [(wide, 1), (files[1], 1), (files[2], 2)]:
         with open_drawing(file) as drawing:
             direct = drawing.read(number)
@@ -116,7 +117,7 @@ def test_an_update_describes_only_new_content(sheets, store):
     draw(sheets / "b.png", (10, 10))
     (sheets / "c.png").unlink()
     shutil.copy(sheets / "d.png", sheets / "twin.png")
-    update = index(sheets, store)
+    update = index(sheets, store, prune=True)
     names = [
         [Path(file).stem for file in files] for files in (update.added, update.changed, update.moved, update.removed)
     ]
@@ -190,7 +191,7 @@ def test_a_drawing_that_gains_a_password_loses_its_copy(tmp_path, store):
     pdf = write_pdf(tmp_path / "plan.pdf", password="sesame")
     assert "needs a password" in index(pdf, store).failures[0]
     assert sql(store, "SELECT * FROM pages") == []
-    assert Store(store).drawings(None, print) == [(pdf, 1)]
+    assert Store(store).drawings(None, print) == [(pdf, 1, False)]
 
 
 def test_a_run_killed_in_the_middle_of_a_write_resumes(sheets, store):
@@ -247,7 +248,6 @@ def test_the_command_reports_a_bad_file_and_finishes_the_rest(sheets, store, cap
     [
         ("PRAGMA user_version = 2", "has format 2"),
         ("PRAGMA application_id = 1", "another program"),
-        ("UPDATE edition SET revision = '0'", "another version"),
         ("UPDATE pages SET arrays = substr(arrays, 1, 99)", "damaged"),
     ],
 )
@@ -269,6 +269,50 @@ def test_a_store_of_format_1_opens(store):
     shutil.copytree(Path(__file__).with_name("format-1"), store)
     # The committed store names its drawing without a folder.
     sql(store, "UPDATE drawings SET path = ?", bytes(store / "flag.png"))
-    [(file, page_count)] = Store(store).drawings(None, pytest.fail)
-    assert page_count == 1 and is_stored(store, file)
-    assert Store(store).read(file, 1)[1][0][0, 0].frames.shape[1] == 4
+    flag, said = Example("flag", store / "flag.png"), []
+    direct = find(store / "flag.png", [flag], jobs=1).counts()
+    assert (
+        direct["flag"] and find(examples=[flag], store=store, settings=FEW_WORDS, notice=said.append).counts() == direct
+    )
+    assert "searched directly" in said[0]
+    assert index([], store, settings=FEW_WORDS).described == 1
+    assert Store(store).drawings(None, pytest.fail) and is_stored(store, store / "flag.png")
+
+
+@pytest.mark.parametrize("changed", ["edition.READING_REVISION", "vocabulary.REVISION"])
+def test_a_later_release_searches_the_drawings_directly(sheets, store, monkeypatch, changed):
+    flag = Example("flag", sheets / "a.png", box=BOX)
+    with monkeypatch.context() as earlier:
+        reading, words = REVISION.split(".")
+        revision = f"0.{words}" if changed.startswith("edition") else f"{reading}.0"
+        earlier.setattr("scip_spot.indexing.updating.REVISION", revision)
+        index(sheets, store, train=True, settings=FEW_WORDS)
+    sql(store, "UPDATE pages SET arrays = ''")
+    settings = FEW_WORDS if changed.startswith("edition") else Settings()
+    assert find(examples=[flag], store=store, settings=settings, jobs=1).counts() == find(sheets, [flag]).counts()
+    index([], store, settings=settings)
+    assert sql(store, "SELECT trained FROM edition") == [(changed.startswith("edition"),)]
+
+
+def test_the_drawings_of_an_unmounted_drive_are_kept_until_pruned(sheets, store, tmp_path):
+    index(sheets, store)
+    sheets.rename(tmp_path / "away")
+    update = index(draw(tmp_path / "local.png", (99, 99)), store)
+    assert (update.removed, [Path(file).name for file in update.missing]) == ((), ["a.png", "b.png"])
+    (tmp_path / "away").rename(sheets)
+    assert index([], store).described == 0
+    sheets.rename(tmp_path / "away")
+    assert main(["index", "--store", str(store), "--prune"]) == 0
+    assert [Path(each.file).name for each in Store(store).drawings(None, pytest.fail)] == ["local.png"]
+
+
+@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+def test_a_linked_drawing_is_listed_once_until_the_link_leads_elsewhere(sheets, store, tmp_path, link):
+    current = tmp_path / "current.png"
+    link(current, sheets / "a.png")
+    index(sheets / "a.png", store)
+    assert index(current, store).added == ()
+    assert len(Store(store).drawings(None, pytest.fail)) == 1
+    current.unlink()
+    link(current, sheets / "b.png")
+    assert len(Store(store).drawings(None, print)) == 2

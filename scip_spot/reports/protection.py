@@ -1,0 +1,19 @@
+"""Telling the user which outputs hold, unencrypted, something from a drawing that has a password."""
+
+from collections.abc import Callable, Iterable
+from os import PathLike
+
+from scip_spot.drawings.inputs import Input
+
+_MOST_NAMED = 5
+
+
+def say_unencrypted(
+    outputs: Iterable[str | PathLike[str]], sources: Iterable[Input], notice: Callable[[str], None]
+) -> None:
+    """`outputs` were written in the clear, from those `sources`."""
+    files, names = list(dict.fromkeys(each.file for each in sources if each.protected)), list(map(str, outputs))
+    if files and names:
+        more = f" and {len(files) - _MOST_NAMED} more" if files[_MOST_NAMED:] else ""
+        protected = ", ".join(files[:_MOST_NAMED]) + more
+        notice(f"Not encrypted, though made from the password-protected {protected}: {', '.join(names)}")
