@@ -269,13 +269,11 @@ def test_a_store_of_format_1_opens(store):
     shutil.copytree(Path(__file__).with_name("format-1"), store)
     # The committed store names its drawing without a folder.
     sql(store, "UPDATE drawings SET path = ?", bytes(store / "flag.png"))
-    flag, said = Example("flag", store / "flag.png"), []
+    flag, said, its = Example("flag", store / "flag.png"), [], Settings(options={"tfidf.words": 8})
     direct = find(store / "flag.png", [flag], jobs=1).counts()
-    assert (
-        direct["flag"] and find(examples=[flag], store=store, settings=FEW_WORDS, notice=said.append).counts() == direct
-    )
+    assert direct["flag"] and find(examples=[flag], store=store, settings=its, notice=said.append).counts() == direct
     assert "searched directly" in said[0]
-    assert index([], store, settings=FEW_WORDS).described == 1
+    assert index([], store, settings=its).described == 1
     assert Store(store).drawings(None, pytest.fail) and is_stored(store, store / "flag.png")
 
 
