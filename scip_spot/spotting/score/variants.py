@@ -1,4 +1,4 @@
-"""Tell the variants that the model forgives: those with a part outside the example's box, or other proportions.
+"""Tell the variants that the model forgives: those with a part fewer, one outside the box, or other proportions.
 
 Such a difference is designed rather than accidental if it is clean, recurs exactly, and other matches do not have it.
 """
@@ -17,9 +17,12 @@ from scip_spot.spotting.verify.candidates import Candidates
 MOST_OTHERS = 128
 # Shares of the symbol's contour.
 PART_GONE, PART_ADDED, HUGGING, WHOLE, UNCROSSED = 0.07, 0.025, (0.0225, 0.12), 0.035, 0.02
+NOTHING_INSTEAD, LABEL_GONE, LABEL_INK = 0.008, 0.03, 0.02
+HELD = 0.75  # of a lacking part, by some other match
+LABELLED_MATCHES, LABELLED_SHARE = 3, 0.12  # that must have other ink there for a part to be a label
 DAMAGING_LACK, DAMAGING_INK = 0.1, 0.04
 # Cosines between two flaws: one that recurs, and one that may be chance.
-SAME_ADDITION, CHANCE_LACK, CHANCE_INK = 0.88, 0.95, 0.9
+SAME_LACK, SAME_ADDITION, CHANCE_LACK, CHANCE_INK = 0.92, 0.88, 0.95, 0.9
 TIDY = 0.2  # the greatest share of damaged matches
 EXACT, LOOSELY, RESHAPED, FEW_LOOSE = 0.015, (0.02, 0.06), 0.075, 0.1  # three stretches, and a share of the matches
 FRAME_SECTORS = 13  # of 16
@@ -35,6 +38,14 @@ def variants(candidates: Candidates, matches: NDArray[np.bool_]) -> NDArray[np.b
     flaws, lacking = recurring_flaws(candidates, others), _lacking(candidates, seen)
     # Shares of the symbol's own contour: inside its hull, on the rim, further out.
     extras = seen.extras @ masks.cells[:, :3] / len(template.contour)
+
+    # A part that other matches have is gone, and nothing, such as other text, stands in its place.
+    lesser = (lacking > PART_GONE) & (flaws["repeat_lack"] > SAME_LACK) & (flaws["held"] > HELD)
+    lesser &= flaws["amount_near"] < soft_log(NOTHING_INSTEAD)
+    # Where other matches do have something else there, the part is a label, and a symbol may go without one.
+    inside = others.extras[:, :PASSERS].sum(axis=1) @ masks.cells[:, 0] / len(template.contour)
+    least_labelled = max(LABELLED_MATCHES, LABELLED_SHARE * len(others))
+    lesser &= np.count_nonzero((_lacking(candidates, others) > LABEL_GONE) & (inside > LABEL_INK)) < least_labelled
 
     # A part is added: small and hugging the outline, or all round it. Tags and walls are neither.
     hugging = (extras[:, STRAYS, :2].sum(axis=1) > HUGGING[0]) & (extras[:, STRAYS].sum(axis=1) < HUGGING[1])
@@ -56,7 +67,7 @@ def variants(candidates: Candidates, matches: NDArray[np.bool_]) -> NDArray[np.b
     ).mean() < FEW_LOOSE
     reshaped = is_exact & (np.abs(seen.poses[:, STRETCH]) > RESHAPED) & (lacking < PART_GONE)
 
-    return (greater | reshaped) & is_tidy & ~candidates.is_example
+    return (lesser | greater | reshaped) & is_tidy & ~candidates.is_example
 
 
 def _lacking(candidates: Candidates, seen: Observations) -> Floats:
