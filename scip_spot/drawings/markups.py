@@ -8,11 +8,12 @@ from typing import NamedTuple
 import pymupdf
 from pymupdf import mupdf
 
+from scip_spot.drawings.optional_content import is_on_hidden_layer
 from scip_spot.drawings.text import SHX_AUTHOR, annotations_of, to_display
 from scip_spot.records import Point
 
 _OUR_IDS, _OUR_AUTHOR = "scip-spot-", "scip-spot"
-_HIDDEN_FLAG = 2
+_HIDDEN_FLAGS = 2 | 32  # Hidden and NoView
 _CLOSED_PT = 3  # between the ends of a polyline
 _ELLIPSE_SIDES = 96
 # What PDF programs call a markup until a person names it.
@@ -40,7 +41,7 @@ def read_markups(page: pymupdf.Page) -> Iterator[Markup]:
         kind, intent = (mupdf.pdf_to_name(mupdf.pdf_dict_gets(each, key)) for key in ("Subtype", "IT"))
         if kind not in ("Polygon", "PolyLine", "Square", "Circle") or intent == "PolygonCount":
             continue
-        if not is_users_markup(each):
+        if not is_users_markup(page, each):
             continue
         values = _numbers(each, "Vertices") if kind.startswith("Poly") else _outline(each, kind == "Circle")
         if kind == "PolyLine" and (len(values) < 8 or math.dist(values[:2], values[-2:]) > _CLOSED_PT):
@@ -50,11 +51,11 @@ def read_markups(page: pymupdf.Page) -> Iterator[Markup]:
         yield Markup(tuple(filter(None, names)), tuple((point.x, point.y) for point in points))
 
 
-def is_users_markup(annotation: mupdf.PdfObj) -> bool:
+def is_users_markup(page: pymupdf.Page, annotation: mupdf.PdfObj) -> bool:
     """Whether it is neither hidden, nor a mark of ours, nor one of AutoCAD's comments."""
-    is_hidden = mupdf.pdf_to_int(mupdf.pdf_dict_gets(annotation, "F")) & _HIDDEN_FLAG
+    is_hidden = mupdf.pdf_to_int(mupdf.pdf_dict_gets(annotation, "F")) & _HIDDEN_FLAGS
     is_generated = _text(annotation, "NM").startswith(_OUR_IDS) or _text(annotation, "T") in (_OUR_AUTHOR, SHX_AUTHOR)
-    return not (is_hidden or is_generated)
+    return not (is_hidden or is_generated or is_on_hidden_layer(page, annotation))
 
 
 def _outline(shape: mupdf.PdfObj, is_round: bool) -> list[float]:

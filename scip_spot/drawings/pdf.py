@@ -5,7 +5,6 @@ import mmap
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pymupdf
@@ -14,10 +13,10 @@ from scip_spot.drawings.drawing import RENDER_DPI, Drawing, LockedError, damaged
 from scip_spot.drawings.hues import note_hues
 from scip_spot.drawings.ink import Grey, Pick, merge_channels, to_ink
 from scip_spot.drawings.mupdf_state import SEAM_PX, lines_at_least, quiet
+from scip_spot.drawings.optional_content import settle_layers
 from scip_spot.drawings.page import MIN_LINE_PX, Page
 from scip_spot.drawings.pdf_magnifier import PdfMagnifier
 from scip_spot.drawings.seal import CATALOG_KEY, SUMMARY_KEY
-from scip_spot.drawings.svg import inline_styles
 from scip_spot.drawings.text import read_texts
 from scip_spot.drawings.unsearched import unsearched_markups
 from scip_spot.errors import DrawingError
@@ -41,7 +40,6 @@ class PdfDrawing(Drawing):
         self.file = file
         self.document = document
         self.page_count = document.page_count
-        self._skips_layers = False
 
     def page_size(self, number: int) -> tuple[float, float]:
         self._check_number(number)
@@ -59,13 +57,14 @@ class PdfDrawing(Drawing):
             if is_summary(self.document, number):
                 return Page(self.file, number, np.zeros((area.height, area.width), np.uint8), (zoom, zoom), float(dpi))
             image_pixels = sum(width * height for _, _, width, height, *_ in page.get_images())
+            hides = settle_layers(page)
             content = page.get_displaylist(annots=False)
             hues = np.zeros((area.height, area.width), np.uint8)
             ink, table = to_ink(lambda pick: _render(content, zoom, pick, hues), image_pixels >= _SCAN_PIXELS)
             for warning in pymupdf.TOOLS.mupdf_warnings().splitlines():
                 if any(sign in warning for sign in _LOST_CONTENT):
                     raise damaged(self.file, f"page {number}: {warning}")
-            texts = read_texts(page, content, ink if self._skips_layers else None)
+            texts = read_texts(page, content, ink if hides else None)
             markups = tuple(unsearched_markups(page))
         # Decoded scans would otherwise stay cached for the whole search.
         pymupdf.TOOLS.store_shrink(100)
@@ -75,12 +74,12 @@ class PdfDrawing(Drawing):
         return Page(self.file, number, ink, (zoom, zoom), float(dpi), texts, coloured, magnifier, markups)
 
     def texts(self, number: int) -> tuple[Text, ...]:
-        if self._skips_layers:
-            return self.read(number).texts
         self._check_number(number)
         with reading(self.file):
             page = self.document[number - 1]
-            return read_texts(page, page.get_displaylist(annots=False))
+            if not settle_layers(page):
+                return read_texts(page, page.get_displaylist(annots=False))
+        return self.read(number).texts
 
     def layers(self) -> tuple[str, ...]:
         with reading(self.file):
@@ -91,7 +90,6 @@ class PdfDrawing(Drawing):
         # `set_layer_ui_config` would miss layers that are locked, or not listed in a viewer's panel.
         for index, name in enumerate(self.layers()):
             if name in names:
-                self._skips_layers = True
                 pymupdf.mupdf.pdf_enable_layer(pymupdf.mupdf.pdf_specifics(self.document.this), index, 0)
 
     def forbids_marks(self) -> bool:
@@ -131,8 +129,10 @@ def open_pdf(file: str, password: str | None = None) -> pymupdf.Document:
 
 def open_svg(file: str) -> pymupdf.Document:
     """An SVG file as a PDF of one page."""
-    with reading(file), pymupdf.open(stream=inline_styles(Path(file).read_bytes()), filetype="svg") as picture:
-        return pymupdf.open("pdf", picture.convert_to_pdf())
+    from scip_spot.drawings.svg import svg_to_pdf
+
+    with reading(file):
+        return pymupdf.open("pdf", svg_to_pdf(file))
 
 
 def has_catalog_key(file: str) -> bool:
@@ -161,7 +161,7 @@ def reading(file: str) -> Iterator[None]:
     try:
         with quiet():
             yield
-    except (*MUPDF_ERRORS, ParseError) as error:
+    except MUPDF_ERRORS as error:
         if "alloc" in str(error) and "failed" in str(error):
             raise MemoryError from error
         raise damaged(file, error) from error

@@ -10,6 +10,7 @@ from PIL import Image
 
 from scip_spot.drawings.image_painter import Halvings
 from scip_spot.drawings.mupdf_state import lines_at_least
+from scip_spot.drawings.optional_content import settle_layers
 from scip_spot.drawings.painter import Painter, Pixels, Window
 from scip_spot.drawings.pdf import PdfDrawing, reading
 
@@ -31,6 +32,7 @@ class PdfPainter(Painter):
         before = process.memory_info().rss
         with reading(self._file):
             page = drawing.document[number - 1]
+            settle_layers(page)
             self._content = page.get_displaylist(annots=False)
             self._scans = _scans(page)
         self.weight = max(0, process.memory_info().rss - before)  # MuPDF does not tell the size of a display list.

@@ -9,6 +9,7 @@ import pymupdf
 from numpy.typing import NDArray
 from pymupdf import mupdf
 
+from scip_spot.drawings.optional_content import is_on_hidden_layer
 from scip_spot.records import Box, Point, Text
 
 SHX_AUTHOR = "AutoCAD SHX Text"
@@ -37,15 +38,6 @@ def annotations_of(page: pymupdf.Page) -> Iterator[mupdf.PdfObj]:
     """The page's annotations, read far faster than by `Page.annots`."""
     listed = mupdf.pdf_dict_gets(mupdf.pdf_page_from_fz_page(page.this).obj(), "Annots")
     return (mupdf.pdf_array_get(listed, k) for k in range(mupdf.pdf_array_len(listed)))
-
-
-def is_on_hidden_layer(page: pymupdf.Page, annotation: mupdf.PdfObj) -> bool:
-    layer = mupdf.pdf_dict_get(annotation, mupdf.PDF_ENUM_NAME_OC)
-    if not layer.m_internal:
-        return False
-    document = mupdf.pdf_specifics(page.parent.this)
-    # The wrapper of this function refuses to go without resources.
-    return bool(mupdf.ll_pdf_is_ocg_hidden(document.m_internal, None, "View", layer.m_internal))
 
 
 def to_display(page: pymupdf.Page) -> mupdf.FzMatrix:

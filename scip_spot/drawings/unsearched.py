@@ -6,12 +6,11 @@ import pymupdf
 from pymupdf import mupdf
 
 from scip_spot.drawings.markups import is_users_markup
-from scip_spot.drawings.text import annotations_of, is_on_hidden_layer, to_display
+from scip_spot.drawings.text import annotations_of, to_display
 
 # By /Subtype. Links, popups, notes, text boxes, highlights and form fields draw no symbol.
 _KINDS = {"Stamp": "stamp", "Watermark": "stamp", "Ink": "ink drawing"}
 _KINDS |= dict.fromkeys(("Square", "Circle", "Polygon", "PolyLine", "Line"), "shape")
-_NO_VIEW_FLAG = 32
 
 
 def unsearched_markups(page: pymupdf.Page) -> Iterator[str]:
@@ -19,9 +18,7 @@ def unsearched_markups(page: pymupdf.Page) -> Iterator[str]:
     shown = to_display(page)
     for each in annotations_of(page):
         kind = _KINDS.get(mupdf.pdf_to_name(mupdf.pdf_dict_gets(each, "Subtype")))
-        if not kind or not is_users_markup(each) or mupdf.pdf_to_int(mupdf.pdf_dict_gets(each, "F")) & _NO_VIEW_FLAG:
-            continue
-        if is_on_hidden_layer(page, each):
+        if not (kind and is_users_markup(page, each)):
             continue
         rect = mupdf.fz_transform_rect(mupdf.pdf_to_rect(mupdf.pdf_dict_gets(each, "Rect")), shown)
         if rect.x1 > 0 and rect.y1 > 0 and rect.x0 < page.rect.width and rect.y0 < page.rect.height:
