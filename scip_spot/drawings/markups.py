@@ -3,19 +3,23 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pymupdf
 from pymupdf import mupdf
 
+from scip_spot.drawings.markup_outlines import cutouts_of, outline_of
 from scip_spot.drawings.optional_content import is_on_hidden_layer
 from scip_spot.drawings.text import SHX_AUTHOR, annotations_of, to_display
 from scip_spot.records import Point
 
+Measures = Literal["length", "area"] | None
+
 _OUR_IDS, _OUR_AUTHOR = "scip-spot-", "scip-spot"
 _HIDDEN_FLAGS = 2 | 32  # Hidden and NoView
 _CLOSED_PT = 3  # between the ends of a polyline
-_ELLIPSE_SIDES = 96
+_MEASURING = "Dimension", "Volume", "Radius", "Angle", "Polylength"  # the ends of their /IT
+_AREA_OR_VOLUME = 1 | 4  # in Bluebeam's /MeasurementTypes
 # What PDF programs call a markup until a person names it.
 _TOOL = re.compile(
     r"(poly(gon|line|length)|rectangle|square|ellipse|oval|circle|cloud\+?|area|volume|perimeter|"
@@ -28,10 +32,15 @@ _MEASURED = re.compile(r"(\w{1,9} ?[=:] ?)?[\d.,' ]+(sf|sy|ha|ac|(sq|cu)\.? ?\w+
 
 
 class Markup(NamedTuple):
-    """`names` are those of its label, subject and comment that a person wrote. `polygon` is on the displayed page."""
+    """`names` are those of its label, subject and comment that a person wrote.
+
+    `rings` are its outline and then any holes, on the displayed page. `unfollowed` is what of its shape they lack.
+    """
 
     names: tuple[str, ...]
-    polygon: tuple[Point, ...]
+    rings: tuple[tuple[Point, ...], ...]
+    measures: Measures
+    unfollowed: str
 
 
 def read_markups(page: pymupdf.Page) -> Iterator[Markup]:
@@ -39,16 +48,16 @@ def read_markups(page: pymupdf.Page) -> Iterator[Markup]:
     shown = to_display(page)
     for each in annotations_of(page):
         kind, intent = (mupdf.pdf_to_name(mupdf.pdf_dict_gets(each, key)) for key in ("Subtype", "IT"))
-        if kind not in ("Polygon", "PolyLine", "Square", "Circle") or intent == "PolygonCount":
+        if kind not in ("Polygon", "PolyLine", "Square", "Circle") or intent in ("PolygonCount", "CircleArc"):
             continue
         if not is_users_markup(page, each):
             continue
-        values = _numbers(each, "Vertices") if kind.startswith("Poly") else _outline(each, kind == "Circle")
-        if kind == "PolyLine" and (len(values) < 8 or math.dist(values[:2], values[-2:]) > _CLOSED_PT):
+        outline, unfollowed = outline_of(each, kind)
+        if kind == "PolyLine" and (len(outline) < 4 or math.dist(outline[0], outline[-1]) > _CLOSED_PT):
             continue
-        points = (mupdf.fz_transform_point_xy(x, y, shown) for x, y in zip(values[::2], values[1::2], strict=False))
+        rings = tuple(tuple(_placed(point, shown) for point in ring) for ring in (outline, *cutouts_of(each)))
         names = (_name(_text(each, key)) for key in ("Label", "Subj", "Contents"))
-        yield Markup(tuple(filter(None, names)), tuple((point.x, point.y) for point in points))
+        yield Markup(tuple(filter(None, names)), rings, _measures(each, kind, intent), unfollowed)
 
 
 def is_users_markup(page: pymupdf.Page, annotation: mupdf.PdfObj) -> bool:
@@ -58,16 +67,17 @@ def is_users_markup(page: pymupdf.Page, annotation: mupdf.PdfObj) -> bool:
     return not (is_hidden or is_generated or is_on_hidden_layer(page, annotation))
 
 
-def _outline(shape: mupdf.PdfObj, is_round: bool) -> list[float]:
-    """/Rect includes the border and any cloud, whose widths are in /RD."""
-    rect = mupdf.pdf_to_rect(mupdf.pdf_dict_gets(shape, "Rect"))
-    left, bottom, right, top = [*_numbers(shape, "RD"), 0, 0, 0, 0][:4]
-    x0, y0, x1, y1 = rect.x0 + left, rect.y0 + bottom, rect.x1 - right, rect.y1 - top
-    if is_round:
-        turns = [math.tau * k / _ELLIPSE_SIDES for k in range(_ELLIPSE_SIDES)]
-        ring = [(x0 + (x1 - x0) * (1 + math.cos(t)) / 2, y0 + (y1 - y0) * (1 + math.sin(t)) / 2) for t in turns]
-        return [value for point in ring for value in point]
-    return [x0, y0, x1, y0, x1, y1, x0, y1]
+def _measures(markup: mupdf.PdfObj, kind: str, intent: str) -> Measures:
+    if not (intent.endswith(_MEASURING) or mupdf.pdf_dict_gets(markup, "Measure").m_internal):
+        return None
+    types = mupdf.pdf_to_int(mupdf.pdf_dict_gets(markup, "MeasurementTypes"))
+    is_length = kind == "PolyLine" or intent in ("PolygonRadius", "CircleDimension")
+    return "length" if is_length or (types and not types & _AREA_OR_VOLUME) else "area"
+
+
+def _placed(point: Point, shown: mupdf.FzMatrix) -> Point:
+    placed = mupdf.fz_transform_point_xy(*point, shown)
+    return placed.x, placed.y
 
 
 def _name(text: str) -> str:
@@ -77,8 +87,3 @@ def _name(text: str) -> str:
 
 def _text(parent: mupdf.PdfObj, key: str) -> str:
     return str(mupdf.pdf_to_text_string(mupdf.pdf_dict_gets(parent, key)))
-
-
-def _numbers(parent: mupdf.PdfObj, key: str) -> list[float]:
-    array = mupdf.pdf_dict_gets(parent, key)
-    return [mupdf.pdf_array_get_real(array, index) for index in range(mupdf.pdf_array_len(array))]

@@ -46,20 +46,39 @@ def corners(box: Box) -> tuple[Point, ...]:
 
 def all_but(box: Box) -> tuple[Point, ...]:
     """A polygon round everything, with the box as its hole."""
-    outer, inner = corners((-_FAR, -_FAR, _FAR, _FAR)), corners(box)
-    return *outer, outer[0], *inner, inner[0]
+    return joined([corners((-_FAR, -_FAR, _FAR, _FAR)), corners(box)])
+
+
+def joined(rings: Sequence[Sequence[Point]]) -> tuple[Point, ...]:
+    """One polygon for outlines and their holes. The way to each is walked there and back, so it bounds nothing."""
+    first, *others = rings
+    return (*first, *(point for ring in others for point in (*first[:1], *ring, ring[0])))
+
+
+def shape_of(zone: Zone) -> shapely.MultiPolygon:
+    """What the zone covers."""
+    return areas_in(shapely.make_valid(shapely.Polygon(zone.polygon)))
+
+
+def areas_in(geometry: shapely.Geometry) -> shapely.MultiPolygon:
+    """The geometry without its stray lines."""
+    parts = shapely.get_parts(shapely.get_parts(geometry))
+    return shapely.MultiPolygon([part for part in parts if part.area])
 
 
 def check_zone(zone: Zone) -> None:
     """Refuse a zone that has no name or could hold nothing."""
     if not (isinstance(zone.name, str) and zone.name.strip()):
         raise UsageError("a zone has no name; give every zone one")
-    try:
-        has_area = len(zone.polygon) > 2 and all(math.isfinite(x + y) for x, y in zone.polygon) and _area(zone) > 0
-    except (TypeError, ValueError):
-        has_area = False
-    if not has_area:
+    if not has_area(zone):
         raise UsageError(f"the zone {zone.name!r} has no area; give three or more x, y points that are not in line")
+
+
+def has_area(zone: Zone) -> bool:
+    try:
+        return len(zone.polygon) > 2 and all(math.isfinite(x + y) for x, y in zone.polygon) and _area(zone) > 0
+    except (TypeError, ValueError):
+        return False
 
 
 def _zones_of(matches: Sequence[Match], zones: Sequence[Zone]) -> list[Zone | None]:
@@ -87,4 +106,4 @@ def _holds(polygon: Sequence[Point], points: NDArray[np.float64]) -> NDArray[np.
 
 
 def _area(zone: Zone) -> float:
-    return float(shapely.make_valid(shapely.Polygon(zone.polygon)).area)
+    return float(shape_of(zone).area)

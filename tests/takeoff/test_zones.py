@@ -1,6 +1,7 @@
 """Which zone a match is in, and reading zones and text from PDFs."""
 
 import math
+from dataclasses import replace
 from itertools import product
 
 import pymupdf
@@ -8,7 +9,9 @@ import pytest
 import shapely
 
 from scip_spot import Match, PageResult, UsageError, Zone, read_zones
+from scip_spot.drawings.inputs import Opener
 from scip_spot.drawings.reader import open_drawing
+from scip_spot.takeoff.markup_zones import zones_in
 from scip_spot.takeoff.zones import all_but, check_zone, corners, zone_page
 
 
@@ -86,7 +89,8 @@ def test_names_and_kinds_of_markups(tmp_path):
     polygon, square = "/Subtype/Polygon/Vertices[0 0 50 0 0 50]", "/Subtype/Square/Rect[0 0 50 50]"
     path = with_markups(
         tmp_path / "a.pdf",
-        f"{polygon}/IT/PolygonDimension/Label(East)/Subj(Area Measurement)/Contents(East\\rA = 1,204.5 sf)",
+        "/Subtype/Polygon/Vertices[0 0 90 0 0 120]/IT/PolygonDimension"
+        "/Label(East)/Subj(Area Measurement)/Contents(East\\rA = 1,204.5 sf)",
         f"{polygon}/IT/PolygonCloud/Subj(Cloud)/Contents(Level 2)",
         f"{square}/RD[5 5 5 5]/Subj(Title block)/Contents(exclude)",
         f"{square}/Subj(Rectangle)/Contents(Exclusive suite)",
@@ -99,10 +103,10 @@ def test_names_and_kinds_of_markups(tmp_path):
     )
     notices = []
     zones = read_zones(path, notice=notices.append)
-    expected = [("East", False), ("Level 2", False), ("Title block", True), ("Exclusive suite", False)]
+    expected = [("Level 2", False), ("Title block", True), ("Exclusive suite", False), ("East", False)]
     assert [(zone.name, zone.excluded) for zone in zones] == expected
-    assert set(zones[2].polygon) == set(corners((5, 155, 45, 195)))
-    assert len(notices) == 2 and "'empty'" in notices[0] and "1 on page 1" in notices[1]
+    assert set(zones[1].polygon) == set(corners((5, 155, 45, 195)))
+    assert len(notices) == 3 and "(1 on page 1)" in notices[0] and "'empty'" in notices[1] and "'East'" in notices[2]
 
 
 def test_ellipses_and_closed_polylines_are_zones(tmp_path):
@@ -116,6 +120,75 @@ def test_ellipses_and_closed_polylines_are_zones(tmp_path):
     assert (ellipse.excluded, outline.name) == (True, "West")
     assert shapely.Polygon(ellipse.polygon).area == pytest.approx(math.pi * 50 * 25, rel=0.01)
     assert shapely.Polygon(ellipse.polygon).bounds == pytest.approx((0, 150, 100, 200), abs=0.01)
+
+
+OFFICE = "/Subtype/Square/Rect[0 0 100 100]/Subj(Office)"
+PATCH = "/Vertices[10 10 40 10 40 40 10 40 10 10]/Subj(Patch)"
+
+
+def zoned(tmp_path, points, *markups, exclude=()):
+    """The zone of each point in PDF space, and what the user is told."""
+    holder, notices = Opener(None).probe(with_markups(tmp_path / "a.pdf", *markups), ""), []
+    zones = [replace(zone, file=None) for zone in zones_in(holder, [1], notices.append, exclude)]
+    return names([(x, 200 - y) for x, y in points], *zones), " ".join(notices)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "PolyLine/IT/PolyLineDimension",
+        "PolyLine/IT/Polylength",
+        "PolyLine/Measure<<>>",
+        "Polygon/IT/PolygonRadius",
+        "Polygon/IT/PolygonDimension/MeasurementTypes 130",
+        "Circle/Rect[10 10 40 40]/IT/CircleDimension",
+    ],
+)
+def test_a_length_measurement_is_no_zone(tmp_path, kind):
+    found, said = zoned(tmp_path, [(20, 20)], f"/Subtype/{kind}{PATCH}")
+    assert found == [None] and "length measurements are not zones (1 on page 1: 'Patch')" in said
+
+
+@pytest.mark.parametrize("keys", ["/IT/PolygonDimension/MeasurementTypes 129", "/IT/PolygonVolume", "/Measure<<>>"])
+def test_an_area_measurement_takes_nothing_from_a_drawn_zone(tmp_path, keys):
+    area = f"/Subtype/Polygon{keys}"
+    found, said = zoned(tmp_path, [(20, 20)], area + PATCH, OFFICE)
+    assert found == ["Office"] and "'Patch'" in said
+    across = f"{area}/Vertices[-20 40 120 40 120 60 -20 60]/Subj(Corridor)"
+    points = [(-10, 50), (50, 50), (110, 50), (110, 70)]
+    assert zoned(tmp_path, points, across, OFFICE)[0] == ["Corridor", "Office", "Corridor", None]
+
+
+def test_an_area_measurement_is_otherwise_a_zone_and_the_user_is_told(tmp_path):
+    floor = "/Subtype/Polygon/IT/PolygonDimension/Vertices[0 0 200 0 200 150 0 150]/Subj(Floor)"
+    holes = "/Cutouts[[110 10 140 10 140 40 110 40][160 110 190 110 190 140 160 140]]"
+    points = [(20, 20), (150, 75), (120, 20), (170, 120), (120, 50)]
+    found, said = zoned(tmp_path, points, floor + holes, OFFICE)
+    assert found == ["Office", "Floor", None, None, "Floor"] and "taken as zones" in said
+
+
+def test_an_area_measurement_may_exclude_part_of_a_zone(tmp_path):
+    area = f"/Subtype/Polygon/IT/PolygonDimension{PATCH}"
+    assert zoned(tmp_path, [(20, 20), (60, 60)], OFFICE, area, exclude=["pat*"])[0] == ["Office"]
+    assert zoned(tmp_path, [(20, 20), (60, 60)], OFFICE, f"{area}/Contents(Exclude)")[0] == ["Office"]
+
+
+@pytest.mark.parametrize(
+    "outline",
+    [
+        "/Vertices[50 0 100 0 100 60 50 60]/Curves[1 180 0 180 60 3 90 60 90 0]",
+        "/Path[[50 0][100 0][180 0 180 60 100 60][50 60][90 60 90 0 50 0]]",
+    ],
+)
+def test_sides_that_bow_out_and_in_are_followed(tmp_path, outline):
+    points = [(159, 30), (161, 30), (150, 5), (79, 30), (81, 30)]
+    assert zoned(tmp_path, points, f"/Subtype/Polygon{outline}/Subj(Bay)") == (["Bay", None, None, None, "Bay"], "")
+
+
+@pytest.mark.parametrize(("keys", "cause"), [("/Curves[9 1 1 2 2]", "curved sides"), ("/Rotation 30", "rotation")])
+def test_a_shape_that_cannot_be_followed_is_named(tmp_path, keys, cause):
+    found, said = zoned(tmp_path, [(20, 20)], f"/Subtype/Polygon{PATCH}{keys}")
+    assert found == ["Patch"] and cause in said and "'Patch'" in said
 
 
 @pytest.mark.parametrize("turn", [0, 90, 180, 270])
