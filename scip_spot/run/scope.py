@@ -59,7 +59,9 @@ class Scope:
         zones = [_on_drawing(zone, chosen) for zone in self._given]
         if self._markup_zones or self._exclude:
             say = notice if self._markup_zones else lambda _: None
-            drawn = [zone for holder, numbers in chosen.items() for zone in zones_in(holder, numbers, say)]
+            drawn = [
+                zone for holder, numbers in chosen.items() for zone in zones_in(holder, numbers, say, self._exclude)
+            ]
             if self._markup_zones and not drawn:
                 raise UsageError(
                     "no page searched has a named polygon or rectangle markup; draw and name some, or leave out --zones"
