@@ -38,6 +38,11 @@ class Mark:
     vertices: list[float]
     rect: list[float]
     width: float
+    fill: tuple[float, ...] = ()  # only an item of a count states one
+
+    @property
+    def hex_colour(self) -> str:
+        return "#" + bytes(round(value * 255) for value in self.colour).hex().upper()
 
     @property
     def label(self) -> str:
@@ -59,7 +64,11 @@ def fingerprint(texts: Iterable[str], values: Iterable[float]) -> str:
 
 
 def lay_out(
-    page: pymupdf.Page, size: tuple[float, float], matches: Iterable[Match], colours: dict[str, Colour]
+    page: pymupdf.Page,
+    size: tuple[float, float],
+    matches: Iterable[Match],
+    colours: dict[str, Colour],
+    as_counts: bool = False,
 ) -> Iterator[Mark]:
     """The marks of one page. `size` is the page's in the units of the matches."""
     to_pdf, unit_pt = _to_pdf(page, size)
@@ -73,9 +82,11 @@ def lay_out(
         red, green, blue = (round(value, 2) for value in colours[match.symbol])
         subject = writable(_subject(match))
         comment = f"{subject}: {f'tag {writable(match.tag)}, ' if match.tag else ''}{_grounds(match)}"
-        mark = Mark(match, "", subject, comment, date, (red, green, blue), vertices, rect, width)
+        fill = (red, green, blue) if as_counts and match.status == "match" else ()
+        mark = Mark(match, "", subject, comment, date, (red, green, blue), vertices, rect, width, fill)
         written = fingerprint(
-            [AUTHOR, subject, mark.label, comment, date], [*vertices, *rect, *mark.colour, width, PRINT_FLAG, _OPACITY]
+            [AUTHOR, subject, mark.label, comment, date],
+            [*vertices, *rect, *mark.colour, *fill, width, PRINT_FLAG, _OPACITY],
         )
         yield replace(mark, id=f"{id_prefix(match.symbol)}-{uuid.uuid4().hex[:16]}-{written}")
 

@@ -8,7 +8,7 @@ import pymupdf
 
 from scip_spot.records import Box, Match
 from scip_spot.reports.colours import Colour
-from scip_spot.reports.count_groups import COUNT_KEYS, group
+from scip_spot.reports.count_groups import count_keys, group
 from scip_spot.reports.earlier_marks import not_yet_marked, remove_untouched
 from scip_spot.reports.layers import Layers
 from scip_spot.reports.mark import AUTHOR, PRINT_FLAG, Mark, in_pdf_space, lay_out
@@ -46,7 +46,7 @@ def add_marks(
         region = None if marking.region is None else in_pdf_space(page, size, marking.region)
         before = items(reference(document, page.xref), "Annots")
         kept = remove_untouched(document, before, marking.symbols, region)
-        marks = not_yet_marked(lay_out(page, size, matches, layers.colours), kept)
+        marks = not_yet_marked(lay_out(page, size, matches, layers.colours, marking.count_groups), kept)
         added, counts = [], defaultdict(list)
         for mark in marks:
             is_counted = mark.match.status == "match"
@@ -54,7 +54,7 @@ def add_marks(
             if layered:
                 keys += f"/OC {layers.of_symbol(mark.match.symbol) if is_counted else layers.of_doubtful()} 0 R"
             is_grouped = is_counted and marking.count_groups
-            source = f"<</Type/Annot/Subtype/Polygon{keys}{COUNT_KEYS if is_grouped else ''}>>"
+            source = f"<</Type/Annot/Subtype/Polygon{keys}{count_keys(mark) if is_grouped else ''}>>"
             added.append(reference(document, add_object(document, source)))
             if is_grouped:
                 counts[mark.match.symbol].append(added[-1])

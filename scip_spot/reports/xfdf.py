@@ -36,7 +36,7 @@ def _polygon(mark: Mark) -> Element:
         "polygon",
         page=str(mark.match.page - 1),
         rect=_numbers(mark.rect),
-        color="#" + bytes(round(value * 255) for value in mark.colour).hex().upper(),
+        color=mark.hex_colour,
         width=_numbers([mark.width]),
         flags="print",
         name=mark.id,

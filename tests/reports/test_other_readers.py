@@ -3,6 +3,7 @@
 import os
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pymkup
@@ -132,3 +133,21 @@ def test_pymkup_reads_count_groups():
     assert (rows[0]["Measurement Types"], rows[0]["Layer"], first.IT) == ("Count", "door", "PolygonCount")
     assert (second.IRT.NM, second.RT, second.GroupNesting, doubtful.IT) == (first.NM, "Group", None, None)
     assert first.GroupNesting[1:] == [first.NM.decode(), second.NM.decode()]
+
+
+def test_a_count_has_the_keys_of_revus_own_and_a_name_stays_text():
+    name = 'Tür <b>&amp; ) \\ "{1}"'
+    places = (name, 1, 10), (name, 1, 40), (name, 1, 70, "doubtful")
+    write(found(drawing("plan.pdf"), *places, symbols=[name]), pdf="a.pdf", marks="count")
+    write(found("a.pdf", *places[1:], symbols=[name]), pdf="b.pdf", marks="count")
+    document = pymupdf.open("b.pdf")
+    counted, doubtful = (
+        {key: document.xref_get_key(xref, key)[1] for key in document.xref_get_keys(xref)}
+        for xref, *_ in document[0].annot_xrefs()
+    )
+    assert counted.keys() - doubtful.keys() >= {"Version", "BBMeasure", "IC", "DS", "RC"}
+    assert (counted["Version"], counted["IC"], counted["NumCounts"]) == ("1", counted["C"], "1")
+    assert "/Subtype/RL" in counted["BBMeasure"]
+    body = ElementTree.fromstring(counted["RC"])
+    assert (body.get("style"), [each.text for each in body]) == (counted["DS"], [counted["Contents"]])
+    assert counted["Contents"].startswith(name)
