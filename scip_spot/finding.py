@@ -12,6 +12,7 @@ from scip_spot.run.request import Request
 from scip_spot.run.scope import Scope
 from scip_spot.settings import Settings
 from scip_spot.symbols.legends.records import Legend
+from scip_spot.symbols.spelling import spelt_alike
 
 
 def find(
@@ -64,7 +65,7 @@ def find(
         *(settings or Settings(), jobs, scheduler, progress, notice),
     )
     if project is None:
-        return search_batch(request, examples, list(look_alikes))
+        return search_batch(request, spelt_alike(examples, notice), list(look_alikes))
     from scip_spot.project.exporting import find_in_project
 
     if examples or list(look_alikes):

@@ -11,6 +11,7 @@ from typing import Any
 
 from scip_spot.errors import UsageError
 from scip_spot.records import Box
+from scip_spot.symbols.spelling import on_disk
 
 SHOWN_LETTERS = 60
 MISSPELT = 0.8  # a key this like a known one is a slip, not the user's own note
@@ -90,8 +91,8 @@ class Place:
         raise self._not("four numbers [x0, y0, x1, y1] with x0 < x1 and y0 < y1")
 
     def path(self) -> Path:
-        """A file named relative to the truth.json, with either kind of slash."""
-        path = self.file.parent / self.text().replace("\\", "/")
+        """A file named relative to the truth.json, however it is spelt on this disk."""
+        path = on_disk(self.file.parent, self.text())
         if not os.path.isfile(path):
             raise self.fault(f"names {str(path)!r}, which is not a file", "give its path from the folder of this one")
         return path

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from scip_spot.evaluation.places import Place, spelling
 from scip_spot.records import Box, Example
+from scip_spot.symbols.spelling import folded
 
 FARTHEST = 0.3  # between centres, as a share of the true box's diagonal
 SIZE_FACTOR = 2
@@ -94,6 +95,7 @@ def _document(place: Place, symbols: tuple[Example, ...]) -> Document:
     if not (symbols or boxes):
         raise place.fault("has no symbol to find", "give it 'examples', or give the set 'symbols'")
     examples = symbols or tuple(_example(name, box, path) for name, box in boxes.items())
+    _check_names(place, [example.name for example in examples])
     instances = [_instance(item) for item in fields["instances"].items()]
     _check_labels(instances, [example.name for example in examples], complete=bool(symbols))
     for example in examples:
@@ -120,6 +122,14 @@ def _instance(place: Place) -> Instance:
         ignore="ignore" in fields and fields["ignore"].flag(),
         condition=fields["condition"].name() if "condition" in fields else None,
     )
+
+
+def _check_names(place: Place, names: Sequence[str]) -> None:
+    """A search would count two spellings as one symbol."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if (first := seen.setdefault(folded(name), name)) != name:
+            raise place.fault(f"is searched for both {first!r} and {name!r}", "keep one, or rename it")
 
 
 def _check_labels(instances: Sequence[Instance], asked: Collection[str], complete: bool) -> None:

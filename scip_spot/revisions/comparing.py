@@ -19,6 +19,7 @@ from scip_spot.run.scope import Scope
 from scip_spot.settings import Settings
 from scip_spot.symbols.examples import check_examples, holders_of, nameless
 from scip_spot.symbols.legends.records import Legend
+from scip_spot.symbols.spelling import spelt_alike
 
 
 def compare(
@@ -68,7 +69,7 @@ def compare(
     searched = [*before.holders.values(), *(after.holders.values() if reviewed is None else ())]
     request.given = list({identity(holder.source): holder.source for holder in searched}.values())
     request.opener = Reopener(opener, [*before.holders.values(), *after.holders.values()])
-    result = search_batch(request, examples, look_alikes)
+    result = search_batch(request, examples if reviewed else spelt_alike(examples, notice), look_alikes)
     sources = {name: source for source, name in list_sources(request.given, ignore)}
     results = own_part(result, before, sources), own_part(reviewed or result, after, {} if reviewed else sources)
     if reviewed is not None:

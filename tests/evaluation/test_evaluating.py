@@ -145,6 +145,7 @@ def test_a_page_that_was_not_searched_gives_no_figures(monkeypatch, capsys):
         ('"label": "flag", "box": [140', '"box": [140', "instances[1] has no 'label'"),
         ('[216, 120, 240, 150], "condition": "mirrored"', '[140, 50, 170, 74], "condition": "x"', "[2] repeats"),
         ('{"flag": [37', '{"flga": [37', "instances[0] has the unknown label 'flag'; choose from: 'flga'"),
+        ('{"flag": [37', '{"Flag ": [1, 1, 9, 9], "flag": [37', "is searched for both 'Flag ' and 'flag'"),
         ('"examples": {"flag": [37, 37, 67, 73]},', "", "documents[0] has no symbol to find"),
         ('{"documents"', '{"symbols": {"flag": "plan.pdf"}, "documents"', "keep one of the two"),
     ],
