@@ -1,6 +1,7 @@
 """Reading and writing a folder of symbols."""
 
 import json
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -10,11 +11,13 @@ from typing import Any, NamedTuple, TypeGuard
 
 from scip_spot.drawings.formats import EXAMPLE_SUFFIXES
 from scip_spot.errors import DrawingError, OutputError, UsageError
+from scip_spot.paths import identity
 from scip_spot.records import NAMELESS, Example, Origin
 from scip_spot.reports.atomic import Staging, writing
 from scip_spot.symbols.cutouts import Cutout
 from scip_spot.symbols.origins import SUFFIX, is_saved, origin_bytes, read_origin
 from scip_spot.symbols.places import require
+from scip_spot.symbols.spelling import entry_called, folded, on_disk, tidy
 
 MANIFEST = "symbols.json"
 STEM_LETTERS = 40
@@ -37,13 +40,14 @@ def read_folder(folder: Path) -> Folder:
         files = sorted(folder.iterdir())
     except OSError as error:
         raise DrawingError(f"cannot list {folder}: {error.strerror}; give --symbols a folder of pictures") from error
-    has_manifest = folder / MANIFEST in files
-    examples, look_alikes = _read_manifest(folder / MANIFEST) if has_manifest else Folder([], [])
-    listed = {Path(str(example.source)).resolve() for example in examples + look_alikes}
+    manifest = entry_called(folder, MANIFEST)
+    has_manifest = manifest in files
+    examples, look_alikes = _read_manifest(manifest) if has_manifest else Folder([], [])
+    listed = {identity(str(example.source)) for example in examples + look_alikes}
     for file in files:
         is_picture = file.suffix.lower() in EXAMPLE_SUFFIXES and not file.name.startswith(".") and not file.is_dir()
-        if is_picture and file.resolve() not in listed and not (has_manifest and is_saved(file)):
-            examples.append(Example(file.stem, str(file)))
+        if is_picture and identity(file) not in listed and not (has_manifest and is_saved(file)):
+            examples.append(Example(tidy(file.stem), str(file)))
     if not examples:
         raise UsageError(f"{folder} holds no symbols; put a PDF, SVG, PNG, JPEG or TIFF of each one in it")
     return Folder(examples, look_alikes)
@@ -79,7 +83,8 @@ def _read_manifest(path: Path) -> Folder:
     try:
         content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
     except (OSError, ValueError, RecursionError) as error:
-        raise UsageError(f"cannot read {path}: {error}; correct or remove it") from error
+        remedy = "correct it, with / between folders, and save it as UTF-8"
+        raise UsageError(f"cannot read {path}: {error}; {remedy}") from error
     remedy = 'write it like {"symbols": {"Door": {"examples": ["door.png"], "size_mm": 9}}, "not": ["hatch.png"]}'
     if not (_holds_only(content, *_KEYS) and isinstance(content.get("symbols", {}), dict)):
         raise UsageError(f'{path} may hold only an object "symbols" and a list "not" or "not_to_scale"; {remedy}')
@@ -87,9 +92,11 @@ def _read_manifest(path: Path) -> Folder:
         if not _is_texts(content.get(key, [])):
             raise UsageError(f'in {path}, "{key}" must be a list of files or boxes; {remedy}')
 
+    unscaled = {_place_key(text): text for text in content.get("not_to_scale", [])}
+
     def example(text: str) -> Example:
-        placed, to_scale = require(text, path.parent), text not in content.get("not_to_scale", [])
-        return replace(placed, to_scale=to_scale, origin=read_origin(Path(str(placed.source)), text))
+        placed, to_scale = _located(text, path.parent), _place_key(text) not in unscaled
+        return replace(placed, to_scale=to_scale, origin=read_origin(Path(str(placed.source)), text.strip()))
 
     examples = []
     for name, entry in content.get("symbols", {}).items():
@@ -98,19 +105,31 @@ def _read_manifest(path: Path) -> Folder:
         size_mm = entry.get("size_mm")
         if size_mm is not None and type(size_mm) not in (int, float):
             raise UsageError(f'in {path}, the "size_mm" of {name!r} must be a number; {remedy}')
-        examples += [replace(example(text), name=name, size_mm=size_mm) for text in entry["examples"]]
+        examples += [replace(example(text), name=tidy(name), size_mm=size_mm) for text in entry["examples"]]
     look_alikes = list(map(example, content.get("not", [])))
-    _check_unscaled(path, content)
+    _check_unscaled(path, content, unscaled)
     return Folder(examples, look_alikes)
 
 
-def _check_unscaled(path: Path, content: dict[str, Any]) -> None:
+def _located(text: str, folder: Path) -> Example:
+    """The example at FILE or FILE@PAGE:BOX."""
+    file, at, place = text.rpartition("@")
+    if not at or os.path.isfile(on_disk(folder, text)):
+        file, at, place = text, "", ""
+    return require(f"{on_disk(folder, file)}{at}{place.strip()}", Path())
+
+
+def _place_key(text: str) -> str:
+    return folded(text).replace("\\", "/").replace(" ", "")
+
+
+def _check_unscaled(path: Path, content: dict[str, Any], unscaled: dict[str, str]) -> None:
     """A box that was changed in one list alone would quietly be trusted for its size, and counted."""
-    listed = [text for entry in content.get("symbols", {}).values() for text in entry["examples"]]
-    listed, unscaled = listed + content.get("not", []), set(content.get("not_to_scale", []))
-    stale = {text.rpartition("@")[0]: text for text in unscaled.difference(listed) if "@" in text}
-    for text in listed:
-        if text not in unscaled and (old := stale.get(text.rpartition("@")[0])):
+    texts = [text for entry in content.get("symbols", {}).values() for text in entry["examples"]]
+    listed = {_place_key(text): text for text in texts + content.get("not", [])}
+    stale = {key.rpartition("@")[0]: text for key, text in unscaled.items() if key not in listed and "@" in key}
+    for key, text in listed.items():
+        if key not in unscaled and (old := stale.get(key.rpartition("@")[0])):
             raise UsageError(f'{path} has the example {text} but "not_to_scale" has {old}; write the two alike')
 
 

@@ -13,6 +13,7 @@ from numpy.lib.format import read_array
 
 from scip_spot.errors import UsageError
 from scip_spot.records import Origin
+from scip_spot.symbols.spelling import on_disk
 
 SUFFIX = ".npz"
 FORMAT = 1
@@ -51,7 +52,7 @@ def origin_from(content: bytes) -> Origin:
 
 def read_origin(picture: Path, place: str) -> Origin | None:
     """None if the file beside the picture is another program's, or the picture has been edited or given another box."""
-    file, remedy = picture.with_suffix(SUFFIX), "save the symbols again, or remove it"
+    file, remedy = _beside(picture), "save the symbols again, or remove it"
     if not file.is_file():
         return None
     try:
@@ -71,10 +72,14 @@ def read_origin(picture: Path, place: str) -> Origin | None:
 def is_saved(picture: Path) -> bool:
     """Whether the picture has our file beside it, and so was saved with a symbols.json that listed it."""
     try:
-        with ZipFile(picture.with_suffix(SUFFIX)) as archive:
+        with ZipFile(_beside(picture)) as archive:
             return "seal.npy" in archive.namelist()
     except _DAMAGE:
         return False
+
+
+def _beside(picture: Path) -> Path:
+    return on_disk(picture.parent, picture.stem + SUFFIX)
 
 
 def _origin(arrays: dict[str, Any]) -> Origin:
