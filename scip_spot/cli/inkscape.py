@@ -16,6 +16,7 @@ from scip_spot.reports.atomic import Staging, writing
 
 SUBFOLDER = "scip-spot"
 RECORD = "command.json"  # tells the extension where scip-spot is, and tells us that the subfolder is ours
+SANDBOXES = {"Flatpak": ".var/app/org.inkscape.Inkscape", "Snap": "snap/inkscape"}  # their folders in the home
 
 
 def inkscape(
@@ -41,6 +42,13 @@ def inkscape(
                 for name, content in {**contents, RECORD: json.dumps(_command()).encode()}.items():
                     staging.write(target / name, content)
             say(f"Installed in {target}. Restart Inkscape, and choose Extensions > Find Symbol.")
+            for kind, home in SANDBOXES.items():
+                if not folder and (Path.home() / home).is_dir():
+                    say(
+                        f"Inkscape's {kind} will not see it, and its sandbox may keep it from running scip-spot. "
+                        "Install Inkscape from your distribution's own packages, or try --folder with the folder that "
+                        "Preferences > System shows."
+                    )
 
 
 def _remove(target: Path, names: list[str]) -> None:

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import venv
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.sax.saxutils import quoteattr
@@ -37,6 +38,7 @@ class Inkscape:
     def __init__(self, folder, display):
         self.display = display
         self.folder = folder
+        self.first_on_path = []
         self.profile = folder / "profile"
         assert main(["inkscape", "--folder", str(self.profile / "extensions")]) == 0
 
@@ -54,7 +56,7 @@ class Inkscape:
         chosen = " ".join(f"scip-spot.find-symbol.{name}={quoteattr(value)}" for name, value in options.items())
         (self.profile / "preferences.xml").write_text(f'<inkscape><group id="extensions" {chosen}/></inkscape>')
         # As from the desktop: no virtual environment on the PATH.
-        path = os.pathsep.join([str(Path(shutil.which("inkscape")).parent), os.defpath])
+        path = os.pathsep.join([*self.first_on_path, str(Path(shutil.which("inkscape")).parent), os.defpath])
         environment = {**os.environ, "INKSCAPE_PROFILE_DIR": str(self.profile), "PATH": path}
         # Never the screen, or the running Inkscape, of whoever runs the tests.
         environment |= {"DISPLAY": self.display, "GDK_BACKEND": "x11", "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
@@ -74,7 +76,7 @@ class Inkscape:
         """All but the root and the view, where Inkscape notes the file's name and the window's size."""
         return [(each.tag, each.attrib) for each in self.saved(name).iter() if not each.tag.endswith("namedview")][1:]
 
-    def run_script(self, content, *ids, root=MM):
+    def run_script(self, content, *ids, root=MM, **variables):
         """Run the extension as Inkscape does, for cases where Inkscape would wait with a message on the screen."""
         (self.folder / "in.svg").write_text(f"<svg {NAMESPACES} {root}>{content}</svg>")
         shared = subprocess.check_output(["inkscape", "--system-data-directory"], text=True).strip()
@@ -82,7 +84,7 @@ class Inkscape:
         python = Path(shutil.which("inkscape")).with_name("python3")
         script = self.profile / "extensions/scip-spot/find_symbol.py"
         command = [python, script, *(f"--id={name}" for name in ids), self.folder / "in.svg"]
-        return subprocess.run(command, env=environment, capture_output=True, text=True)
+        return subprocess.run(command, env=environment | variables, capture_output=True, text=True)
 
 
 @pytest.fixture(scope="module")
@@ -232,6 +234,39 @@ def test_a_failure_gives_one_line_and_no_document(inkscape, extra, ids, script, 
     (line,) = done.stderr.strip().splitlines()
     assert message in line
     assert not done.stdout
+
+
+def test_it_works_where_inkscape_picks_a_python_without_lxml(inkscape):
+    venv.create(inkscape.folder / "bare", symlinks=True)
+    inkscape.first_on_path.append(str(inkscape.folder / "bare/bin"))
+    match = {"status": "match", "score": 1, "polygon": [[0, 0], [9, 0], [9, 9]]}
+    inkscape.use_program(f"echo '{json.dumps({'matches': [match], 'advice': []})}' > result.json")
+    inkscape.run(PAIR, find("a"), save("after"))
+    assert [layer.get(LABEL) for layer in inkscape.layers("after")] == ["Symbol: 1 match"]
+
+
+@pytest.mark.parametrize(
+    ("inkex", "remedy"),
+    [
+        ("import no_such_lxml", "no virtual environment active"),
+        ("", "Upgrade Inkscape"),
+        ("__version__ = '1.1.0'", "Upgrade Inkscape"),
+        ("__version__ = '1.10.0'", "scip-spot inkscape"),
+    ],
+)
+def test_an_inkex_that_will_not_do_gives_the_remedy(inkscape, inkex, remedy):
+    (inkscape.folder / "inkex.py").write_text(inkex)
+    done = inkscape.run_script(PAIR, "a", PYTHONPATH=str(inkscape.folder), PATH=os.defpath)
+    (line,) = done.stderr.splitlines()
+    assert remedy in line and not done.stdout
+
+
+@pytest.mark.parametrize(("variable", "kind"), [("FLATPAK_ID", "Flatpak"), ("SNAP", "Snap")])
+def test_a_sandbox_that_blocks_the_program_is_named(inkscape, variable, kind):
+    inkscape.use_program("exit 126")
+    done = inkscape.run_script(PAIR, "a", **{variable: "inkscape"})
+    (line,) = done.stderr.strip().splitlines()
+    assert f"is a {kind}" in line and not done.stdout
 
 
 def searched_page(inkscape, content, selected, root):

@@ -53,3 +53,12 @@ def test_a_strangers_file_is_not_overwritten(tmp_path, capsys):
     assert "did not install" in capsys.readouterr().err
     assert main(["inkscape", "--folder", str(theirs)]) == 1
     assert theirs.read_text() == "mine"
+
+
+def test_a_sandboxed_inkscape_is_pointed_out(tmp_path, monkeypatch, capsys):
+    for name in ("HOME", "USERPROFILE", "INKSCAPE_PROFILE_DIR"):
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / ".var/app/org.inkscape.Inkscape").mkdir(parents=True)
+    assert main(["inkscape"]) == 0
+    said = capsys.readouterr().err
+    assert "Flatpak" in said and "Snap" not in said
