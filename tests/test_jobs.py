@@ -134,13 +134,24 @@ def test_compiling_is_announced_once_and_running_is_not():
     [
         ({"jobs": 0}, "1 or more"),
         ({"store": "store"}, "not both"),
-        ({"scheduler": "tcp://127.0.0.1:0", "password": "secret"}, "unencrypted"),
         ({"scheduler": "tcp://127.0.0.1:0", "output": Output(explain="why")}, "--explain"),
     ],
 )
 def test_a_wrong_request_is_refused(keywords, message):
     with pytest.raises(UsageError, match=message):
         search(**keywords)
+
+
+def lock_a_drawing():
+    with pymupdf.open() as document:
+        document.new_page(width=50, height=50)
+        document.save("set/locked.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="secret", owner_pw="owner")
+
+
+def test_a_password_is_not_sent_in_the_clear():
+    lock_a_drawing()
+    with pytest.raises(UsageError, match="unencrypted"):
+        search(scheduler="tcp://127.0.0.1:0", password="secret")
 
 
 @pytest.fixture
@@ -195,6 +206,7 @@ def test_a_lost_scheduler_is_one_clear_error(start_cluster):
 
 
 def test_a_password_travels_over_tls(start_cluster, tmp_path):
+    lock_a_drawing()
     import dask
     import trustme
 

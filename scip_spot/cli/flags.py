@@ -10,6 +10,7 @@ from typer import Option
 
 from scip_spot.errors import UsageError
 from scip_spot.records import Box
+from scip_spot.symbols.places import between
 
 Symbol = Annotated[
     list[str] | None,
@@ -87,7 +88,7 @@ def parse_region(text: str) -> Box:
         x0, y0, x1, y1 = map(float, text.split(","))
     except ValueError:
         raise UsageError(f"--region {text!r} is not a box; write it like 0,0,1200,800") from None
-    return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+    return between(x0, y0, x1, y1)
 
 
 def parse_sizes(text: str | None) -> tuple[float, float] | None:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import scip_spot
+from scip_spot.drawings.typed import expand, is_wildcard
 from scip_spot.records import Example
 from scip_spot.symbols.legends.records import Legend
 from scip_spot.symbols.places import locate, missing, require
@@ -20,7 +21,7 @@ def read_examples(
     ask_password: Callable[[str], str],
 ) -> tuple[list[Example], list[Example], list[Legend]]:
     """The examples, look-alikes and legends. Each of the last two is FILE@PAGE:X0,Y0,X1,Y1, or just a FILE."""
-    examples = [parse_symbol(text) for text in symbols or ()]
+    examples = [parse_symbol(each) for text in symbols or () for each in _expanded(text)]
     look_alikes = [require(text, Path()) for text in unwanted or ()]
     for folder in map(scip_spot.read_symbols, folders or ()):
         examples += folder.examples
@@ -28,6 +29,13 @@ def read_examples(
     read = partial(scip_spot.read_legend, password=password, ask_password=ask_password)
     places = [require(text, Path()) for text in legends or ()]
     return examples, look_alikes, [read(place.source, place.page, place.box) for place in places]
+
+
+def _expanded(text: str) -> list[str]:
+    """NAME=*.png is several examples of one symbol, and *.png several symbols."""
+    name, equals, files = text.rpartition("=")
+    fitting = sorted(expand(files)) if is_wildcard(files) else []
+    return [name + equals + file for file in fitting] or [text]
 
 
 def parse_symbol(text: str) -> Example:

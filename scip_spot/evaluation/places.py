@@ -9,9 +9,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from scip_spot.drawings.typed import on_disk
 from scip_spot.errors import UsageError
 from scip_spot.records import Box
-from scip_spot.symbols.spelling import on_disk
 
 SHOWN_LETTERS = 60
 MISSPELT = 0.8  # a key this like a known one is a slip, not the user's own note

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from scip_spot.drawings.typed import folded
 from scip_spot.evaluation.places import Place, spelling
 from scip_spot.records import Box, Example
-from scip_spot.symbols.spelling import folded
 
 FARTHEST = 0.3  # between centres, as a share of the true box's diagonal
 SIZE_FACTOR = 2

@@ -8,7 +8,7 @@ import numpy as np
 
 from scip_spot.drawings.inputs import Input
 from scip_spot.drawings.provenance import Provenance, provenance_in
-from scip_spot.drawings.typed import is_wildcard
+from scip_spot.drawings.typed import as_found, is_wildcard
 from scip_spot.errors import UsageError
 from scip_spot.records import Source
 from scip_spot.reports.atomic import is_untouched_output, target_of, writing
@@ -42,7 +42,7 @@ def name_outputs(
 
 
 def _is_one_drawing(source: Source) -> bool:
-    return isinstance(source, np.ndarray) or not (os.path.isdir(source) or is_wildcard(os.fspath(source)))
+    return isinstance(source, np.ndarray) or not (os.path.isdir(as_found(source)) or is_wildcard(os.fspath(source)))
 
 
 def _folded(path: Path) -> str:

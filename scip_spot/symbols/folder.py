@@ -1,7 +1,6 @@
 """Reading and writing a folder of symbols."""
 
 import json
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeGuard
 
 from scip_spot.drawings.formats import EXAMPLE_SUFFIXES
+from scip_spot.drawings.typed import entry_called, folded, tidy
 from scip_spot.errors import DrawingError, OutputError, UsageError
 from scip_spot.paths import identity
 from scip_spot.records import NAMELESS, Example, Origin
@@ -17,7 +17,6 @@ from scip_spot.reports.atomic import Staging, writing
 from scip_spot.symbols.cutouts import Cutout
 from scip_spot.symbols.origins import SUFFIX, is_saved, origin_bytes, read_origin
 from scip_spot.symbols.places import require
-from scip_spot.symbols.spelling import entry_called, folded, on_disk, tidy
 
 MANIFEST = "symbols.json"
 STEM_LETTERS = 40
@@ -95,7 +94,7 @@ def _read_manifest(path: Path) -> Folder:
     unscaled = {_place_key(text): text for text in content.get("not_to_scale", [])}
 
     def example(text: str) -> Example:
-        placed, to_scale = _located(text, path.parent), _place_key(text) not in unscaled
+        placed, to_scale = require(text, path.parent), _place_key(text) not in unscaled
         return replace(placed, to_scale=to_scale, origin=read_origin(Path(str(placed.source)), text.strip()))
 
     examples = []
@@ -109,14 +108,6 @@ def _read_manifest(path: Path) -> Folder:
     look_alikes = list(map(example, content.get("not", [])))
     _check_unscaled(path, content, unscaled)
     return Folder(examples, look_alikes)
-
-
-def _located(text: str, folder: Path) -> Example:
-    """The example at FILE or FILE@PAGE:BOX."""
-    file, at, place = text.rpartition("@")
-    if not at or os.path.isfile(on_disk(folder, text)):
-        file, at, place = text, "", ""
-    return require(f"{on_disk(folder, file)}{at}{place.strip()}", Path())
 
 
 def _place_key(text: str) -> str:

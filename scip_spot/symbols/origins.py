@@ -11,9 +11,9 @@ from zlib import error as ZlibError
 import numpy as np
 from numpy.lib.format import read_array
 
+from scip_spot.drawings.typed import on_disk
 from scip_spot.errors import UsageError
 from scip_spot.records import Origin
-from scip_spot.symbols.spelling import on_disk
 
 SUFFIX = ".npz"
 FORMAT = 1

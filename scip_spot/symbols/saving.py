@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from scip_spot.drawings.inputs import Input, Opener
+from scip_spot.drawings.typed import as_found
 from scip_spot.host.registry import build_pipeline
 from scip_spot.records import Example, Origin
 from scip_spot.settings import Settings
@@ -20,7 +21,7 @@ from scip_spot.symbols.legends.copies import legend_pictures
 
 def read_symbols(folder: str | PathLike[str]) -> Folder:
     """The `examples` and `look_alikes` in a folder."""
-    return read_folder(Path(folder))
+    return read_folder(Path(as_found(folder)))
 
 
 def write_symbols(
