@@ -144,7 +144,7 @@ def test_a_wrong_request_is_refused(keywords, message):
 
 def lock_a_drawing():
     with pymupdf.open() as document:
-        document.new_page(width=50, height=50)
+        document.new_page(width=96, height=72).insert_image((0, 0, 96, 72), filename="set/0.png")
         document.save("set/locked.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="secret", owner_pw="owner")
 
 
@@ -206,16 +206,13 @@ def test_a_lost_scheduler_is_one_clear_error(start_cluster):
 
 
 def test_a_password_travels_over_tls(start_cluster, tmp_path):
-    lock_a_drawing()
     import dask
     import trustme
 
     authority, ca, own = trustme.CA(), str(tmp_path / "ca.pem"), str(tmp_path / "own.pem")
     authority.cert_pem.write_to_path(ca)
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(own)
-    with pymupdf.open() as document:
-        document.new_page(width=96, height=72).insert_image((0, 0, 96, 72), filename="set/0.png")
-        document.save("set/locked.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="secret", owner_pw="owner")
+    lock_a_drawing()
     with dask.config.set({"distributed.comm.tls.ca-file": ca, "distributed.comm.tls.client.cert": own}):
         address, _, _ = start_cluster(1, "--protocol", "tls", "--tls-ca-file", ca, "--tls-cert", own, "--tls-key", own)
         pages = search(scheduler=address, password="secret")
