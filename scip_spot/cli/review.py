@@ -24,7 +24,11 @@ def review(
     ] = None,
     project: Annotated[
         Path | None,
-        Option("--project", metavar="FILE", help="Keeps symbols and decisions; by default NAME.review, here."),
+        Option(
+            "--project",
+            metavar="FILE",
+            help="Keeps symbols and decisions; by default the drawings' own NAME.review, here.",
+        ),
     ] = None,
     symbol: flags.Symbol = None,
     symbols: flags.Symbols = None,
@@ -59,7 +63,7 @@ def review(
     jobs = count_jobs(jobs)
     ask_password = cache(terminal.ask_password)  # A legend is often in a drawing that is opened again.
     examples, look_alikes, legends = read_examples(symbol, symbols, unwanted, legend, password, ask_password)
-    path = project or _default_project(drawings[0] if drawings else store)
+    path = project or _default_project(drawings, store, password, settings)
     is_new = not os.path.exists(path)
     with listen(port) as listener:
         opened = scip_spot.Project(
@@ -80,13 +84,22 @@ def review(
                 terminal.say(f"Skipped the legend's row {row.text!r}: {row.reason}")
             for line in each.notices:
                 terminal.say(line)
+        if any(sheet.protected for sheet in opened.state().sheets):
+            terminal.say(
+                f"{path} has no password. It holds the names, typed tags and places of what you count, "
+                "but no readable picture or page text of a drawing that needs one."
+            )
         terminal.say(f"{'Saving your work in' if is_new else 'Carrying on with'} {path}. Press Ctrl-C to stop.")
         recipe = Recipe(path, store, opened.passwords, settings, jobs, tune_process, opened.against)
         serve(listener, opened, recipe, lambda address: print(address, flush=True), browse=not no_browser)
 
 
-def _default_project(first: str | Path | None) -> Path:
-    if first is None:
+def _default_project(drawings: list[str] | None, store: Path | None, password: str | None, settings: Settings) -> Path:
+    from scip_spot.host.registry import build_pipeline
+    from scip_spot.project.naming import default_project
+    from scip_spot.project.work import list_given
+    from scip_spot.run.batch import open_store
+
+    if (first := drawings[0] if drawings else store) is None:
         raise UsageError("there is nothing to review; give a drawing, a folder, --store DIR or --project FILE")
-    source = Path(os.path.abspath(first))
-    return Path(f"{(source.name if source.is_dir() else source.stem) or 'drawings'}.review")
+    return default_project(first, list_given(drawings or (), open_store(store, build_pipeline(settings)), password))

@@ -8,14 +8,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from scip_spot.drawings.inputs import is_same
 from scip_spot.errors import UsageError
 from scip_spot.project import edits, zones
 from scip_spot.project.examples import save_origin
-from scip_spot.project.files import current_sheets
+from scip_spot.project.files import current_sheets, sheets_of
 from scip_spot.project.history import Step
+from scip_spot.project.legends import rename_rows, row_names
 from scip_spot.project.work import ProjectWork
 from scip_spot.records import LEGEND, NAMELESS, Box, Example, Stroke, Zone
 from scip_spot.symbols.examples import check_example, holders_of, nameless
+from scip_spot.symbols.legends.records import Legend
 from scip_spot.symbols.variants import best_example
 from scip_spot.takeoff.markup_zones import zones_in
 from scip_spot.takeoff.zones import corners
@@ -34,7 +37,7 @@ def add_boxed(
     (cut,) = work.cut([example], [holder])
     work.files.note_inks([row])
     with work.database.writing() as database:
-        step, is_new = Step(database), name not in edits.names(database).values()
+        step, is_new = Step(database), edits.find_symbol(database, name) is None
         symbol = edits.symbol_named(step, name) if name else None
         work.keep(database, edits.add_example(step, symbol, sheet, example), *cut)
         edits.rule(step, accept, "accepted", symbol)
@@ -79,8 +82,9 @@ def import_examples(
     with work.database.writing() as database:
         step, ids = Step(database), {(row["file"], row["page"]): key for key, row in current_sheets(database).items()}
         sheets = [ids.get((files.get(holder.file), each.page)) for each, holder in zip(every, holders, strict=True)]
-        for example, sheet, cut in zip(every, sheets, cuts, strict=True):
-            if not edits.examples_at(database, sheet, example.box):
+        are_new = [True] * len(every) if legend is None else rename_rows(step, sheets[0], every)
+        for example, sheet, cut, is_new in zip(every, sheets, cuts, are_new, strict=True):
+            if is_new and not edits.examples_at(database, sheet, example.box):
                 symbol = edits.symbol_named(step, example.name) if example.name else None
                 work.keep(database, key := edits.add_example(step, symbol, sheet, example), *cut)
                 if example.origin:
@@ -89,6 +93,22 @@ def import_examples(
             zones.add_zone(step, sheets[0], Zone(LEGEND, corners(legend), excluded=True))
         step.finish("Import symbols" if legend is None else "Add a legend")
     work.refresh()
+
+
+def legend_names(work: ProjectWork, legend: Legend) -> list[str]:
+    file = next((file.id for file in work.files.listed() if is_same(file.path, legend.source)), None)
+    with work.database.reading() as database:
+        sheets = {row["page"]: key for key, row in sheets_of(database, file or 0).items()}
+        return row_names(database, sheets.get(legend.page, 0), legend.examples)
+
+
+def add_legend(work: ProjectWork, legend: Legend, names: Sequence[str] | None) -> None:
+    if not legend.examples:
+        raise UsageError("the legend has no symbol to add; choose at least one row")
+    if len(names := legend_names(work, legend) if names is None else names) != len(legend.examples):
+        raise UsageError(f"there are {len(names)} names for {len(legend.examples)} rows; give one for each")
+    rows = [replace(row, name=name) for row, name in zip(legend.examples, names, strict=True)]
+    import_examples(work, rows, [], legend.box)
 
 
 def _checked(example: Example) -> Example:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from scip_spot.errors import SpotError, UsageError
+from scip_spot.sqlite import connect
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"SCPP")
@@ -31,15 +32,19 @@ _TABLES = (
     "texts (digest TEXT, page INTEGER, texts BLOB NOT NULL, PRIMARY KEY (digest, page))",
     f"steps ({_ID}, label TEXT NOT NULL, changes TEXT NOT NULL, undone INTEGER NOT NULL)",
 )
+# A project of this format may lack these. The first change adds them, and a reader that does not know them loses
+# nothing else.
+_LATER_TABLES = (
+    "variants (sheet INTEGER, symbol INTEGER, number INTEGER, items TEXT NOT NULL, look BLOB)",
+    "miniatures (sheet INTEGER PRIMARY KEY, picture BLOB NOT NULL)",
+    "pasts (file INTEGER, digest TEXT, PRIMARY KEY (file, digest))",  # what each file has held
+    "attempts (sheet INTEGER PRIMARY KEY, facts TEXT NOT NULL)",
+    "advice (symbol INTEGER, kind TEXT NOT NULL, message TEXT NOT NULL)",
+)
 
 
 class ProjectError(SpotError):
     """A project file cannot be read or written."""
-
-
-def has_table(database: sqlite3.Connection, name: str) -> bool:
-    """For a table that is made only when it is first written to."""
-    return bool(database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone())
 
 
 class Database:
@@ -59,11 +64,11 @@ class Database:
         """Whether the project is yet to be made. A kill at the first write leaves an empty file."""
         if not os.path.exists(self.path):
             return True
-        with self._connect("rw") as database:
+        with self._connect() as database:
             return self._is_empty(database)
 
     def create(self) -> None:
-        with self._connect("rwc") as database:
+        with self._connect(create=True) as database:
             database.execute("BEGIN IMMEDIATE")
             if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
                 for table in _TABLES:
@@ -84,21 +89,30 @@ class Database:
             database.backup(copy)
         self._copy = copy
 
+    def copy_to(self, path: str | os.PathLike[str]) -> "Database":
+        """Make a new project that holds the same."""
+        other = Database(path)
+        with other._connect(create=True) as copy, self.reading() as database:
+            database.backup(copy)
+        return other
+
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """One consistent view."""
-        with self._connect("rw") as database:
+        with self._connect() as database:
             database.execute("BEGIN")
             self._check_format(database)
+            _add_later_tables(database, "temp")
             yield database
 
     @contextmanager
     def writing(self, counts: bool = True) -> Iterator[sqlite3.Connection]:
         """One change, which happens whole or not at all. If it `counts`, it raises the revision."""
-        with self._connect("rw") as database:
+        with self._connect() as database:
             database.execute("PRAGMA secure_delete = ON")  # a dropped picture or text must not stay readable
             database.execute("BEGIN IMMEDIATE")
             self._check_format(database)
+            _add_later_tables(database, "main")
             before = database.total_changes
             yield database
             if counts and database.total_changes > before:
@@ -106,15 +120,10 @@ class Database:
             database.execute("COMMIT")
 
     @contextmanager
-    def _connect(self, mode: str) -> Iterator[sqlite3.Connection]:
-        # A reader asks for "rw" to undo what a killed writer left; SQLite falls back to reading only.
-        # The rollback journal is kept because WAL works neither on a network drive nor in a read-only folder.
-        address = f"{self.path.as_uri()}?mode={mode}"
+    def _connect(self, create: bool = False) -> Iterator[sqlite3.Connection]:
         try:
             with ExitStack() as stack:
-                database = self._copy or stack.enter_context(
-                    closing(sqlite3.connect(address, WAIT_S, isolation_level=None, uri=True))
-                )
+                database = self._copy or stack.enter_context(closing(connect(self.path, create, WAIT_S)))
                 stack.callback(database.rollback)
                 database.row_factory = sqlite3.Row
                 yield database
@@ -144,3 +153,10 @@ class Database:
 
     def _stranger(self) -> ProjectError:
         return ProjectError(f"{self.name}: this is not a scip-spot project; name a project, or a new file")
+
+
+def _add_later_tables(database: sqlite3.Connection, schema: str) -> None:
+    known = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    for table in _LATER_TABLES:
+        if table.split()[0] not in known:
+            database.execute(f"CREATE TABLE {schema}.{table}")

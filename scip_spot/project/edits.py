@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -32,10 +33,20 @@ def clean_name(name: str) -> str:
     return name
 
 
+def folded(name: str) -> str:
+    """Equal for names that a person would take for one."""
+    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+
+
+def find_symbol(database: sqlite3.Connection, name: str) -> int | None:
+    """The symbol of that very name, or else of that name however it is typed."""
+    alike = {own: symbol for symbol, own in names(database).items() if folded(own) == folded(name)}
+    return alike.get(name) or next(iter(alike.values()), None)
+
+
 def symbol_named(step: Step, name: str) -> int:
     """The id of the symbol, which is made if it is new."""
-    known = {own: symbol for symbol, own in names(step.database).items()}
-    return known.get(name) or step.add("symbols", [name])
+    return find_symbol(step.database, name) or step.add("symbols", [name])
 
 
 def add_example(step: Step, symbol: int | None, sheet: int | None, example: Example) -> int:
@@ -45,11 +56,21 @@ def add_example(step: Step, symbol: int | None, sheet: int | None, example: Exam
             step.put("examples", old, None)
     place = sheet, _box_text(example.box), example.size_mm, json.dumps(example.erased), bool(example.to_scale)
     key = step.add("examples", [symbol, *place])
-    for (bare,) in step.database.execute(
+    check_examples(step.database)
+    return key
+
+
+def move_example(step: Step, example: int, symbol: int) -> None:
+    query = "SELECT sheet, box, size_mm, erased, to_scale FROM examples WHERE id = ?"
+    step.put("examples", example, [symbol, *step.database.execute(query, [example]).fetchone()])
+
+
+def check_examples(database: sqlite3.Connection) -> None:
+    """Refuse a step that leaves a symbol with no example."""
+    for (bare,) in database.execute(
         "SELECT name FROM symbols WHERE NOT EXISTS (SELECT 1 FROM examples WHERE symbol = symbols.id)"
     ):
         raise UsageError(f"that is the only example of {bare!r}; rename or remove that symbol instead")
-    return key
 
 
 def examples_at(database: sqlite3.Connection, sheet: int | None, box: Box | None) -> list[Any]:
@@ -58,8 +79,8 @@ def examples_at(database: sqlite3.Connection, sheet: int | None, box: Box | None
 
 def rename_symbol(step: Step, symbol: int, name: str) -> None:
     old = name_of(step.database, symbol)
-    if name != old and name in names(step.database).values():
-        raise UsageError(f"there is already a symbol {name!r}; choose another name")
+    if (other := find_symbol(step.database, name)) and other != symbol:
+        raise UsageError(f"there is already a symbol {name_of(step.database, other)!r}; choose another name")
     step.put("symbols", symbol, [name])
     step.finish(f"Rename {old} to {name}")
 
@@ -121,9 +142,12 @@ def add_match(step: Step, sheet: int, symbol: int, box: Box) -> str:
     """Where the place already has an item, that one is accepted as the symbol, so that nothing counts twice."""
     name, added = name_of(step.database, symbol), Decided(drawn(sheet, symbol, box), symbol, False)
     others = read_rulings(step.database, sheet, names(step.database))
-    find, *_, tag = next((others[index] for index in pair([added], others).values()), added)
+    find, was, rejected, tag = next((others[index] for index in pair([added], others).values()), added)
     step.put("decisions", find.id, [sheet, symbol, False, json.dumps(find), tag])
-    step.finish(f"Add a match of {name}")
+    is_changed = was != symbol and not rejected
+    step.finish(
+        f"Change a match of {name_of(step.database, was)} to {name}" if is_changed else f"Add a match of {name}"
+    )
     return find.id
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scip_spot.project.database import has_table
+from scip_spot.project.miniatures import PLAIN
 from scip_spot.records import NAMELESS, Box, Example, Origin, Source, Stroke
 from scip_spot.symbols.cutouts import Cutout
 from scip_spot.symbols.origins import origin_bytes, origin_from
@@ -66,13 +66,13 @@ def read_origins(database: sqlite3.Connection) -> dict[int, Origin]:
 
 
 def drop_pictures(database: sqlite3.Connection, file: int) -> None:
-    """Those of examples and variants, for a file that has been given a password."""
+    """Those of examples, variants and whole sheets, for a file that has been given a password."""
     sheets = "SELECT id FROM sheets WHERE file = ?"
     database.execute(
         f"DELETE FROM cutouts WHERE example IN (SELECT id FROM examples WHERE sheet IN ({sheets}))", [file]
     )
-    if has_table(database, "variants"):
-        database.execute(f"UPDATE variants SET look = NULL WHERE sheet IN ({sheets})", [file])
+    database.execute(f"UPDATE variants SET look = NULL WHERE sheet IN ({sheets})", [file])
+    database.execute(f"DELETE FROM miniatures WHERE sheet IN ({sheets}) AND substr(picture, 1, 4) = ?", [file, PLAIN])
 
 
 def _box(text: str | None) -> Box | None:

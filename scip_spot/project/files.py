@@ -10,6 +10,7 @@ from typing import NamedTuple
 from scip_spot.drawings.content import Content
 from scip_spot.drawings.drawing import Drawing
 from scip_spot.drawings.memory import within_memory
+from scip_spot.project.miniatures import save_miniature, shrink
 
 INK_DPI = 100  # lines are smoothed, so even a shift of much less than a pixel shows
 
@@ -23,12 +24,19 @@ class File(NamedTuple):
     is_drawing: bool
 
 
+class Ink(NamedTuple):
+    """What a page is known by: a hash that comments and saving again leave the same, and its saved miniature."""
+
+    digest: str
+    miniature: bytes
+
+
 class PageShape(NamedTuple):
-    """A page as it is now: its size in page units, and the hash of its ink where that was needed."""
+    """A page as it is now: its size in page units, and its ink where that was needed."""
 
     width: float
     height: float
-    ink: str | None
+    ink: Ink | None
 
 
 def list_files(database: sqlite3.Connection, folder: Path, only: int | None = None) -> list[File]:
@@ -58,13 +66,24 @@ def used_sheets(database: sqlite3.Connection) -> set[int]:
     return {sheet for (sheet,) in database.execute(query)}
 
 
-def ink_of(drawing: Drawing, number: int) -> str:
-    """A hash that comments and saving again leave the same."""
+def ink_of(drawing: Drawing, number: int, password: str | None) -> Ink:
+    """`password` is one that the drawing needs."""
     with within_memory(drawing.file, number):
         page = drawing.read(number, INK_DPI)
     digest = hashlib.sha256(repr((drawing.page_size(number), page.dpi)).encode())
     digest.update(page.ink.tobytes())
-    return digest.hexdigest()
+    return Ink(digest.hexdigest(), shrink(page, password))
+
+
+def save_ink(database: sqlite3.Connection, sheet: int, ink: Ink) -> None:
+    database.execute("UPDATE sheets SET ink = ? WHERE id = ?", [ink.digest, sheet])
+    save_miniature(database, sheet, ink.miniature)
+
+
+def once_held(database: sqlite3.Connection, digest: str) -> list[int]:
+    """The files that have had this content, or had it when last opened."""
+    query = "SELECT file FROM pasts WHERE digest = :it UNION SELECT file FROM sheets WHERE digest = :it"
+    return [file for (file,) in database.execute(query, {"it": digest})]
 
 
 def save_file(database: sqlite3.Connection, folder: Path, key: int | None, path: str, is_drawing: bool) -> int:
@@ -84,25 +103,28 @@ def save_file(database: sqlite3.Connection, folder: Path, key: int | None, path:
     return int(saved.fetchall()[0]["id"])
 
 
-def save_pages(database: sqlite3.Connection, file: int, content: Content, shapes: Sequence[PageShape]) -> list[int]:
-    """Give each page the sheet that had its ink, or a new one. Return the old numbers of used sheets left over.
+def sheets_of(database: sqlite3.Connection, file: int) -> dict[int, sqlite3.Row]:
+    """The file's `current_sheets`."""
+    return {key: row for key, row in current_sheets(database).items() if row["file"] == file}
 
-    Those keep their rows, and come back if their ink does.
-    """
-    before = {key: row for key, row in current_sheets(database).items() if row["file"] == file}
+
+def save_pages(database: sqlite3.Connection, file: int, content: Content, shapes: Sequence[PageShape]) -> None:
+    """Give each page the sheet that had its ink, or a new one. The others keep their rows, and may come back."""
+    before = sheets_of(database, file)
     rows = database.execute("SELECT * FROM sheets WHERE file = ? ORDER BY page", [file]).fetchall()
     kept = _recognise(rows, content.digest, dict(enumerate(shapes, 1)), before)
     # A twin that is left over must not share a page with the sheet that was chosen.
     database.execute("UPDATE sheets SET digest = '' WHERE file = ? AND digest = ?", [file, content.digest])
     for number, shape in enumerate(shapes, 1):
         row = kept.get(number)
-        key, ink = (row["id"], row["ink"]) if row else (None, shape.ink)
+        key, ink = (row["id"], row["ink"]) if row else (None, None)
         values = [key, file, content.digest, number, shape.width, shape.height, ink]
-        database.execute("REPLACE INTO sheets VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+        key = database.execute("REPLACE INTO sheets VALUES (?, ?, ?, ?, ?, ?, ?)", values).lastrowid
+        if key and shape.ink:
+            save_ink(database, key, shape.ink)
+    database.execute("REPLACE INTO pasts SELECT id, digest FROM files WHERE id = ?", [file])
     database.execute("UPDATE files SET stamp = ?, digest = ? WHERE id = ?", [content.stamp, content.digest, file])
     database.execute("DELETE FROM texts WHERE digest NOT IN (SELECT digest FROM files)")
-    left = (before.keys() & used_sheets(database)) - {row["id"] for row in kept.values()}
-    return sorted(before[key]["page"] for key in left)
 
 
 def _recognise(
@@ -115,6 +137,6 @@ def _recognise(
         if row["ink"] and row["digest"] != digest:
             waiting.setdefault(row["ink"], []).append(row)
     for number, shape in shapes.items():
-        if number not in kept and shape.ink and waiting.get(shape.ink):
-            kept[number] = waiting[shape.ink].pop(0)
+        if number not in kept and shape.ink and waiting.get(shape.ink.digest):
+            kept[number] = waiting[shape.ink.digest].pop(0)
     return kept

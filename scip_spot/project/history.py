@@ -2,7 +2,8 @@
 
 import json
 import sqlite3
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from scip_spot.errors import UsageError
 
@@ -20,6 +21,28 @@ _PARTLY_UNDONE = ("project", "files")  # Their other columns are no part of any 
 
 Key = int | str
 Row = list[Any] | None
+
+
+class Change(NamedTuple):
+    """One row of a step."""
+
+    table: str
+    key: Key
+    before: Row
+    after: Row
+
+    @property
+    def row(self) -> dict[str, Any]:
+        """By column: as it became, or if it was removed as it was."""
+        return dict(zip(_COLUMNS[self.table], self.after or self.before or (), strict=True))
+
+    def setting(self, **values: object) -> "Change":
+        """The same, of a row that had these values throughout."""
+        before, after = (
+            row and [values.get(name, own) for name, own in zip(_COLUMNS[self.table], row, strict=True)]
+            for row in (self.before, self.after)
+        )
+        return self._replace(before=before, after=after)
 
 
 class Step:
@@ -75,6 +98,16 @@ def travel(database: sqlite3.Connection, undo: bool) -> None:
     for table, key, before, after in json.loads(step["changes"])[:: -1 if undo else 1]:
         _write(database, table, key, before if undo else after)
     database.execute("UPDATE steps SET undone = ? WHERE id = ?", [undo, step["id"]])
+
+
+def rewrite(database: sqlite3.Connection, revise: Callable[[Change], Change | None]) -> None:
+    """Alter or drop the steps' changes. A step that has none left goes too."""
+    for key, text in database.execute("SELECT id, changes FROM steps").fetchall():
+        old = [Change(*each) for each in json.loads(text)]
+        if not (new := list(filter(None, map(revise, old)))):
+            database.execute("DELETE FROM steps WHERE id = ?", [key])
+        elif new != old:
+            database.execute("UPDATE steps SET changes = ? WHERE id = ?", [json.dumps(new), key])
 
 
 def _next(database: sqlite3.Connection, undo: bool) -> sqlite3.Row | None:

@@ -5,12 +5,14 @@ import sqlite3
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from scip_spot.project.records import Decision, Item
 from scip_spot.records import Box, Match, Point
 
-# The least intersection over union of the boxes of one thing seen twice. A box drawn by hand may be loose.
-SAME_PLACE = 0.4
-SAME_PLACE_BY_HAND = 0.2
+SAME_PLACE = 0.4  # the least intersection over union of the boxes of one thing found twice
+SAME_SIZE_BY_HAND = 0.2  # the least ratio of their areas where one is drawn by hand, and may be loose or lie crosswise
+UPRIGHT = 0.7  # the least share of its box that the outline of a match fills, unless it lies aslant
 
 
 class Find(NamedTuple):
@@ -52,18 +54,24 @@ def sheet_of(item_id: str) -> int | None:
     return int(head) if head.isdecimal() and len(head) < 18 else None
 
 
+def read_finds(database: sqlite3.Connection, sheet: int) -> list[Find]:
+    search = database.execute("SELECT matches FROM searches WHERE sheet = ?", [sheet]).fetchone()
+    return list(map(_find, json.loads(search["matches"]))) if search else []
+
+
+def read_decisions(database: sqlite3.Connection, sheet: int) -> list[Decided]:
+    rows = database.execute("SELECT match, symbol, rejected, tag FROM decisions WHERE sheet = ? ORDER BY id", [sheet])
+    return [Decided(_find(json.loads(text)), symbol, bool(rejected), tag) for text, symbol, rejected, tag in rows]
+
+
 def read_rulings(database: sqlite3.Connection, sheet: int, symbols: Collection[int]) -> list[Decided]:
     """One for each item of the sheet, from its top down. `symbols` are those that exist."""
-    search = database.execute("SELECT matches FROM searches WHERE sheet = ?", [sheet]).fetchone()
-    finds = {row[0]: _find(row) for row in json.loads(search["matches"] if search else "[]") if row[1] in symbols}
+    finds = {find.id: find for find in read_finds(database, sheet) if find.symbol in symbols}
     decided = []
-    for symbol, rejected, text, tag in database.execute(
-        "SELECT symbol, rejected, match, tag FROM decisions WHERE sheet = ? ORDER BY id", [sheet]
-    ):
-        find = _find(json.loads(text))
-        if symbol in symbols:
-            decided.append(Decided(find, symbol, bool(rejected), tag))
-        elif find.symbol in symbols and find.score is not None:
+    for ruling in read_decisions(database, sheet):
+        if ruling.symbol in symbols:
+            decided.append(ruling)
+        elif (find := ruling.find).symbol in symbols and find.score is not None:
             # It was moved to a symbol that is gone, and is still not what it was found as.
             decided.append(Decided(find, find.symbol, True))
     loose = [ruling for ruling in decided if finds.pop(ruling.find.id, None) is None]
@@ -80,9 +88,14 @@ def pair(decided: Sequence[Decided], others: Sequence[Decided]) -> dict[int, int
     import shapely
 
     own, theirs = (shapely.polygons([ruling.find.polygon for ruling in side]) for side in (decided, others))
-    rows, columns = shapely.STRtree(theirs).query(shapely.centroid(own), "intersects")
-    is_mutual = shapely.intersects(own[rows], shapely.centroid(theirs[columns]))
-    near = zip(rows[is_mutual].tolist(), columns[is_mutual].tolist(), strict=True)
+    rows, columns = shapely.STRtree(theirs).query(own, "intersects")
+    own, theirs = own[rows], theirs[columns]
+    is_held, holds = (shapely.intersects(a, shapely.centroid(b)) for a, b in ((theirs, own), (own, theirs)))
+    # A box drawn by hand may be off centre. But one round a symbol that lies aslant holds its neighbours' centres too.
+    by_hand = np.array([ruling.find.score is None for ruling in decided])[rows]
+    is_upright = shapely.area(theirs) >= UPRIGHT * shapely.area(shapely.envelope(theirs))
+    is_near = np.where(by_hand, is_held | (holds & is_upright), is_held & holds)
+    near = zip(rows[is_near].tolist(), columns[is_near].tolist(), strict=True)
     pairs: dict[int, int] = {}
     taken = set()
     for claim, row, column in sorted(((_claim(decided[r], others[c]), r, c) for r, c in near), reverse=True):
@@ -90,6 +103,12 @@ def pair(decided: Sequence[Decided], others: Sequence[Decided]) -> dict[int, int
             pairs[row] = column
             taken.add(column)
     return pairs
+
+
+def overlap_of(a: Box, b: Box) -> float:
+    """Their intersection over their union."""
+    shared = max(0, min(a[2], b[2]) - max(a[0], b[0])) * max(0, min(a[3], b[3]) - max(a[1], b[1]))
+    return shared / (_area(a) + _area(b) - shared)
 
 
 def to_item(sheet: int, ruling: Decided, threshold: float, variant: int | None) -> Item:
@@ -113,18 +132,20 @@ def _decision(ruling: Decided) -> Decision | None:
 
 def _claim(decided: Decided, other: Decided) -> float:
     """How well a decision fits a ruling whose centre it shares, or 0 if it is about something else."""
-    overlap, is_same_symbol = _overlap(decided.find.box, other.find.box), decided.symbol == other.symbol
+    overlap, is_same_symbol = overlap_of(decided.find.box, other.find.box), decided.symbol == other.symbol
     if is_same_symbol and not decided.rejected:
         return 1 + overlap
     # "Not a door" says nothing about a window that is later found there.
     if decided.rejected and not is_same_symbol and decided.find.symbol != other.symbol:
         return 0
-    return overlap * (overlap >= (SAME_PLACE_BY_HAND if decided.find.score is None else SAME_PLACE))
+    if decided.find.score is None:
+        smaller, larger = sorted(_area(each.find.box) for each in (decided, other))
+        return overlap * (smaller >= SAME_SIZE_BY_HAND * larger)
+    return overlap * (overlap >= SAME_PLACE)
 
 
-def _overlap(a: Box, b: Box) -> float:
-    shared = max(0, min(a[2], b[2]) - max(a[0], b[0])) * max(0, min(a[3], b[3]) - max(a[1], b[1]))
-    return shared / (sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in (a, b)) - shared)
+def _area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
 
 
 def _id(sheet: int, symbol: int, box: Box) -> str:

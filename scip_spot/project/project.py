@@ -13,7 +13,16 @@ from scip_spot.drawings.inputs import Opener, as_list, check_box, list_sources, 
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.progress import Progress, ignore
 from scip_spot.project import edits
-from scip_spot.project.adding import add_boxed, add_drawn, add_item, add_variant, import_examples, import_markups
+from scip_spot.project.adding import (
+    add_boxed,
+    add_drawn,
+    add_item,
+    add_legend,
+    add_variant,
+    import_examples,
+    import_markups,
+    legend_names,
+)
 from scip_spot.project.comparing import compare_project, export_changes
 from scip_spot.project.database import Database
 from scip_spot.project.examples import list_examples
@@ -95,7 +104,7 @@ class Project:
         return self._work.require_cutout(saved).symbol
 
     def add_symbol(self, name: str, sheet: int, box: Box, erased: Sequence[Stroke] = ()) -> int:
-        """Box a symbol, or a further example of one with that name, and return the symbol's id."""
+        """Box a symbol, or a further example of one with that name in capitals or not, and return the symbol's id."""
         symbol = add_boxed(self._work, edits.clean_name(name), sheet, box, erased)
         assert symbol is not None
         return symbol
@@ -104,11 +113,16 @@ class Project:
         """Add examples from any file or array. Those that the project already has are passed over."""
         import_examples(self._work, list(examples), list(look_alikes))
 
-    def add_legend(self, legend: Legend) -> None:
-        """Add the legend's examples, and make its box an exclusion, in one step."""
-        if not legend.examples:
-            raise UsageError("the legend has no symbol to add; choose at least one row")
-        import_examples(self._work, legend.examples, [], legend.box)
+    def legend_names(self, legend: Legend) -> list[str]:
+        """What each row is called here: as its symbol if it was added before, and never by another row's number."""
+        return legend_names(self._work, legend)
+
+    def add_legend(self, legend: Legend, names: Sequence[str] | None = None) -> None:
+        """Add the legend's examples, and make its box an exclusion, in one step.
+
+        `names` replace `legend_names`, and so rename the rows that were added before.
+        """
+        add_legend(self._work, legend, names)
 
     def use_as_example(self, item_id: str) -> None:
         """Accept an item and make it an example of its symbol, or make a rejected one a look-alike."""
@@ -142,7 +156,7 @@ class Project:
             edits.decide(step, [item_ids] if isinstance(item_ids, str) else item_ids, decision, symbol)
 
     def add_match(self, sheet: int, symbol: int, box: Box) -> str:
-        """Count a missed symbol, and return its item's id. An item that is already there is accepted instead."""
+        """Count a missed symbol, and return its item's id. An item that is already there is accepted as it instead."""
         check_box(box, "the match")
         row, (x0, y0, x1, y1) = self._work.files.sheet(sheet), map(float, box)
         x0, y0, x1, y1 = max(x0, 0), max(y0, 0), min(x1, row["width"]), min(y1, row["height"])

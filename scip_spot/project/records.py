@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from scip_spot.records import Box, Point, Stroke
+from scip_spot.records import Advice, Box, Point, Stroke
 
 Decision = Literal["accepted", "rejected", "added"]
 
@@ -14,7 +14,7 @@ class Sheet:
 
     `unsearched` are the symbols not fully searched for here, and `outdated` says that examples have changed since
     the search. A sheet with a `problem` cannot be read as it was, and has no items. `has_text` is known only
-    where there are items.
+    where there are items. A `protected` one is in a drawing that needs a password.
     """
 
     id: int
@@ -26,11 +26,14 @@ class Sheet:
     outdated: bool
     problem: str | None
     has_text: bool = False
+    protected: bool = False
 
 
 @dataclass(frozen=True)
 class SetAside:
-    """What was this page of the file is gone or different. Its matches, `decisions` and `zones` are not used."""
+    """What was this page of the file is gone or different. Its matches are not used, nor the `decisions` and `zones`
+    that could not be carried over to what followed it.
+    """
 
     file: str
     page: int
@@ -100,7 +103,10 @@ class Item:
 
 @dataclass(frozen=True)
 class Review:
-    """A project at one `revision`. `undo` and `redo` say what each would undo or redo, if anything."""
+    """A project at one `revision`. `undo` and `redo` say what each would undo or redo, if anything.
+
+    `advice` is that of the searches, as `find` gives it.
+    """
 
     revision: int
     threshold: float
@@ -112,3 +118,4 @@ class Review:
     set_aside: tuple[SetAside, ...]
     undo: str | None
     redo: str | None
+    advice: tuple[Advice, ...] = ()

@@ -8,7 +8,6 @@ from dataclasses import replace
 from scip_spot.project.records import Item, Review, Sheet
 from scip_spot.project.zones import as_zones
 from scip_spot.records import Box, Match, PageResult, Status, Text, Zone
-from scip_spot.takeoff.claims import REACH
 from scip_spot.takeoff.tags import give_tags
 from scip_spot.takeoff.zones import zone_page
 
@@ -68,28 +67,19 @@ def to_match(sheet: Sheet, name: str, item: Item, threshold: float) -> Match:
 
 
 def _share_out(pairs: Sequence[tuple[Item, Match]], texts: Sequence[Text]) -> dict[str, str | None]:
-    """A tag given by hand takes its text from whichever match had it, and frees the text that its own match had."""
+    """A tag given by hand frees the text that its match had, and takes none from another match."""
     matches = {item.id: match for item, match in pairs}
     by_hand = {item.id: item.tag for item, _ in pairs if item.tag_by_hand}
-    tags, left = _given(matches, texts), list(texts)
-    for key, tag in by_hand.items():
-        near = [text for text in left if text.words == tag and _gap(text, matches[key].box) <= REACH]
-        if tag != tags[key] and (near or tag is None):
-            box = matches.pop(key).box
-            if near:
-                left.remove(min(near, key=lambda text: _gap(text, box)))
-    return (tags if len(matches) == len(pairs) else _given(matches, left)) | by_hand
+    tags = _given(matches, texts)
+    if wrong := {key for key, tag in by_hand.items() if tags[key] not in (tag, None)}:
+        again = _given({key: match for key, match in matches.items() if key not in wrong}, texts)
+        if all(tag or not tags[key] for key, tag in again.items()):
+            tags = again
+    return tags | by_hand
 
 
 def _given(matches: Mapping[str, Match], texts: Sequence[Text]) -> dict[str, str | None]:
     return {key: match.tag for key, match in zip(matches, give_tags(list(matches.values()), texts), strict=True)}
-
-
-def _gap(text: Text, box: Box) -> float:
-    """In heights of the text's line."""
-    x0, y0, x1, y1 = text.box
-    gap = math.hypot(max(x0 - box[2], box[0] - x1, 0), max(y0 - box[3], box[1] - y1, 0))
-    return gap / max(y1 - y0 if abs(text.direction[0]) > 0.5 else x1 - x0, 1e-6)
 
 
 def _zones(sheet: Sheet, matches: Sequence[Match], zones: Sequence[Zone]) -> dict[Box, tuple[str | None, bool]]:

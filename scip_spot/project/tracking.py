@@ -10,6 +10,8 @@ from scip_spot.drawings.content import Content, content_of
 from scip_spot.drawings.drawing import Drawing
 from scip_spot.drawings.inputs import Input, Opener
 from scip_spot.errors import DrawingError, UsageError
+from scip_spot.paths import identity
+from scip_spot.project.carrying import carry_on, forget_steps, inherit
 from scip_spot.project.database import Database
 from scip_spot.project.examples import drop_pictures
 from scip_spot.project.files import (
@@ -19,8 +21,11 @@ from scip_spot.project.files import (
     has_inks,
     ink_of,
     list_files,
+    once_held,
     save_file,
+    save_ink,
     save_pages,
+    sheets_of,
     used_sheets,
 )
 from scip_spot.project.views import FileState
@@ -30,11 +35,12 @@ IF_MOVED = "name it where it now is, with this project"
 
 
 class Opened(NamedTuple):
-    """A file as this process last saw it: open, or else with a problem."""
+    """A file as this process last saw it: open, or else with a problem. `password` is one that it cannot do without."""
 
     content: Content
     holder: Input | None
     problem: str | None
+    password: str | None = None
 
 
 class ProjectFiles:
@@ -48,10 +54,14 @@ class ProjectFiles:
         self._contents: dict[str, Content] = {}
 
     def probe(self, names: Iterable[str]) -> tuple[list[str], list[PageResult]]:
-        """The paths of the files that open, and why the others do not. They keep these names in results."""
+        """The paths of the files that open, and why the others do not. They keep these names in results.
+
+        A file that the project has under another spelling, or through a link, keeps that path.
+        """
         paths, unopened = [], []
+        known = {} if self._database.is_new else {identity(file.path): file.path for file in reversed(self.listed())}
         for name in names:
-            path = _absolute(name)
+            path = known.setdefault(identity(name), _absolute(name))
             self._names.setdefault(path, name)
             if not os.path.exists(path):  # It may never have been there, so it cannot be put back.
                 unopened += self._opener.probe_batch([(name, name)])[1]
@@ -66,7 +76,7 @@ class ProjectFiles:
         files = self.listed()
         known = {file.path: file for file in files}
         seen = {path: self._open(path).content.digest for path in paths}
-        # A new revision may have taken the name while the old one was put aside, so only a missing file moves.
+        # Where a new revision has taken the name, the old one is another file, which inherits its work.
         gone = [file for file in files if not os.path.exists(file.path)]
         ids = []
         for path in paths:
@@ -83,12 +93,12 @@ class ProjectFiles:
     def refresh(self, only: Collection[int] | None = None) -> None:
         """Open the files, and recognise the pages of those that have changed. `only` shapes other drawings alone."""
         with self._database.reading() as database:
-            sheets, used = current_sheets(database), used_sheets(database)
+            sheets = current_sheets(database)
             homes = {sheets[key]["file"] for (key,) in database.execute("SELECT sheet FROM examples") if key in sheets}
         for file in self.listed():
             if only is not None and file.id not in only and file.id not in homes:
                 continue
-            content, holder, _ = self._open(file.path, file.content)
+            content, holder, *_ = self._open(file.path, file.content)
             if holder and content.digest != file.content.digest:
                 try:
                     self._take_pages(file, content, holder)
@@ -99,20 +109,25 @@ class ProjectFiles:
                     stamped = [content.stamp, file.id, content.digest]
                     database.execute("UPDATE files SET stamp = ? WHERE id = ? AND digest = ?", stamped)
         with self._database.reading() as database:
-            rows = [row for key, row in current_sheets(database).items() if key in used]
-        self.note_inks(rows)
+            sheets, used = current_sheets(database), used_sheets(database)
+        if used - {None, *sheets} and self._database.is_saved:
+            with self._database.writing() as database:
+                forget_steps(database)
+        self.note_inks(row for key, row in sheets.items() if key in used)
 
     def note_inks(self, sheets: Iterable[sqlite3.Row]) -> None:
-        """Hash the ink of these sheets, to know them if their files are saved again. Unused sheets are spared it."""
+        """Note the ink of these sheets, to know them if their files are saved again. Unused sheets are spared it."""
+        with self._database.reading() as database:
+            noted = {key for (key,) in database.execute("SELECT sheet FROM miniatures")}
         for row in sheets:
-            if row["ink"] is not None or not self._database.is_saved:
+            if row["id"] in noted or not self._database.is_saved:
                 continue
             with suppress(DrawingError):
                 with self.holder(row).open() as drawing:
-                    ink = ink_of(drawing, row["page"])
+                    ink = ink_of(drawing, row["page"], self._opened[self._check(row)].password)
                 self._check(row)
                 with self._database.writing(counts=False) as database:
-                    database.execute("UPDATE sheets SET ink = ? WHERE id = ?", [ink, row["id"]])
+                    save_ink(database, row["id"], ink)
 
     def listed(self) -> list[File]:
         with self._database.reading() as database:
@@ -120,8 +135,14 @@ class ProjectFiles:
 
     def file_states(self, only: Collection[int] | None = None) -> dict[int, FileState]:
         """Each drawing's name, and what is wrong with it at this moment."""
-        files = (file for file in self.listed() if file.is_drawing and (only is None or file.id in only))
-        return {file.id: FileState(self._name(file.path), self._problem(file)) for file in files}
+        states, firsts = {}, dict[object, str]()
+        for file in self.listed():
+            if file.is_drawing and (only is None or file.id in only):
+                name, opened, problem = self._name(file.path), self._opened.get(file.path), self._problem(file)
+                if (first := firsts.setdefault(identity(file.path), name)) != name:
+                    problem = f"{name}: this is the same file as {first}; remove one of them from the project"
+                states[file.id] = FileState(name, problem, bool(opened and opened.password))
+        return states
 
     def sheet(self, key: int) -> sqlite3.Row:
         """A drawing's sheet that is as the project knows it."""
@@ -134,7 +155,7 @@ class ProjectFiles:
 
     def holder(self, sheet: sqlite3.Row) -> Input:
         """The file of a sheet, if it still holds that sheet."""
-        _, holder, problem = self._open(self._check(sheet))
+        _, holder, problem, _ = self._open(self._check(sheet))
         if holder is None:
             raise DrawingError(problem)
         return holder
@@ -171,25 +192,39 @@ class ProjectFiles:
         try:
             content = self._content(path, saved)
             if path not in self._opened or self._opened[path].content.digest != content.digest:
-                self._opened[path] = Opened(content, self._opener.probe(name, name), None)
+                holder = self._opener.probe(name, name)
+                self._opened[path] = Opened(content, holder, None, holder.password if is_protected(holder) else None)
         except DrawingError as error:
             self._opened[path] = Opened(content, None, str(error))
         return self._opened[path]
 
     def _take_pages(self, file: File, content: Content, holder: Input) -> None:
+        password, passwords = self._opened[file.path].password, self._opener.passwords
+        former = None if file.content.digest else self._former_name(content.digest)
         with self._database.reading() as database:
-            compare = has_inks(database, file.id)
+            compare = has_inks(database, former or file.id)
         with holder.open() as drawing:
-            shapes = [_shape(drawing, number, compare) for number in range(1, drawing.page_count + 1)]
+            shapes = [_shape(drawing, number, compare, password) for number in range(1, drawing.page_count + 1)]
         with self._database.writing() as database:
-            changed = save_pages(database, file.id, content, shapes)
-            if is_protected(holder):
+            before = sheets_of(database, file.id)
+            save_pages(database, file.id, content, shapes)
+            if former and not before:
+                inherit(database, former, file.id, passwords)
+            changed = carry_on(database, before, sheets_of(database, file.id), passwords)
+            if password:
                 drop_pictures(database, file.id)
         if changed and file.is_drawing:
             self.notice(
                 f"{holder.file} has changed: what was page {', '.join(map(str, changed))} is gone or different. "
-                "Its matches, decisions and zones are set aside, and come back if the page does"
+                "Decisions are kept wherever the ink is the same; the rest is set aside until the page comes back"
             )
+
+    def _former_name(self, digest: str) -> int | None:
+        """The file that held this content, and now holds other or none."""
+        with self._database.reading() as database:
+            held = once_held(database, digest)
+        files = (file for file in self.listed() if file.id in held)
+        return next((file.id for file in files if self._open(file.path, file.content).content.digest != digest), None)
 
 
 def is_protected(holder: Input) -> bool:
@@ -214,10 +249,10 @@ def _moved(path: str, digests: dict[str, str], gone: Sequence[File]) -> File | N
     return named[0] if len(named) == 1 and named[0].content.digest not in digests.values() else None
 
 
-def _shape(drawing: Drawing, number: int, with_ink: bool) -> PageShape:
+def _shape(drawing: Drawing, number: int, with_ink: bool, password: str | None) -> PageShape:
     """A page that cannot be read is still a sheet, so that a search reports it."""
     shape = PageShape(1, 1, None)
     with suppress(DrawingError):
         shape = PageShape(*drawing.page_size(number), None)
-        shape = shape._replace(ink=ink_of(drawing, number) if with_ink else None)
+        shape = shape._replace(ink=ink_of(drawing, number, password) if with_ink else None)
     return shape

@@ -16,14 +16,11 @@ import numpy as np
 
 from scip_spot.drawings.pictures import Pictures
 from scip_spot.errors import DrawingError
-from scip_spot.project.database import has_table
 from scip_spot.project.items import found
 from scip_spot.records import Match, PageResult, Result, Variant
 from scip_spot.spotting.decide.variants import MOST_COMPARED, SHAPE_PX, group
 
 DRAWN_PX = 96
-# Made by the first search that is saved, so a project may lack it. A reader that does not know it loses nothing else.
-_TABLE = "variants (sheet INTEGER, symbol INTEGER, number INTEGER, items TEXT NOT NULL, look BLOB)"
 
 Key = tuple[int, int]  # a symbol's id, and the variant's number
 
@@ -36,7 +33,6 @@ class ProjectVariants:
         self, database: sqlite3.Connection, sheet: int, ids: Mapping[str, int], page: PageResult, may_save: bool
     ) -> None:
         """Replace the sheet's variants. `ids` are those of the symbols, by the names that the page gives them."""
-        database.execute(f"CREATE TABLE IF NOT EXISTS {_TABLE}")
         members, rows = defaultdict(list), []
         for match in page.matches:
             members[match.symbol, match.variant].append(found(sheet, ids[match.symbol], match).id)
@@ -105,7 +101,7 @@ def _drawn(match: Match, number: int, pictures: Pictures) -> Variant:
 
 
 def _rows(database: sqlite3.Connection) -> Iterable[sqlite3.Row]:
-    return database.execute("SELECT * FROM variants ORDER BY number, sheet") if has_table(database, "variants") else ()
+    return database.execute("SELECT * FROM variants ORDER BY number, sheet")
 
 
 def _pack(variant: Variant) -> bytes:

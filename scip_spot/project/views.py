@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from scip_spot.project.advice import read_advice, save_attempts
 from scip_spot.project.edits import names
 from scip_spot.project.examples import Saved, list_examples
 from scip_spot.project.files import current_sheets
@@ -26,6 +27,7 @@ class FileState(NamedTuple):
 
     name: str
     problem: str | None
+    protected: bool
 
 
 def symbol_ids(examples: Sequence[Saved]) -> dict[str, int]:
@@ -45,6 +47,12 @@ def save_search(database: sqlite3.Connection, sheet: int, examples: Sequence[Sav
     matches = [found(sheet, ids[match.symbol], match) for match in page.matches]
     used, searched, finds = map(json.dumps, (sorted(example.id for example in examples), sizes, matches))
     database.execute("REPLACE INTO searches VALUES (?, ?, ?, ?, ?)", [sheet, used, searched, page.blank, finds])
+    save_attempts(database, sheet, ids, page)
+
+
+def mark_due(database: sqlite3.Connection, sheets: Sequence[Sheet]) -> None:
+    """Until a search that is under way reaches them, outdated sheets are unsearched: it may never do so."""
+    database.executemany("UPDATE searches SET sizes = '[]' WHERE sheet = ?", [[s.id] for s in sheets if s.outdated])
 
 
 def read_sheets(database: sqlite3.Connection, files: Mapping[int, FileState]) -> list[Sheet]:
@@ -54,10 +62,11 @@ def read_sheets(database: sqlite3.Connection, files: Mapping[int, FileState]) ->
     sheets = []
     for key, row in current_sheets(database).items():
         if row["file"] in files:
-            (name, problem), search = files[row["file"]], searches.get(key)
+            (name, problem, protected), search = files[row["file"]], searches.get(key)
             unsearched = tuple(symbol for symbol in symbols if symbol not in _sizes(search))
             outdated = search is not None and bool(symbols) and json.loads(search["examples"]) != examples
-            sheets.append(Sheet(key, name, row["page"], row["width"], row["height"], unsearched, outdated, problem))
+            place = key, name, row["page"], row["width"], row["height"]
+            sheets.append(Sheet(*place, unsearched, outdated, problem, protected=protected))
     return sheets
 
 
@@ -71,7 +80,7 @@ def read_review(database: sqlite3.Connection, sheets: Sequence[Sheet]) -> Review
         own = (example for example in examples if example.symbol == symbol)
         return tuple(ReviewExample(e.id, e.sheet if e.sheet in shown else None, e.box, e.erased) for e in own)
 
-    symbols = tuple(ReviewSymbol(key, name, _hex(index), of(key)) for index, (key, name) in enumerate(named.items()))
+    symbols = tuple(ReviewSymbol(key, name, _hex(key), of(key)) for key, name in named.items())
     items = tuple(
         to_item(sheet.id, ruling, threshold, variants.get(ruling.find.id))
         for sheet in sheets
@@ -80,9 +89,8 @@ def read_review(database: sqlite3.Connection, sheets: Sequence[Sheet]) -> Review
     )
     labels = next_label(database, undo=True), next_label(database, undo=False)
     zones = tuple(zone for zone in list_zones(database) if zone.sheet is None or zone.sheet in shown)
-    return Review(
-        revision, threshold, tuple(sheets), symbols, of(None), items, zones, _set_aside(database, sheets), *labels
-    )
+    aside, advice = _set_aside(database, sheets), read_advice(database, named, items)
+    return Review(revision, threshold, tuple(sheets), symbols, of(None), items, zones, aside, *labels, advice)
 
 
 def read_searches(database: sqlite3.Connection) -> dict[int, sqlite3.Row]:
@@ -109,7 +117,7 @@ def to_result(review: Review, searches: Mapping[int, sqlite3.Row], pictures: Map
     for symbol, name in named.items():
         ends = [end for each in sizes for end in each.get(symbol) or ()]
         symbols.append(SymbolResult(name, (min(ends), max(ends)) if ends else None, pictures[symbol]))
-    advice = _advice([sheet for sheet in review.sheets if sheet.outdated])
+    advice = review.advice + _advice([sheet for sheet in review.sheets if sheet.outdated])
     return Result(tuple(symbols), tuple(pages), advice, as_zones(review.zones, review.sheets))
 
 
@@ -148,5 +156,6 @@ def _sizes(search: sqlite3.Row | None) -> dict[int, Sizes | None]:
     return dict(json.loads(search["sizes"])) if search else {}
 
 
-def _hex(index: int) -> str:
-    return "#" + bytes(round(value * 255) for value in colour_of(index)).hex()
+def _hex(symbol: int) -> str:
+    """By its id, which no other symbol's coming or going changes."""
+    return "#" + bytes(round(value * 255) for value in colour_of(symbol - 1)).hex()

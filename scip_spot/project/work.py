@@ -15,6 +15,7 @@ from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.registry import build_pipeline
 from scip_spot.kernels import announcing_compilation
 from scip_spot.progress import Progress, ignore
+from scip_spot.project.advice import save_advice
 from scip_spot.project.database import Database
 from scip_spot.project.examples import Saved, list_examples, read_cutout, read_origins, save_cutout
 from scip_spot.project.files import current_sheets
@@ -23,14 +24,31 @@ from scip_spot.project.taking_off import Takeoff
 from scip_spot.project.texts import READING, ProjectTexts
 from scip_spot.project.tracking import ProjectFiles, is_protected
 from scip_spot.project.variants import ProjectVariants, with_variants
-from scip_spot.project.views import read_review, read_searches, read_sheets, save_search, symbol_ids, to_result
+from scip_spot.project.views import (
+    mark_due,
+    read_review,
+    read_searches,
+    read_sheets,
+    save_search,
+    symbol_ids,
+    to_result,
+)
 from scip_spot.records import Example, PageResult, Result, Source
 from scip_spot.run.batch import open_store
 from scip_spot.run.searching import Search
 from scip_spot.settings import Settings, refuse_preset
+from scip_spot.store.reading import Store
 from scip_spot.symbols.cutouts import Cutout
 from scip_spot.symbols.folder import write_folder
 from scip_spot.symbols.saving import cut_examples, learn_origins
+
+
+def list_given(
+    given: Sequence[Source], store: Store | None, password: str | None, notice: Callable[[str], None] = ignore
+) -> list[str]:
+    """The files of the given drawings, and the store's."""
+    names = [name for _, name in list_sources(given, notice)]
+    return names + ([each.file for each in store.drawings(password, ignore)] if store is not None else [])
 
 
 class ProjectWork:
@@ -55,9 +73,7 @@ class ProjectWork:
         """The paths of the given drawings and the store's, and why any do not open. Not all may fail."""
         if any(isinstance(source, np.ndarray) for source in given):
             raise UsageError("a project's drawings are files; save the array as a PNG")
-        names = [name for _, name in list_sources(given, self.files.notice)]
-        if self._store is not None:
-            names += [each.file for each in self._store.drawings(next(iter(self.opener.passwords), None), ignore)]
+        names = list_given(given, self._store, next(iter(self.opener.passwords), None), self.files.notice)
         paths, unopened = self.files.probe(names)
         if unopened and not paths:
             raise unreadable(unopened)
@@ -178,22 +194,27 @@ class ProjectWork:
             rows = current_sheets(database)
         ids = {(sheet.file, sheet.page): sheet.id for sheet in sheets}
         chosen = {holder: [sheet.page for sheet in own] for holder, own in holders.items()}
+        total, due = sum(map(len, chosen.values())), sheets
         with announcing_compilation(notice):
             search = Search(self._pipeline, self.settings, chosen, self._store, jobs)
             with self.placing(saved) as placed:
                 search.prepare([example for example, _ in placed], [holder for _, holder in placed], progress)
             with closing(search.run(progress, scheduler)) as pending:
-                for page in pending:
+                for done, page in enumerate(pending, 1):
                     key = ids[page.file, page.page]
                     try:
-                        self._save(rows[key], saved, page)
+                        self._save(rows[key], saved, page, due)
+                        due = ()
                     except DrawingError as error:
                         page = PageResult(page.file, page.page, False, reason=str(error))
                     self._failures.pop(key, None)
                     if page.reason:
                         self._failures[key] = page
                         reasons.append(page.reason)
-        total = sum(map(len, chosen.values()))
+                    if done in (1, total):  # The first too, in case the search is cancelled.
+                        every = self.sheets()
+                        with self.database.writing() as database:
+                            save_advice(database, every, saved, search.symbols, self.settings)
         progress(Progress("Finishing", total, total))
         return reasons
 
@@ -209,7 +230,8 @@ class ProjectWork:
     def _completed(self, review: Review) -> Review:
         return self._takeoff.complete(review, self._texts.of(item.sheet for item in review.items))
 
-    def _save(self, sheet: sqlite3.Row, examples: Sequence[Saved], page: PageResult) -> None:
+    def _save(self, sheet: sqlite3.Row, examples: Sequence[Saved], page: PageResult, due: Sequence[Sheet]) -> None:
+        """`due` are the sheets of a search that has saved none yet."""
         if not page.was_tried:
             raise unreadable([page])
         holder = self.files.holder(sheet)  # The file may have been replaced during the search.
@@ -217,6 +239,7 @@ class ProjectWork:
         self.files.note_inks([sheet])
         self._texts.note(sheet)
         with self.database.writing() as database:
+            mark_due(database, due)
             save_search(database, sheet["id"], examples, page)
             self._variants.save(database, sheet["id"], symbol_ids(examples), page, may_save)
 

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from scip_spot.errors import UsageError
-from scip_spot.project.edits import clean_name
+from scip_spot.project.edits import clean_name, folded
 from scip_spot.project.history import Step
 from scip_spot.project.records import ReviewZone, Sheet
 from scip_spot.records import Zone
@@ -38,12 +38,12 @@ def add_zone(step: Step, sheet: int | None, zone: Zone) -> int:
     query = "SELECT id FROM zones WHERE sheet IS ? AND polygon = ? AND excluded >= ?"
     if same := step.database.execute(query, [sheet, polygon, zone.excluded]).fetchone():
         return int(same["id"])
-    return step.add("zones", [sheet, clean_name(zone.name), polygon, bool(zone.excluded)])
+    return step.add("zones", [sheet, _spelt(step, zone.name), polygon, bool(zone.excluded)])
 
 
 def change_zone(step: Step, key: int, name: str | None, excluded: bool | None) -> None:
     sheet, old, polygon, was_excluded = _row(step, key)
-    name = old if name is None else clean_name(name)
+    name = old if name is None else _spelt(step, name, key)
     step.put("zones", key, [sheet, name, polygon, was_excluded if excluded is None else bool(excluded)])
     step.finish(f"Rename {old} to {name}" if name != old else f"{'Exclude' if excluded else 'Count in'} {name}")
 
@@ -52,6 +52,12 @@ def remove_zone(step: Step, key: int) -> None:
     name = _row(step, key)["name"]
     step.put("zones", key, None)
     step.finish(f"Remove the zone {name}")
+
+
+def _spelt(step: Step, name: str, own: int | None = None) -> str:
+    """The name as another zone has it, if one does in any way: they are one zone, with one count."""
+    name, others = clean_name(name), step.database.execute("SELECT name FROM zones WHERE id IS NOT ?", [own])
+    return next((other for (other,) in others if folded(other) == folded(name)), name)
 
 
 def _row(step: Step, key: int) -> sqlite3.Row:

@@ -92,12 +92,12 @@ def test_a_changed_page_gets_no_old_matches_and_they_return_with_it(rejected):
     before, old, said = rejected.state(), Path("plan.pdf").read_bytes(), []
     draw("plan.pdf", [*FIRST[1:], ("valve", *EMPTY, 0)], SECOND)
     assert not rejected.state().items and "has changed" in rejected.state().sheets[0].problem
-    assert scip_spot.find(project="job.review", notice=said.append, jobs=1).counts() == {"pump": 4, "valve": 4}
+    assert scip_spot.find(project="job.review", notice=said.append, jobs=1).counts() == {"pump": 3, "valve": 4}
     project = Project("job.review", notice=said.append)
     assert sum("page 1 is gone or different" in line for line in said) == 2
     assert counts(project) == {"pump": 2, "valve": 1}
     project.search([project.state().sheets[0].id], jobs=1)
-    assert at(project, 80, 30).status == "match"
+    assert at(project, 80, 30).status == "rejected"
     Path("plan.pdf").write_bytes(old)
     assert Project("job.review").state().items == before.items
 

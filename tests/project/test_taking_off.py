@@ -11,7 +11,7 @@ import pytest
 from projects import EMPTY, FIRST, SECOND, around, at, counts, draw, start, symbol
 
 import scip_spot
-from scip_spot import DrawingError, Example, Legend, Output, Project, SetAside, UsageError
+from scip_spot import DrawingError, Example, Legend, Output, Project, UsageError
 
 TAGS = [("P1", 26, 20), ("P2", 76, 19), ("P3", 126, 20), ("V1", 26, 70), ("V2", 76, 69), ("V3", 126, 70)]
 LEFT = [(0, 0), (100, 0), (100, 110), (0, 110)]
@@ -51,11 +51,11 @@ def test_tags_follow_decisions_and_corrections_outlast_a_search(tagged):
     assert (at(tagged, 30, 30).tag, at(tagged, 30, 30).decision) == ("P1", "accepted")
 
 
-def test_a_tag_given_by_hand_takes_its_text_from_a_neighbour(tagged):
+def test_a_tag_given_by_hand_leaves_a_neighbour_its_own(tagged):
     beside = tagged.add_match(1, symbol(tagged, "pump").id, (88, 2, 100, 14))
     assert at(tagged, 80, 30).tag == "P2"
     tagged.set_tag(beside, "P2")
-    assert (at(tagged, 94, 8).tag, at(tagged, 80, 30).tag) == ("P2", None)
+    assert (at(tagged, 94, 8).tag, at(tagged, 80, 30).tag) == ("P2", "P2")
 
 
 def test_the_text_of_a_protected_drawing_is_not_saved(tagged):
@@ -112,16 +112,6 @@ def test_a_legend_is_not_counted_and_stays_out_of_scale_when_saved(tmp_path):
     draw(plan, SECOND)
     project.export_symbols(tmp_path / "symbols")
     assert [example.to_scale for example in scip_spot.read_symbols(tmp_path / "symbols").examples] == [False]
-
-
-def test_work_that_is_set_aside_is_still_reported_after_a_restart(project):
-    project.decide([at(project, 80, 30).id], "rejected")
-    project.add_zone("Left", 1, LEFT)
-    assert not project.state().set_aside
-    draw("plan.pdf", FIRST[1:], SECOND)
-    Project("job.review")
-    state = Project("job.review").state()
-    assert (state.set_aside, state.zones) == ((SetAside("plan.pdf", 1, decisions=1, zones=1),), ())
 
 
 def test_a_drawing_without_a_pdf_is_named_and_a_missing_one_can_be_removed(project):
