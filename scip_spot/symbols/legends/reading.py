@@ -43,7 +43,7 @@ def read_rows(source: Source, page: Page, texts: Sequence[Text], box: Box, langu
         raise UsageError(f"{where} does not look like a legend, since few of its rows line up; box the legend alone")
     if _holds_a_drawing(layout, letter):
         raise UsageError(f"{where} does not look like a legend, since it holds a drawing; box the legend alone")
-    examples, pictures, skipped = [], [], []
+    examples, pictures, captions, skipped = [], [], [], []
     for number, row in enumerate(_in_reading_order(layout.rows), 1):
         name = words_of(row.name)
         if reason := _why_no_symbol(row, lettered, letter):
@@ -54,13 +54,14 @@ def read_rows(source: Source, page: Page, texts: Sequence[Text], box: Box, langu
             example, picture = _example(name or f"Row {number}", source, page.number, variant, lettered, letter)
             examples.append(example)
             pictures.append(picture)
+            captions.append(view.page_box(around(line.rect for line in row.name)))
     skipped += _unpaired(layout, lettered, letter)
     if not examples:
         raise UsageError(f"{where} has no row with a symbol and a name; box the pictures together with their names")
     if len(examples) >= _REPEATS * count_shapes(pictures) + _REPEATS:
         raise UsageError(f"{where} does not look like a legend, since it repeats a few pictures; box the legend alone")
     notices = [*filter(None, [lettered.notice]), *name_notices([example.name for example in examples], pictures)]
-    return Legend(source, page.number, box, tuple(examples), tuple(skipped), tuple(notices))
+    return Legend(source, page.number, box, tuple(examples), tuple(skipped), tuple(notices), tuple(captions))
 
 
 def _drawn_pieces(lettered: Lettered, letter: float) -> list[int]:

@@ -18,7 +18,8 @@ class SkippedRow:
 class Legend:
     """The legend in `box` on a page. `examples` are in reading order, and none is to scale.
 
-    `notices` say what the user should check, such as names that came from OCR.
+    `notices` say what the user should check, such as names that came from OCR. `captions` are the boxes of
+    the examples' printed names.
     """
 
     source: Source
@@ -27,3 +28,4 @@ class Legend:
     examples: tuple[Example, ...]
     skipped: tuple[SkippedRow, ...] = ()
     notices: tuple[str, ...] = ()
+    captions: tuple[Box, ...] = ()
