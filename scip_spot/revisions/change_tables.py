@@ -54,7 +54,7 @@ def write_comparison(comparison: Comparison, out: Path) -> None:
 
 
 def changes_to_csv(comparison: Comparison) -> bytes:
-    """One row a change, then one for each sheet that was not compared. The last cell is the seal."""
+    """One row a change, then one for each sheet that was not compared and each omission. The last cell is the seal."""
     rows = _change_table(comparison)
     for pair in comparison.sheets:
         if pair.outcome != "compared":
@@ -62,6 +62,7 @@ def changes_to_csv(comparison: Comparison) -> bytes:
             rows.append(
                 [pair.outcome, "", "", "", new_file, new_page, *[""] * 6, old_file, old_page, writable(str(pair))]
             )
+    rows += [[each.kind, *[""] * (len(_CHANGE_COLUMNS) - 2), writable(each.message)] for each in comparison.omissions]
     lines = io.StringIO()
     # With no row to carry the seal, the heading does.
     csv.writer(lines).writerows([*map(inert, row), "seal" if k == 0 and rows[1:] else ""] for k, row in enumerate(rows))
@@ -74,7 +75,8 @@ def changes_to_xlsx(comparison: Comparison) -> bytes:
 
     from scip_spot.reports.xlsx import write_row
 
-    quantities = _quantity_table(comparison) + ([] if comparison.is_whole else [[], [_NOT_COMPARED_NOTE]])
+    notes = [_NOT_COMPARED_NOTE] * (not comparison.is_whole) + [writable(each.message) for each in comparison.omissions]
+    quantities = _quantity_table(comparison) + ([[], *([note] for note in notes)] if notes else [])
     sheets: Table = [("file", "page", "old_file", "old_page", "outcome", "scale", "rotation", "agreement", "reason")]
     for pair in comparison.sheets:
         fit = pair.alignment

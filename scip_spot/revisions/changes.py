@@ -41,11 +41,15 @@ class Finding(NamedTuple):
 
 @dataclass
 class Findings:
-    """What changed, the sightings of each symbol that did not, and the old ones that lie off the new page."""
+    """What changed, the sightings of each symbol that did not, and the old ones that lie off the new page.
+
+    What changed in an exclusion zone is `excluded`, and in none of the others.
+    """
 
     changed: list[Finding] = field(default_factory=list)
     unchanged: list[tuple[Sighting, ...]] = field(default_factory=list)
     off_page: list[Sighting] = field(default_factory=list)
+    excluded: list[Finding] = field(default_factory=list)
 
 
 class ChangeFinder:

@@ -1,5 +1,6 @@
 """The second half of a comparison: from paired sheets and their matches to changes and quantities."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -8,7 +9,7 @@ from scip_spot.drawings.memory import within_memory
 from scip_spot.errors import DrawingError
 from scip_spot.progress import Progress
 from scip_spot.records import Advice, Result
-from scip_spot.revisions.changes import as_change
+from scip_spot.revisions.changes import Finding, as_change
 from scip_spot.revisions.inks import Inks
 from scip_spot.revisions.pairing import Pairing
 from scip_spot.revisions.quantities import Tally
@@ -57,6 +58,9 @@ def find_differences(
             changes += sorted((as_change(each, old, new) for each in found.changed), key=lambda each: each.box[1::-1])
             if lost := sum(each.is_counted for each in found.off_page):
                 advice.append(Advice(None, "cropped", f"{new} shows only part of {old}; symbols not compared: {lost}"))
+            if hidden := Counter(_words(each, old, new) for each in found.excluded if each.is_certain):
+                listed = ", ".join(f"{count} {words}" for words, count in hidden.items())
+                advice.append(Advice(None, "excluded", f"{new} has changes in an exclusion zone, left out: {listed}"))
     for side, (revision, number) in enumerate(zip(revisions, ("old_not_compared", "new_not_compared"), strict=True)):
         outcomes = {(pair.old, pair.new)[side]: pair.outcome for pair in pairs}
         for name in revision.sheets:
@@ -70,3 +74,7 @@ def find_differences(
     pairs.sort(key=lambda pair: order.get(pair.new, len(order)))
     advice += dict.fromkeys(each for result in results for each in result.advice)
     return Comparison(tuple(pairs), tuple(changes), tally.quantities(pictures), tuple(advice))
+
+
+def _words(finding: Finding, old: SheetName, new: SheetName) -> str:
+    return f"{as_change(finding, old, new).symbol} {finding.kind}"

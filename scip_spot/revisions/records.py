@@ -118,3 +118,8 @@ class Comparison:
         """Whether every sheet, and every symbol on them, was compared."""
         left_out = any(each.old_not_compared or each.new_not_compared for each in self.quantities)
         return not left_out and all(pair.outcome == "compared" for pair in self.sheets)
+
+    @property
+    def omissions(self) -> tuple[Advice, ...]:
+        """The advice that says what the compared sheets' numbers leave out."""
+        return tuple(each for each in self.advice if each.kind in ("cropped", "excluded"))

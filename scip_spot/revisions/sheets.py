@@ -24,12 +24,14 @@ def compare_sheets(
     """`pages` and `zones` are the old and the new. What either sheet excludes, such as a legend, both do."""
     sightings = []
     for side, page in enumerate(pages):
-        for match in page.matches:
+        for match in (*page.matches, *page.excluded):
             warp, outline = inks.warp_at(match.polygon, side), np.array(match.polygon)
             sightings.append(Sighting(match, side, inks.forward(outline, warp) if side == OLD else outline, warp))
     # What a person left out of a reviewed sheet stays out.
     for side in (OLD,) if reviewed else (OLD, NEW):
         sightings += overlooked(inks, sightings, side, pictures)
+    left_out = {id(match) for page in pages for match in page.excluded}
+    hidden = {each for each in sightings if id(each.match) in left_out}
     for side, page in enumerate(pages):
         outlines = [inks.back(each.outline, each.warp) if side == OLD else each.outline for each in sightings]
         there = [
@@ -37,8 +39,13 @@ def compare_sheets(
             for each, at in zip(sightings, outlines, strict=True)
         ]
         excluded = _excluded(there, page, zones[side])
-        sightings = [each for each, match in zip(sightings, there, strict=True) if match.box not in excluded]
-    return ChangeFinder(inks, pictures).run(*([each for each in sightings if each.side == side] for side in (OLD, NEW)))
+        hidden.update(each for each, match in zip(sightings, there, strict=True) if match.box in excluded)
+
+    def compare(is_hidden: bool) -> Findings:
+        own = [each for each in sightings if (each in hidden) == is_hidden]
+        return ChangeFinder(inks, pictures).run(*([each for each in own if each.side == side] for side in (OLD, NEW)))
+
+    return replace(compare(False), excluded=compare(True).changed)
 
 
 def _excluded(matches: Sequence[Match], page: PageResult, zones: Sequence[Zone]) -> set[tuple[float, ...]]:

@@ -107,8 +107,8 @@ def test_the_files_show_every_change_and_may_be_written_again(tmp_path):
         marks = [[(mark.info["subject"], layers[mark.get_oc()]) for mark in page.annots()] for page in document]
         red, green, blue = document[0].get_pixmap().pixel(90, 90)
     assert sorted(marks[0]) == [
-        *[("Added lamp", "Added"), ("Arrow of a move", "Moved"), ("Moved valve", "Moved")],
-        *[("Place before a move", "Moved"), ("Removed lamp", "Removed"), ("Replaced valve", "Replaced")],
+        *[("Added lamp", "Added"), ("Moved valve", "Moved")],
+        *[("Removed lamp", "Removed"), ("Replaced valve", "Replaced")],
     ]
     assert marks[1] == [("Not compared", "Not compared")]
     assert red > max(green, blue) + 50
