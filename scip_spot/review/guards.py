@@ -4,7 +4,7 @@ import secrets
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, RedirectResponse
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 STATIC = "/static/"  # followed by the token, since a script or style sheet cannot be asked for with a header
@@ -21,6 +21,10 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
+WRONG_ADDRESS = """<!doctype html><html lang="en"><meta charset="utf-8"><title>scip-spot</title>
+<h1>This address is out of date</h1>
+<p>Each run of <code>scip-spot review</code> has a new one. Open the address that it printed last.</p>
+<p>Your work is saved in the project, and will be there.</p></html>"""
 
 
 class Guard:
@@ -43,9 +47,9 @@ class Guard:
         host, port, path = request.headers.get("host"), request.scope["server"][1], request.scope["path"]
         endings = [f":{port}", ""] if port == 80 else [f":{port}"]
         if host not in [name + ending for name in ("127.0.0.1", "localhost") for ending in endings]:
-            return _refusal("this server answers only at 127.0.0.1")
+            return _refusal(request, "this server answers only at 127.0.0.1")
         if request.headers.get("origin") not in (None, f"http://{host}"):
-            return _refusal("this server answers only its own page")
+            return _refusal(request, "this server answers only its own page")
         if self._ticket and _is_same(request.query_params.get("ticket", ""), self._ticket):
             self._ticket = None
             return RedirectResponse(f"/?token={self._token}", 303)
@@ -53,12 +57,17 @@ class Guard:
             given = path.removeprefix(STATIC).partition("/")[0]
         else:
             given = request.headers.get("x-token") or request.query_params.get("token", "")
-        return self._app if _is_same(given, self._token) else _refusal("the token is missing or from an earlier run")
+        if _is_same(given, self._token):
+            return self._app
+        return _refusal(request, "the token is missing or from an earlier run")
 
 
 def _is_same(given: str, secret: str) -> bool:
     return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
-def _refusal(cause: str) -> JSONResponse:
+def _refusal(request: HTTPConnection, cause: str) -> Response:
+    """A browser that was sent here, as by a tab that it restored, gets a page."""
+    if "text/html" in request.headers.get("accept", ""):
+        return HTMLResponse(WRONG_ADDRESS, 403)
     return JSONResponse({"error": f"{cause}; open the address that scip-spot review printed"}, 403)

@@ -14,7 +14,7 @@ from scip_spot.review.failures import explain
 
 @dataclass(frozen=True)
 class Search:
-    """How the latest search stands. `notices` are its messages so far, such as that kernels are being compiled."""
+    """How the latest search stands. `doing` is its last step or notice, such as that kernels are being compiled."""
 
     number: int = 0
     running: bool = False
@@ -22,7 +22,6 @@ class Search:
     done: int = 0
     total: int = 0
     error: str | None = None
-    notices: tuple[str, ...] = ()
 
 
 class Searches:
@@ -67,7 +66,7 @@ class Searches:
 
         def hear(news: scip_spot.Progress | str) -> None:
             if isinstance(news, str):
-                update(doing=news, notices=(*self.latest.notices, news))
+                update(doing=news)
             else:
                 update(doing=news.doing, done=news.done, total=news.total)
 

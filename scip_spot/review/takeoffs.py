@@ -16,8 +16,11 @@ async def read_legend(backend: Backend, request: Request) -> Response:
     body = await read_body(request)
     key, place = body.take("sheet", whole), body.take("box", box)
     sheet = await backend.readable_sheet(key)
-    legend = await backend.work.call("read_legend", sheet.file, sheet.page, place, unless_gone=request)
-    rows = [{"name": each.name, "box": each.box, "erased": each.erased} for each in legend.examples]
+    legend, names = await backend.work.call("read_legend", sheet.file, sheet.page, place, unless_gone=request)
+    rows = [
+        {"name": name, "printed": each.name, "caption": caption, "box": each.box, "erased": each.erased}
+        for each, name, caption in zip(legend.examples, names, legend.captions, strict=True)
+    ]
     return _json(box=legend.box, rows=rows, skipped=list(map(vars, legend.skipped)), notices=legend.notices)
 
 
@@ -33,7 +36,8 @@ async def add_legend(backend: Backend, request: Request) -> None:
         )
         for row in rows
     )
-    await backend.work.call("change", "add_legend", scip_spot.Legend(sheet.file, sheet.page, place, examples))
+    legend = scip_spot.Legend(sheet.file, sheet.page, place, examples)
+    await backend.work.call("change", "add_legend", legend, [example.name for example in examples])
 
 
 async def add_zone(backend: Backend, request: Request) -> object:

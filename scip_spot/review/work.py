@@ -89,8 +89,12 @@ class Work:
         self.reopen()
         return self._project.revision(), self._project.compare(progress=tell, notice=tell, jobs=self._recipe.jobs)
 
-    def read_legend(self, file: str, page: int, box: tuple[float, float, float, float]) -> scip_spot.Legend:
-        return scip_spot.read_legend(file, page, box, password=self._recipe.passwords)
+    def read_legend(
+        self, file: str, page: int, box: tuple[float, float, float, float]
+    ) -> tuple[scip_spot.Legend, list[str]]:
+        """With what its rows are called in the project."""
+        legend = scip_spot.read_legend(file, page, box, password=self._recipe.passwords)
+        return legend, self._project.legend_names(legend)
 
     def import_zones(self) -> tuple[int, list[str]]:
         notices: list[str] = []

@@ -1,6 +1,6 @@
 // The panel in which matches are checked: which to list, their grid, and the decisions.
 
-import { decide, useAsExample } from "./decisions.js";
+import { decide, exampleToBe, useAsExample } from "./decisions.js";
 import { button, el, keycap, number, plural, redraw, setText, swatch } from "./dom.js";
 import { itemOf, leftOut, sheetName, symbolOf } from "./facts.js";
 import { createGrid, verdict } from "./grid.js";
@@ -130,7 +130,7 @@ function createActions() {
   const reject = action("r", "Reject", "Do not count it", () => decide("rejected"), "reject");
   const other = action("c", "Change", "Count it as another symbol", reassign);
   const clear = action("u", "Reset", "Take back your decision", () => clear.disabled || decide(null));
-  const example = action("e", "As example", "Teach the next search with a match that you decided", useAsExample);
+  const example = action("e", "As example", "Teach the next search with the match just decided", useAsExample);
   const tag = action(
     "t",
     "Tag",
@@ -151,7 +151,7 @@ function createActions() {
     accept.disabled = reject.disabled = !first;
     other.disabled = !first || model.review.symbols.length < 2;
     clear.disabled = !items.some((item) => item.decision);
-    example.disabled = items.length !== 1 || !first.decision;
+    example.disabled = !exampleToBe();
     tag.disabled = items.length !== 1 || first.status === "rejected";
     let text = "Click a picture or use the arrows; Shift for a range.";
     if (items.length > 1) text = `${plural(items.length, "match", "matches")} selected`;

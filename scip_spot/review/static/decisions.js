@@ -2,7 +2,7 @@
 
 import { itemOf, reaches, symbolOf } from "./facts.js";
 import { tell } from "./messages.js";
-import { change, changed, model } from "./model.js";
+import { allSent, change, changed, changesMade, model, onChange, reload } from "./model.js";
 import { search } from "./search.js";
 import { listed, look, positionOf, reveal, selectedItems, selection, view } from "./view.js";
 
@@ -25,7 +25,9 @@ export function decide(decision, symbol) {
   const last = [...ids].reduce((most, id) => Math.max(most, positionOf(id)), 0);
   const next = listed()[last + 1];
   // One that was picked on the drawing stays selected: the user is working by place, not down the grid.
-  if (decision && next && view.follow) Object.assign(view, selection([next.id]));
+  if (decision && next && view.follow) {
+    Object.assign(view, selection([next.id]), { decided: ids.size === 1 ? [...ids][0] : null });
+  }
   decideAll(ids, decision, symbol);
 }
 
@@ -36,7 +38,7 @@ export function decideAll(ids, decision, symbol) {
     decision: item.score === null && decision !== "rejected" ? "added" : decision,
     symbol: symbol ?? item.symbol,
   });
-  change("POST", "decisions", { items: [...ids], decision, symbol }, (review) => ({
+  return change("POST", "decisions", { items: [...ids], decision, symbol }, (review) => ({
     ...review,
     items: review.items.flatMap((item) => {
       if (!ids.has(item.id)) return item;
@@ -46,17 +48,33 @@ export function decideAll(ids, decision, symbol) {
   }));
 }
 
+/** The review as it will be once every change made so far is answered. */
+const settled = () => allSent().then(() => model.review);
+
 export async function addMatch(symbol, box) {
   look(selection([]));
-  const answer = await change("POST", "matches", { sheet: view.sheet, symbol, box });
-  const item = answer && itemOf(answer.id);
-  if (item && !view.selected.size) reveal([item]);
-  if (item?.excluded) tell(`That one is in ${item.zone}, where nothing is counted.`);
+  const [before, saving] = [settled(), change("POST", "matches", { sheet: view.sheet, symbol, box })];
+  const ticket = changesMade();
+  const item = itemOf((await saving)?.id);
+  if (!item) return;
+  const was = (await before).items.find(({ id, status }) => id === item.id && status !== "rejected");
+  if (!view.selected.size && !model.unsaved) reveal([item]);
+  if (was && was.symbol !== symbol) {
+    const [old, now] = [was.symbol, symbol].map((id) => symbolOf(id).name);
+    offerUndo(`That one was found as ${old}. It now counts as ${now} instead.`, saving, ticket);
+  } else if (item.excluded) tell(`That one is in ${item.zone}, where nothing is counted.`);
+  else if (was?.status === "match") tell("That one is counted already.");
+}
+
+/** The match that would become an example: the one just decided, or else the only one selected. */
+export function exampleToBe() {
+  const [item, another] = view.decided ? [itemOf(view.decided)] : selectedItems();
+  return item?.decision && !another ? item : null;
 }
 
 export async function useAsExample() {
-  const [item, another] = selectedItems();
-  if (!item?.decision || another) return tell("Select one match that you have accepted, rejected or added.");
+  const item = exampleToBe();
+  if (!item) return tell("Select one match that you have accepted, rejected or added.");
   const { name } = symbolOf(item.symbol);
   if (!(await change("POST", "examples", { item: item.id }))) return;
   const text =
@@ -90,11 +108,11 @@ export function setThreshold(value) {
  * @param {"undo" | "redo"} way
  */
 export async function step(way) {
-  const before = model.review;
-  if (!before[way] && !model.unsaved) return tell(`There is nothing to ${way}.`);
+  if (!model.review[way] && !model.unsaved) return tell(`There is nothing to ${way}.`);
   look(selection([]));
+  const before = settled();
   if (!(await change("POST", way))) return;
-  const touched = before.items.flatMap((old) => {
+  const touched = (await before).items.flatMap((old) => {
     const item = itemOf(old.id);
     return item && (item.decision !== old.decision || item.symbol !== old.symbol) ? [item] : [];
   });
@@ -103,6 +121,23 @@ export async function step(way) {
   tell(`${way === "undo" ? "Undone" : "Redone"}: ${label}.`);
 }
 
-export async function remove(path, what) {
-  if (await change("DELETE", path)) tell(`Removed ${what}.`, { label: "Undo", run: () => step("undo") });
+/** The message that offers to undo a step, with that step's label and the count of changes made until then. */
+let offer = null;
+const isLatest = ({ label, ticket }) => ticket === changesMade() && label === model.review.undo;
+
+/** Tell of the change being saved, with a button that undoes it. The message goes once that would undo another. */
+export async function offerUndo(text, saving, ticket = changesMade()) {
+  if (!(await saving)) return;
+  await reload().catch(() => {});
+  const made = { label: model.review.undo, ticket };
+  if (!isLatest(made)) return tell(text);
+  offer = { ...made, withdraw: tell(text, { label: "Undo", run: () => step("undo") }) };
 }
+
+onChange(() => {
+  if (!offer || isLatest(offer)) return;
+  offer.withdraw();
+  offer = null;
+});
+
+export const remove = (path, what) => offerUndo(`Removed ${what}.`, change("DELETE", path));

@@ -24,9 +24,15 @@ export const itemOf = (id) => items(model.review.items).get(id);
 const grouped = remember((all) => Map.groupBy(all, (item) => item.sheet));
 export const itemsOn = (sheet) => grouped(model.review.items).get(sheet) ?? [];
 
+const isCounted = (item) => item.status === "match";
+
 const filtered = remember((all, patterns) => (patterns.length ? all.filter(passes) : all));
 /** The items that the filter on tags lets through. Every total and list is of these. */
 export const passing = () => filtered(model.review.items, filter.patterns);
+
+const withheld = remember((all, kept) => (all === kept ? [] : all.filter((item) => isCounted(item) && !passes(item))));
+/** The items that would be counted but for that filter. */
+export const filteredOut = () => withheld(model.review.items, passing());
 
 /** Whether an item counts with no decision. A variant never does. */
 export const reaches = (item, threshold) => !item.variant && item.score >= threshold;
@@ -42,14 +48,13 @@ export const variantGroups = () => variants(passing());
 
 export const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-const doubts = remember((all) => {
-  const counted = all.filter((item) => item.status === "match");
-  const users = Map.groupBy(counted, (item) => item.tag);
-  const repeated = counted.filter(({ tag }) => tag !== null && users.get(tag).length > 1);
+const doubts = remember((all, kept) => {
+  const users = Map.groupBy(all.filter(isCounted), (item) => item.tag);
+  const repeated = kept.filter((item) => isCounted(item) && item.tag !== null && users.get(item.tag).length > 1);
   return { untagged: users.get(null) ?? [], repeated };
 });
-/** The counted items that have no tag, and those that share one. */
-export const tagDoubts = () => doubts(passing());
+/** The counted items that share a tag, and those that have none. No filter hides these: it may be missing them. */
+export const tagDoubts = () => doubts(model.review.items, passing());
 
 const tallies = remember((all) => {
   const counts = new Map();
@@ -75,15 +80,20 @@ export function shortfall() {
   const missing = model.review.symbols.length ? leftOut() : [];
   const unreadable = missing.filter((sheet) => sheet.problem).length;
   const unsearched = missing.length - unreadable;
+  const outdated = model.review.sheets.filter((sheet) => sheet.outdated && !lacks(sheet)).length;
   const isWordless = (sheet) => !sheet.has_text && itemsOn(sheet.id).some((item) => item.status === "match");
   const wordless = filter.patterns.length && model.review.sheets.filter(isWordless).length;
   const reasons = [
     unsearched && `${plural(unsearched, "sheet has", "sheets have")} not been searched for every symbol`,
+    outdated && `${plural(outdated, "sheet was", "sheets were")} searched before the examples last changed`,
     unreadable && `${plural(unreadable, "sheet has", "sheets have")} changed or cannot be read`,
     wordless && `${plural(wordless, "sheet has", "sheets have")} no text to take tags from`,
   ].filter(Boolean);
   return reasons.length ? `Totals are incomplete: ${reasons.join(", and ")}.` : null;
 }
+
+/** Equal for names that are one, as in project/edits.py. */
+export const folded = (name) => name.trim().replace(/\s+/g, " ").toUpperCase().toLowerCase().normalize();
 
 export const baseName = (file) => file.split(/[\\/]/).at(-1);
 
@@ -92,8 +102,9 @@ export const setAside = () =>
   model.review.set_aside.map((each) => {
     const { file, page, decisions, zones } = each;
     const work = ["matches", decisions && plural(decisions, "decision"), zones && plural(zones, "zone")];
+    const kept = " Decisions are kept wherever the ink is the same.";
     const listed = new Intl.ListFormat("en-GB").format(work.filter(Boolean));
-    return { ...each, text: `Page ${page} of ${baseName(file)} has changed, so its ${listed} were set aside.` };
+    return { ...each, text: `Page ${page} of ${baseName(file)} has changed, so its ${listed} were set aside.${kept}` };
   });
 
 const names = remember((all) => {

@@ -37,7 +37,10 @@ export function mountHeader() {
   exporter.onclick = () => {
     const choices = EXPORTS.map(([kind, label, detail]) => ({ label, detail, run: () => download(exportPath(kind)) }));
     const only = filter.patterns.length && `Only tags like ${filter.patterns.join(", ")} are exported.`;
-    openMenu(exporter, choices, [only, shortfall()].filter(Boolean).join(" "));
+    const plain =
+      model.review.sheets.some((sheet) => sheet.protected) &&
+      "Only the PDF keeps the drawing's password: anyone can read the other exports.";
+    openMenu(exporter, choices, [only, shortfall(), plain].filter(Boolean).join(" "));
   };
   onChange(() => {
     const { review, lost, unsaved } = model;

@@ -1,6 +1,7 @@
 // Boxing a legend, and choosing which of its rows become symbols.
 
 import { el, plural, setText } from "./dom.js";
+import { folded } from "./facts.js";
 import { mainButton, nameInput, openForm } from "./forms.js";
 import { tell, warn } from "./messages.js";
 import { model, send } from "./model.js";
@@ -10,20 +11,30 @@ import { MOVING } from "./tools.js";
 import { look, view } from "./view.js";
 
 let reading = false;
+/** Names typed in a dialog that was closed unsaved, by their row's place. */
+const drafts = new Map();
 
 const picture = (sheet, box, size) =>
   el("img", { class: "example", alt: "", loading: "lazy", src: address(`sheets/${sheet}/crop`, { box, size }) });
 
 function createRow(sheet, row, i) {
-  const name = nameInput({ value: row.name, class: "grow", autofocus: false, "aria-label": `Name of row ${i + 1}` });
-  const tick = el("input", { type: "checkbox", checked: true, "aria-label": `Count ${row.name}` });
+  const place = [sheet, ...row.box.map(Math.round)].join();
+  const name = nameInput({
+    value: drafts.get(place) ?? row.name,
+    autofocus: false,
+    "aria-label": `Name of row ${i + 1}`,
+    oninput: () => drafts.set(place, name.value),
+  });
+  const tick = el("input", { type: "checkbox", checked: true, "aria-label": `Count ${row.printed}` });
   const remark = el("small", { class: "warning" });
+  const [x0, y0, x1, y1] = row.caption;
+  const src = address(`sheets/${sheet}/crop`, { box: [x0 - 1, y0 - 1, x1 + 1, y1 + 1], size: 1024 });
+  const printed = el("img", { class: "printed", alt: `Printed as ${row.printed}`, loading: "lazy", src });
   const node = el(
     "li",
     { class: "row" },
     el("label", { class: "row" }, tick, picture(sheet, row.box, 128)),
-    name,
-    remark,
+    el("div", { class: "grow named" }, printed, name, remark),
   );
   return { row, name, tick, remark, node };
 }
@@ -41,6 +52,13 @@ function skippedRows(sheet, skipped) {
     : [];
 }
 
+/** The symbol that a row was added as before, if any. */
+function symbolAt(sheet, { name, box: [x0, y0, x1, y1] }) {
+  const isHere = (example) => example.sheet === sheet && example.box?.[0] < x1 && example.box[2] > x0;
+  const isRow = (example) => isHere(example) && example.box[1] < y1 && example.box[3] > y0;
+  return model.review.symbols.find((symbol) => symbol.name === name && symbol.examples.some(isRow));
+}
+
 function chooseRows(sheet, { box, rows: read, skipped, notices }) {
   const rows = read.map((row, i) => createRow(sheet, row, i));
   const ticked = () => rows.filter(({ tick }) => tick.checked);
@@ -50,11 +68,14 @@ function chooseRows(sheet, { box, rows: read, skipped, notices }) {
   });
   const [tally, buttons] = [el("span"), [mainButton("search", "Add and search"), el("button", {}, "Add only")]];
   function update() {
-    const taken = new Set(model.review.symbols.map(({ name }) => name));
-    for (const { name, tick, remark } of rows) {
+    const taken = new Set(model.review.symbols.map(({ name }) => folded(name)));
+    for (const { row, name, tick, remark } of rows) {
       name.disabled = !tick.checked;
-      setText(remark, tick.checked && taken.has(name.value.trim()) ? "Joins the symbol of this name" : "");
-      if (tick.checked) taken.add(name.value.trim());
+      const [typed, own] = [folded(name.value), symbolAt(sheet, row)];
+      let text = taken.has(typed) ? "Joins the symbol of this name" : own ? `Renames ${own.name}` : "";
+      if (own && folded(own.name) === typed) text = "Added already";
+      setText(remark, tick.checked ? text : "");
+      if (tick.checked) taken.add(typed);
     }
     const { length } = ticked();
     Object.assign(all, { checked: length === rows.length, indeterminate: length > 0 && length < rows.length });
@@ -73,6 +94,7 @@ function chooseRows(sheet, { box, rows: read, skipped, notices }) {
   const { dialog } = openForm("Symbols in the legend", fields, buttons, async (choice) => {
     const chosen = ticked().map(({ row, name }) => ({ ...row, name: name.value.trim() }));
     await send("POST", "legends", { sheet, box, rows: chosen });
+    drafts.clear();
     look({ tool: "select" });
     if (choice === "search") await search(null);
   });

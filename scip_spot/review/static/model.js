@@ -122,6 +122,9 @@ export const change = (...request) =>
     return null;
   });
 
+/** How many changes this tab has made. */
+export const changesMade = () => sent;
+
 /** Resolves once every change made so far has been answered. */
 export const allSent = () => queue;
 

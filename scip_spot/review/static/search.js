@@ -38,9 +38,10 @@ function reportEnd() {
   const found = `${number(count())} counted, ${number(count({ status: "doubtful" }))} doubtful`;
   const { length } = variantGroups();
   const variants = length ? ` See ${plural(length, "variant")} on the left.` : "";
+  const advice = model.review.advice.some(({ symbol }) => symbol) ? " Mind the warnings beside the counts." : "";
   if (model.search.error) warn(`The search stopped. ${sentence(model.search.error)}`);
   else if (model.search.doing === "Cancelled") tell(`Search cancelled. Finished sheets are kept. ${shortfall() ?? ""}`);
-  else tell(`Search ended: ${found}. ${shortfall() ?? "Check them on the right."}${variants}`);
+  else tell(`Search ended: ${found}. ${shortfall() ?? "Check them on the right."}${variants}${advice}`);
   const next = waiting;
   [waiting, cancelled] = [null, false];
   if (next) queueMicrotask(() => search(next.sheets));
@@ -69,8 +70,6 @@ export function mountSearch() {
         ? [el("div", { class: "grow" }, doing, bar), button({ onclick: cancel }, "Cancel")]
         : controls(sheets.length, symbols.length > 0, due),
     );
-    const notices = running ? [] : (model.search.notices ?? []);
-    redraw(byId("notices"), notices, () => notices.map((text) => el("p", { class: "note" }, sentence(text))));
     const progress = total > 1 ? ` (${done} of ${total})` : "";
     setText(doing, cancelled ? "Cancelling…" : `${model.search.doing || "Searching"}${progress}…`);
     if (total > 1 && done) bar.value = done / total;

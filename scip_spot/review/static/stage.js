@@ -5,6 +5,7 @@ import { button, byId, el, keycap, plural, redraw } from "./dom.js";
 import { baseName, setAside, sheetName, sheetOf, symbolOf } from "./facts.js";
 import { icon } from "./icons.js";
 import { onKey } from "./keys.js";
+import { openMenu } from "./menu.js";
 import { model, onChange } from "./model.js";
 import { search } from "./search.js";
 import { sentence } from "./server.js";
@@ -98,7 +99,13 @@ function mountSheetPicker() {
   const picker = el("select", { "aria-label": "Sheet", onchange: () => go(picker.selectedIndex) });
   const previous = iconButton("left", "Previous sheet", "Page Up", back);
   const next = iconButton("right", "Next sheet", "Page Down", forward);
-  byId("sheets").append(previous, picker, next);
+  const more = button({ class: "quiet", "aria-label": "More for this drawing", "aria-haspopup": "menu" }, icon("more"));
+  more.onclick = () => {
+    const { id, file } = sheetOf(view.sheet);
+    const run = () => remove(`sheets/${id}/drawing`, baseName(file));
+    openMenu(more, [{ label: `Remove ${file} from the project`, detail: "Its work returns if it is given again", run }]);
+  };
+  byId("sheets").append(previous, picker, next, more);
   onKey("pageup", back);
   onKey("pagedown", forward);
   onChange(() => {
@@ -107,6 +114,7 @@ function mountSheetPicker() {
     const labels = sheets.map((sheet, i) => `${i + 1} of ${sheets.length} · ${sheetName(sheet.id)}${remark(sheet)}`);
     redraw(picker, labels, () => labels.map((label) => el("option", {}, label)));
     if (picker.selectedIndex !== position()) picker.selectedIndex = position();
+    more.hidden = sheets.every((sheet) => sheet.file === sheets[0].file);
     previous.disabled = position() <= 0;
     next.disabled = position() === sheets.length - 1;
   });

@@ -2,6 +2,7 @@
 
 import { button, el } from "./dom.js";
 import { Eraser } from "./eraser.js";
+import { folded } from "./facts.js";
 import { mainButton, nameInput, openForm } from "./forms.js";
 import { icon } from "./icons.js";
 import { model, send } from "./model.js";
@@ -15,7 +16,7 @@ export function nameSymbol(sheet, box) {
     list: "symbol-names",
     placeholder: "For example: Smoke detector",
     oninput() {
-      const again = symbols.some((symbol) => symbol.name === name.value.trim());
+      const again = symbols.some((symbol) => folded(symbol.name) === folded(name.value));
       known.textContent = again ? "You have this symbol already, so this becomes another example of it." : "";
     },
   });

@@ -1,8 +1,9 @@
 // The side bar: each symbol with its total, the look-alikes, and the sensitivity.
 
+import { adviceNotes, adviceOn } from "./advice.js";
 import { remove, setThreshold, tryThreshold } from "./decisions.js";
 import { button, byId, el, keycap, number, plural, redraw, setText, swatch } from "./dom.js";
-import { count, leftOut } from "./facts.js";
+import { count, filteredOut, leftOut } from "./facts.js";
 import { askName } from "./forms.js";
 import { icon } from "./icons.js";
 import { openMenu } from "./menu.js";
@@ -56,7 +57,7 @@ function symbolRow(symbol) {
     icon("more"),
   );
   more.onclick = () => openMenu(more, choices(symbol));
-  const node = el("li", { class: "symbol" }, choose, eye, more);
+  const [node, advice] = [el("div", { class: "symbol" }, choose, eye, more), el("div")];
   node.style.setProperty("--colour", colour);
 
   function update() {
@@ -65,8 +66,10 @@ function symbolRow(symbol) {
     const never = missing === model.review.sheets.length;
     setText(total, never && !count({ symbol: id }) ? "–" : number(count({ symbol: id })));
     const gap = never ? "Not searched yet" : `${plural(missing, "sheet")} not searched`;
-    setText(remark, missing ? gap : doubtful ? `${number(doubtful)} doubtful` : "");
-    remark.classList.toggle("warning", missing > 0);
+    const due = model.review.sheets.some((sheet) => sheet.outdated) && "Search again";
+    setText(remark, (missing && gap) || due || (doubtful ? `${number(doubtful)} doubtful` : ""));
+    remark.classList.toggle("warning", Boolean(missing || due));
+    redraw(advice, adviceOn(name), () => adviceNotes(adviceOn(name)));
     node.classList.toggle("chosen", view.symbol === id);
     node.classList.toggle("unseen", hidden);
     choose.setAttribute("aria-pressed", view.symbol === id);
@@ -74,7 +77,7 @@ function symbolRow(symbol) {
     eye.title = `${hidden ? "Show" : "Hide"} its marks on the drawing`;
     redraw(eye, hidden, () => icon(hidden ? "hidden" : "eye"));
   }
-  return { node, update };
+  return { node: el("li", {}, node, advice), update };
 }
 
 function lookAlike(example, i) {
@@ -82,6 +85,13 @@ function lookAlike(example, i) {
   const node = button({ class: "quiet", "aria-label": `Look-alike ${i + 1}` }, picture(example));
   node.onclick = () => openMenu(node, [{ label, run: () => remove(`examples/${example.id}`, "a look-alike") }]);
   return node;
+}
+
+function filterNote() {
+  const { length } = filteredOut();
+  const untagged = filteredOut().filter((item) => item.tag === null).length;
+  const rest = `That leaves out ${plural(length, "match", "matches")}${untagged ? `, ${number(untagged)} with no tag` : ""}.`;
+  return `Counting only tags like ${filter.patterns.join(", ")}. ${length ? rest : ""}`;
 }
 
 function mountSensitivity() {
@@ -111,7 +121,8 @@ export function mountSymbolList() {
         ? rows.map(({ node }) => node)
         : el("li", { class: "empty" }, "The symbols that you box are listed here, each with its count.");
     });
-    setText(byId("filtered"), filter.patterns.length ? `Counting only tags like ${filter.patterns.join(", ")}` : "");
+    setText(byId("filtered"), filter.patterns.length ? filterNote() : "");
+    redraw(byId("notices"), adviceOn(null), () => adviceNotes(adviceOn(null)));
     for (const row of rows) row.update();
     redraw(byId("look-alikes"), lookAlikes, () =>
       lookAlikes.length ? [el("h3", {}, "Look-alikes, never counted"), ...lookAlikes.map(lookAlike)] : [],

@@ -39,7 +39,6 @@ export function createTagStrip(panels) {
     const inUse = filter.patterns.length || view.doubt || model.review.items.some((item) => item.tag);
     node.hidden = !inUse || !panels.includes(view.panel);
     input.classList.toggle("on", filter.patterns.length > 0);
-    if (!filter.patterns.length && document.activeElement !== input) input.value = "";
     for (const { doubt, size, node } of chips) {
       setText(size, number(tagDoubts()[doubt].length));
       node.setAttribute("aria-pressed", view.doubt === doubt && view.panel === "check");

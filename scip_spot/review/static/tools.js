@@ -82,10 +82,10 @@ export const missedTool = {
     const there = itemAt(point, camera().scale);
     if (there?.status === "match" && there.symbol === symbolToAdd()) {
       reveal([there]);
-      return tell("That one is counted already. To add another that overlaps it, drag a box.");
+      return tell("That one is counted already. To add another beside it, drag a box.");
     }
     const box = usualBox(symbolToAdd(), point);
     if (!box) tell("Drag a box round the symbol.");
-    else if (!model.unsaved) addMatch(symbolToAdd(), box);
+    else addMatch(symbolToAdd(), box);
   },
 };

@@ -1,6 +1,6 @@
 // The variants in the side bar: each group that is still undecided, to count, name or dismiss.
 
-import { decideAll, step } from "./decisions.js";
+import { decideAll, offerUndo } from "./decisions.js";
 import { button, byId, el, number, plural, redraw } from "./dom.js";
 import { symbolOf, variantGroups } from "./facts.js";
 import { mainButton, nameInput, openForm } from "./forms.js";
@@ -34,10 +34,7 @@ function askForName(items) {
   });
 }
 
-function settle(items, decision, news) {
-  decideAll(new Set(idsOf(items)), decision);
-  tell(news, { label: "Undo", run: () => step("undo") });
-}
+const settle = (items, decision, news) => offerUndo(news, decideAll(new Set(idsOf(items)), decision));
 
 function card(items) {
   const [{ symbol, variant }] = items;

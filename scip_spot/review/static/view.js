@@ -2,9 +2,9 @@
 
 import { plural } from "./dom.js";
 import { byName, itemOf, passing, reaches, remember, sheetOf, symbolOf, tagDoubts } from "./facts.js";
-import { warn } from "./messages.js";
+import { tell, warn } from "./messages.js";
 import { changed, model, onChange } from "./model.js";
-import { filter, passes } from "./tag-filter.js";
+import { passes } from "./tag-filter.js";
 
 export const view = {
   sheet: null,
@@ -26,6 +26,8 @@ export const view = {
   /** The selected item that the arrow keys move from, and the one at which a range began. */
   cursor: null,
   anchor: null,
+  /** The item whose decision moved the selection on, until anything else moves it. */
+  decided: null,
   /** Whether the drawing moves to the cursor. It stays still for what was picked on the drawing itself. */
   follow: true,
 };
@@ -68,7 +70,7 @@ export const selectedItems = () => [...view.selected].map(itemOf);
 /** The changes to `view` that select these ids, with the cursor on the first. */
 export function selection(ids, follow = true) {
   const cursor = ids[0] ?? null;
-  return { selected: new Set(ids), cursor, anchor: cursor, follow };
+  return { selected: new Set(ids), cursor, anchor: cursor, follow, decided: null };
 }
 
 /** Select an item, or with `range` all from the anchor to it, or with `toggle` add it or take it out. */
@@ -76,7 +78,7 @@ export function select(id, { range = false, toggle = false } = {}) {
   if (range && view.anchor !== null) {
     const [from, to] = [positionOf(view.anchor), positionOf(id)].sort((a, b) => a - b);
     const ids = listed().slice(from, to + 1);
-    look({ selected: new Set(ids.map((item) => item.id)), cursor: id, follow: true });
+    look({ selected: new Set(ids.map((item) => item.id)), cursor: id, follow: true, decided: null });
   } else if (toggle) {
     const others = [...view.selected].filter((other) => other !== id);
     look(selection(view.selected.has(id) ? others : [id, ...others], false));
@@ -88,9 +90,11 @@ export function select(id, { range = false, toggle = false } = {}) {
 /** Select items wherever they are, turning the grid to the first of them. */
 export function reveal(items, follow = false) {
   const [first] = items;
-  if (!passes(first)) filter.patterns = [];
+  const doubts = passes(first) ? [view.doubt] : ["untagged"];
+  const doubt = doubts.find((each) => tagDoubts()[each]?.includes(first)) ?? null;
+  if (!doubt && !passes(first)) return tell("The tag filter leaves that one out. Clear it to check that match.");
   look({
-    doubt: view.doubt && tagDoubts()[view.doubt].includes(first) ? view.doubt : null,
+    doubt,
     panel: "check",
     list: listOf(first, model.review.threshold),
     symbol: view.symbol === first.symbol ? view.symbol : null,
@@ -114,7 +118,7 @@ onChange(() => {
   if (open) view.sheet = sheetsBefore.find(({ file, page }) => file === open.file && page === open.page)?.id;
   const files = [...new Set(gone.map((sheet) => sheet.file))].join(", ");
   const pages = plural(gone.length, "page");
-  warn(`${files} has changed. The matches, decisions and zones of ${pages} are set aside. Search again.`);
+  warn(`${files} has changed. Decisions are kept wherever the ink is the same. Search ${pages} again.`);
 });
 
 // Whatever has left the project or the grid is let go, and nothing is selected in its place.

@@ -2,7 +2,7 @@
 
 import { remove } from "./decisions.js";
 import { button, el, keycap, number, plural, redraw, swatch } from "./dom.js";
-import { passing, reaches, remember, sheetName, shortfall } from "./facts.js";
+import { count, passing, reaches, remember, sheetName, shortfall } from "./facts.js";
 import { askName } from "./forms.js";
 import { icon } from "./icons.js";
 import { openMenu } from "./menu.js";
@@ -33,13 +33,20 @@ function choices({ id, name, excluded }) {
   ];
 }
 
-/** For each zone, how many counted matches it holds or, if it is an exclusion, takes out. */
-const holdings = remember((items, zones, threshold) => {
+/** Outlines of one name are one zone. It has a figure for each sheet, unless any of them is on every sheet. */
+const parts = remember((items, zones, threshold) => {
   const wouldCount = (item) => item.status !== "rejected" && (item.decision || reaches(item, threshold));
-  const byName = Map.groupBy(items.filter(wouldCount), (item) => item.zone);
-  const isIn = (zone) => (item) => item.excluded === zone.excluded && (zone.sheet ?? item.sheet) === item.sheet;
-  return zones.map((zone) => (byName.get(zone.name) ?? []).filter(isIn(zone)).length);
+  const key = (name, excluded, sheet = null) => JSON.stringify([name, excluded, sheet]);
+  const everywhere = new Set(zones.filter((zone) => zone.sheet === null).map((zone) => key(zone.name, zone.excluded)));
+  const partOf = (name, { excluded, sheet }) => key(name, excluded, everywhere.has(key(name, excluded)) ? null : sheet);
+  const held = Map.groupBy(items.filter(wouldCount), (item) => item.zone && partOf(item.zone, item));
+  const outlines = Map.groupBy(zones, (zone) => partOf(zone.name, zone));
+  const size = (part) => held.get(part)?.length ?? 0;
+  return { zoned: [...outlines].map(([part, own]) => ({ own, held: size(part) })), unzoned: size(null) };
 });
+
+const sumRow = (label, figure) =>
+  el("li", { class: "row sum" }, el("span", { class: "grow" }, label), el("b", { class: "total" }, number(figure)));
 
 function zoneRow(zone, held, isFirstPart) {
   const { id, name, sheet, polygon, excluded } = zone;
@@ -72,19 +79,17 @@ export const zonesPanel = {
     node.append(el("div", { class: "row head" }, draw, read), list);
     return () => {
       const { zones, threshold, revision } = model.review;
-      const [held, note] = [holdings(passing(), zones, threshold), shortfall()];
-      redraw(list, [revision, zones.length, held, note], () => {
+      const [{ zoned, unzoned }, note] = [parts(passing(), zones, threshold), shortfall()];
+      redraw(list, [revision, zoned.map(({ held }) => held), unzoned, note], () => {
         if (!zones.length) {
           const text = "Zones split the counts by room or area. One can also leave out a title block or a detail.";
           return el("p", { class: "empty" }, text);
         }
-        // Outlines with one name on one sheet are one zone, and have one figure.
-        const parts = Map.groupBy(zones, ({ name, sheet, excluded }) => JSON.stringify([name, sheet, excluded]));
-        const firsts = new Set([...parts.values()].map(([first]) => first));
+        const rows = zoned.flatMap(({ own, held }) => own.map((zone, i) => zoneRow(zone, held, i === 0)));
         const totals = button({ onclick: () => look({ panel: "totals", split: "zone" }) }, "Show each symbol by zone");
         return [
           note && el("p", { class: "note" }, note),
-          el("ul", { class: "entries" }, ...zones.map((zone, i) => zoneRow(zone, held[i], firsts.has(zone)))),
+          el("ul", { class: "entries" }, rows, sumRow("No zone", unzoned), sumRow("Total", count())),
           el("div", { class: "empty" }, totals),
         ];
       });
