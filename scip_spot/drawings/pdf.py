@@ -106,10 +106,10 @@ class PdfDrawing(Drawing):
         self.document.close()
 
 
-def open_pdf(file: str, password: str | None = None) -> pymupdf.Document:
-    """Open a whole PDF and unlock it. A password that is not needed is ignored."""
+def open_pdf(file: str, password: str | None = None, content: bytes | None = None) -> pymupdf.Document:
+    """Open a whole PDF, from its `content` if that is given, and unlock it. A needless password is ignored."""
     with reading(file):
-        document = _open(file)
+        document = _open(file, content)
         try:
             # Reading `needs_pass` after authenticating, or a wrong password where none is needed, blanks the pages.
             if document.needs_pass:
@@ -167,10 +167,10 @@ def reading(file: str) -> Iterator[None]:
         raise damaged(file, error) from error
 
 
-def _open(file: str) -> pymupdf.Document:
+def _open(file: str, content: bytes | None = None) -> pymupdf.Document:
     # MuPDF cannot open a name that is not valid Unicode, as old archives have.
-    source = file if file.encode(errors="replace").decode() == file else None
-    document = pymupdf.open(source, None if source else Path(file).read_bytes(), filetype="pdf")
+    source = file if content is None and file.encode(errors="replace").decode() == file else None
+    document = pymupdf.open(source, None if source else content or Path(file).read_bytes(), filetype="pdf")
     if not document.is_pdf:
         document.close()
         raise DrawingError(f"{file}: not a PDF; export the drawing as a PDF again")

@@ -4,12 +4,14 @@ import math
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.drawings.drawing import Drawing, LockedError
+from scip_spot.drawings.formats import format_of
 from scip_spot.drawings.image import RasterDrawing
 from scip_spot.drawings.image_painter import ImagePainter
 from scip_spot.drawings.inputs import check_box
@@ -24,17 +26,21 @@ MIN_SCALE, MAX_SCALE = 2.0**-20, 2.0**10
 HELD_BYTES = 600_000_000
 HELD_PAGES = 64
 
+Version = tuple[str, tuple[int, int] | None]  # a file, with its time and size
+
 
 class Pictures:
     """Draws any part of a page in colour, as (height, width, 3) uint8 RGB, in the coordinates of the search.
 
-    The pages used last are held ready, within a bound on memory, until `close`. Each of `passwords` is tried on a PDF
-    that needs one. What lies off the page is white. Like PyMuPDF, it must be used by one thread at a time.
+    The pages used last are held ready, within a bound on memory, until `close`. No file is kept open, since Windows
+    would then let nobody replace it. Each of `passwords` is tried on a PDF that needs one. What lies off the page is
+    white. Like PyMuPDF, it must be used by one thread at a time.
     """
 
     def __init__(self, passwords: Iterable[str] = ()) -> None:
         self._passwords = list(passwords)
-        self._held: dict[tuple[object, ...], tuple[Painter, ExitStack]] = {}
+        self._held: dict[tuple[Version, int], tuple[Painter, ExitStack]] = {}
+        self._contents: dict[Version, bytes] = {}  # of each PDF that has a page held
 
     def crop(self, file: str | os.PathLike[str], page: int, box: Box, scale: float) -> NDArray[np.uint8]:
         """The box at `scale` pixels a page unit. Boxes that meet at whole pixels join without a seam."""
@@ -68,9 +74,10 @@ class Pictures:
         return self._paint(file, page, np.column_stack([axes, origin]), (side_px, side_px))
 
     def close(self) -> None:
-        """Release every page and file."""
+        """Release every page."""
         while self._held:
             self._held.popitem()[1][1].close()
+        self._contents.clear()
 
     def __enter__(self) -> Self:
         return self
@@ -87,17 +94,22 @@ class Pictures:
     def _painter(self, file: str | os.PathLike[str], page: int) -> Painter:
         file = os.fspath(file)
         status = os.stat(file) if os.path.exists(file) else None  # Opening says what is wrong.
-        key = file, page, status and (status.st_mtime_ns, status.st_size)
-        self._held[key] = self._held.pop(key) if key in self._held else self._open(file, page)
-        while len(self._held) > HELD_PAGES or (
-            len(self._held) > 1 and sum(painter.weight for painter, _ in self._held.values()) > HELD_BYTES
-        ):
+        version = file, status and (status.st_mtime_ns, status.st_size)
+        key = version, page
+        self._held[key] = self._held.pop(key) if key in self._held else self._open(file, page, version)
+        while len(self._held) > HELD_PAGES or (len(self._held) > 1 and self._weight() > HELD_BYTES):
             self._held.pop(next(iter(self._held)))[1].close()
+            self._contents = {own: self._contents[own] for own, _ in self._held if own in self._contents}
         return self._held[key][0]
 
-    def _open(self, file: str, page: int) -> tuple[Painter, ExitStack]:
+    def _weight(self) -> int:
+        """The last PDF read is free, or one that is large would leave room for no second page."""
+        contents = list(self._contents.values())[:-1]
+        return sum(painter.weight for painter, _ in self._held.values()) + sum(map(len, contents))
+
+    def _open(self, file: str, page: int, version: Version) -> tuple[Painter, ExitStack]:
         with ExitStack() as stack, within_memory(file, page):
-            drawing = stack.enter_context(self._unlock(file))
+            drawing = stack.enter_context(self._unlock(file, version))
             if isinstance(drawing, RasterDrawing):
                 return ImagePainter(drawing, page), stack.pop_all()
             from scip_spot.drawings.pdf import PdfDrawing
@@ -106,12 +118,17 @@ class Pictures:
             assert isinstance(drawing, PdfDrawing)
             return PdfPainter(drawing, page), stack.pop_all()
 
-    def _unlock(self, file: str) -> Drawing:
+    def _unlock(self, file: str, version: Version) -> Drawing:
+        if format_of(file) != "PDF":
+            return open_drawing(file)
+        from scip_spot.drawings.pdf import PdfDrawing, open_pdf
+
+        content = self._contents[version] = self._contents.get(version) or Path(file).read_bytes()
         *others, last = self._passwords or [""]
         for password in others:
             with suppress(LockedError):
-                return open_drawing(file, password)
-        return open_drawing(file, last)
+                return PdfDrawing(file, open_pdf(file, password, content))
+        return PdfDrawing(file, open_pdf(file, last, content))
 
 
 def _check_scale(scale: float) -> None:
