@@ -185,12 +185,14 @@ class SymbolResult:
     """A symbol as it was searched for.
 
     `sizes` is the least and greatest size searched on any page, as multiples of the symbol's size, or None if none
-    could be. `picture` is the first example, (height, width) uint8, dark on white.
+    could be. `picture` is the first example, (height, width) uint8, dark on white. A project's symbol has its own
+    `colour`, as a place in the list of colours; otherwise its place among the symbols sets that.
     """
 
     name: str
     sizes: Sizes | None
     picture: NDArray[Any] = field(repr=False, compare=False)
+    colour: int | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

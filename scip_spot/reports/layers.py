@@ -18,7 +18,8 @@ _KEY = "ScipSpot"
 class Layers:
     """Our layers in one document. Those of an earlier run are used again, and other people's never."""
 
-    def __init__(self, document: pymupdf.Document, symbols: Sequence[str]) -> None:
+    def __init__(self, document: pymupdf.Document, symbols: Sequence[str], colours: Sequence[int | None] = ()) -> None:
+        """`colours` are the symbols' own, as in `SymbolResult`."""
         self._document = document
         self._xrefs: dict[int, int] = {}
         earlier = {}
@@ -29,7 +30,9 @@ class Layers:
                     earlier[text_at(layer, "Name")] = number
         self._numbers: dict[str, int] = {}
         taken = set(self._xrefs)
+        own = dict(zip(symbols, colours, strict=False))
         for place, name in enumerate(symbols, 1):
+            place = place if (colour := own.get(name)) is None else colour + 1
             number = earlier.get(writable(name)) or next(k for k in chain([place], count(1)) if k not in taken)
             self._numbers[name] = number
             taken.add(number)

@@ -27,6 +27,7 @@ class Marking:
     region: Box | None
     count_groups: bool
     notes: Mapping[int, Sequence[str]]
+    colours: Sequence[int | None] = ()
 
 
 def add_marks(
@@ -36,7 +37,7 @@ def add_marks(
 
     `page_size` gives a page's size in the units of the matches.
     """
-    layers = Layers(document, marking.symbols)
+    layers = Layers(document, marking.symbols, marking.colours)
     if layered:
         for name in marking.symbols:
             layers.of_symbol(name)

@@ -108,6 +108,7 @@ class Outputs:
             summary=result if self.output.summary else None,
             notes={page.page: page_omissions(result, page) for page in result.pages},
             provenance=self.drawings[drawing],
+            colours=[symbol.colour for symbol in result.symbols],
         )
 
     def _write_xfdf(self, drawing: Input, result: Result, out: Path) -> None:

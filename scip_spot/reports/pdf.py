@@ -30,12 +30,13 @@ def write_pdf(
     summary: Result | None = None,
     notes: Mapping[int, Sequence[str]] | None = None,
     provenance: Provenance = frozenset(),
+    colours: Sequence[int | None] = (),
 ) -> None:
     """Write a copy of the drawing with one annotation a match to `out`, a staged path.
 
-    `matches` and `summary` are this drawing's only. A symbol's place in `symbols` sets its colour, so give every
-    drawing of a set the same list. Our earlier marks of `symbols` are replaced on the pages that have a match or
-    were `searched`, within `region`. `notes` say, by page, what the marks leave out.
+    `matches` and `summary` are this drawing's only. A symbol's place in `symbols` sets its colour unless `colours`
+    do, so give every drawing of a set the same list. Our earlier marks of `symbols` are replaced on the pages that
+    have a match or were `searched`, within `region`. `notes` say, by page, what the marks leave out.
     """
     from scip_spot.reports.marks import Marking
     from scip_spot.reports.pdf_copy import write_marked_copy
@@ -44,7 +45,7 @@ def write_pdf(
     pages: dict[int, list[Match]] = {number: [] for number in searched}
     for match in matches:
         pages.setdefault(match.page, []).append(match)
-    marking = Marking(list(symbols), pages, region, count_groups, notes or {})
+    marking = Marking(list(symbols), pages, region, count_groups, notes or {}, colours)
     with open_drawing(source, password) as drawing:
         check_permission(drawing, password, summary is not None)
         write_marked_copy(drawing, marking, summary, out, password)

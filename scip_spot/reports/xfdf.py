@@ -19,7 +19,8 @@ def to_xfdf(drawing: PdfDrawing, result: Result, provenance: Provenance) -> byte
     """One polygon a match. `result` holds this drawing's pages only."""
     root = Element("xfdf", {"xmlns": "http://ns.adobe.com/xfdf/", "xml:space": "preserve"})
     annotations = SubElement(root, "annots")
-    colours = Layers(drawing.document, [symbol.name for symbol in result.symbols]).colours
+    names, own = [symbol.name for symbol in result.symbols], [symbol.colour for symbol in result.symbols]
+    colours = Layers(drawing.document, names, own).colours
     for page in result.pages:
         if page.matches:
             marks = lay_out(drawing.document[page.page - 1], drawing.page_size(page.page), page.matches, colours)
