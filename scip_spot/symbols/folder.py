@@ -58,24 +58,30 @@ def write_folder(folder: Path, cutouts: Iterable[tuple[str, Cutout, Origin | Non
         # Any picture left in the folder would be read as one more symbol.
         if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
             raise OutputError(f"{folder}: the folder is not empty; choose a new folder for the symbols")
-    places: dict[str, list[str]] = {}
-    unscaled = []
     with Staging() as staging:
-        for number, (name, cutout, origin) in enumerate(cutouts, 1):
-            # The number keeps apart names that differ only in capitals or signs, and those that Windows reserves.
-            stem = re.sub(r"\W+", "-", name or "not")[:STEM_LETTERS].strip("-")
-            file = f"{number:02}-{stem or 'symbol'}.png"
-            place, png = f"{file}@1:{','.join(map(str, cutout.box))}" if cutout.box else file, cutout.png()
-            staging.write(folder / file, png)
-            places.setdefault(name, []).append(place)
-            if not cutout.to_scale:
-                unscaled.append(place)
-            if origin:
-                staging.write((folder / file).with_suffix(SUFFIX), origin_bytes(origin, png, place))
-        unwanted = places.pop(NAMELESS, [])
-        manifest = {"symbols": {name: {"examples": own} for name, own in places.items()}, "not": unwanted}
-        text = json.dumps(manifest | {"not_to_scale": unscaled}, indent=1, ensure_ascii=False) + "\n"
-        staging.write(folder / MANIFEST, text.encode(errors="backslashreplace"))
+        for name, content in folder_files(cutouts).items():
+            staging.write(folder / name, content)
+
+
+def folder_files(cutouts: Iterable[tuple[str, Cutout, Origin | None]]) -> dict[str, bytes]:
+    """What `write_folder` writes, by name."""
+    places: dict[str, list[str]] = {}
+    files, unscaled = {}, []
+    for number, (name, cutout, origin) in enumerate(cutouts, 1):
+        # The number keeps apart names that differ only in capitals or signs, and those that Windows reserves.
+        stem = re.sub(r"\W+", "-", name or "not")[:STEM_LETTERS].strip("-")
+        file = f"{number:02}-{stem or 'symbol'}.png"
+        place = f"{file}@1:{','.join(map(str, cutout.box))}" if cutout.box else file
+        files[file] = cutout.png()
+        places.setdefault(name, []).append(place)
+        if not cutout.to_scale:
+            unscaled.append(place)
+        if origin:
+            files[Path(file).with_suffix(SUFFIX).name] = origin_bytes(origin, files[file], place)
+    unwanted = places.pop(NAMELESS, [])
+    manifest = {"symbols": {name: {"examples": own} for name, own in places.items()}, "not": unwanted}
+    text = json.dumps(manifest | {"not_to_scale": unscaled}, indent=1, ensure_ascii=False) + "\n"
+    return files | {MANIFEST: text.encode(errors="backslashreplace")}
 
 
 def _read_manifest(path: Path) -> Folder:
