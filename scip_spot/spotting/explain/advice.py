@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+import cv2
 import numpy as np
 
 from scip_spot.records import Advice, Attempt, PageResult, Sizes
@@ -11,9 +12,11 @@ from scip_spot.spotting.explain.attempts import widest
 from scip_spot.spotting.explain.rejections import rival_name
 from scip_spot.spotting.prepare.exemplars import Exemplar, Symbol
 from scip_spot.spotting.prepare.targets import SMALLEST_PX
-from scip_spot.spotting.prepare.templates import is_bare_outline
+from scip_spot.spotting.prepare.templates import INKED, is_bare_outline
 
 SMALL_PX = 12  # an example this small has too few pixels to tell it from letters and specks
+TINY_INCHES, USUAL_DPI = 0.12, 300
+RUNS_ON = 1.3  # the length of a tiny example's lines outside its box, for each unit inside, above which it is a part
 ONE_WAY = 0.85  # the share of a contour that runs one way, above which it is a mere line
 PAGES_NAMED = 3
 EXPLAIN = "--explain DIR shows each with its reason"
@@ -107,7 +110,8 @@ class _Adviser:
 
     def _on_ties(self) -> Iterator[Note]:
         for rival, count in Counter(name for attempt in self._attempts for name in attempt.ties).items():
-            if count >= max(2, self._found / 4):
+            # What a look-alike takes is shown nowhere, so a few are worth a word.
+            if count >= (max(2, self._found / 4) if rival else 2):
                 cause = f"{count} places went to {rival_name(rival)} by a hair: the two examples are almost the same."
                 yield "tied", f"{cause} Include what sets them apart in both boxes, or drop one."
 
@@ -116,11 +120,24 @@ class _Adviser:
         if size_px < SMALL_PX:
             cause = f"{which} is only {size_px:.0f} pixels across, too few to trust."
             yield "small_example", f"{cause} Check the matches; use a finer scan, or box a larger instance."
+        elif _is_fragment(exemplar):
+            cause = f"{which} is tiny and its lines run on outside the box, so it may be only a part of something."
+            yield "small_example", f"{cause} Check the matches, or box the whole symbol."
         # A bare outline is often counted well, so it is blamed only when the search went badly.
         is_unsure = self._doubtful > max(2, self._found / 2)
         if exemplar.masks.traits["commonest_facing"] > ONE_WAY or (is_unsure and is_bare_outline(exemplar.template)):
             cause = f"{which} is so plain that letters and parts of other things look like it."
             yield "plain_example", f"{cause} Check the matches; box more of the symbol, or give wrong ones to --not."
+
+
+def _is_fragment(exemplar: Exemplar) -> bool:
+    """Size alone says little: whole symbols are drawn a millimetre across."""
+    x0, y0, x1, y1 = map(round, exemplar.box)
+    if not exemplar.is_occurrence or max(x1 - x0, y1 - y0) > TINY_INCHES * (exemplar.dpi or USUAL_DPI):
+        return False
+    pieces = cv2.connectedComponents((exemplar.template.source >= INKED).astype(np.uint8))[1]
+    inside = pieces[y0:y1, x0:x1][pieces[y0:y1, x0:x1] > 0]
+    return bool(np.isin(pieces, inside).sum() > (1 + RUNS_ON) * inside.size)
 
 
 def name_pages(pages: Sequence[PageResult]) -> str:
