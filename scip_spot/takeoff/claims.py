@@ -1,9 +1,10 @@
 """Which labels each match could have as its tag, judged by what the symbol's other matches have."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -19,8 +20,7 @@ _PEERS = 200  # compared for their labels' places; more would only take longer
 _STRANGE_PLACE = 0.6  # the cost of a place that no other match uses
 
 
-@dataclass(frozen=True)
-class Near:
+class Near(NamedTuple):
     """A label near a match. `offset` is from centre to centre, on the page and then in the match's own axes."""
 
     match: int
@@ -30,8 +30,7 @@ class Near:
     is_central: bool
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     """The `words` that a match would take, from these `labels`. The lower the cost, the surer."""
 
     match: int
@@ -85,9 +84,9 @@ def _nears(matches: Sequence[Match], labels: Sequence[Label]) -> list[Near]:
     turn = np.radians(np.nan_to_num([match.rotation for match in matches]))[i]
     along, across = x * np.cos(turn) + y * np.sin(turn), y * np.cos(turn) - x * np.sin(turn)
     along *= np.array([-1 if match.mirrored else 1 for match in matches])[i]
-    offsets = map(tuple, (np.array([x, y, along, across]) / heights[j]).T.tolist())
-    nears = map(Near, i.tolist(), j.tolist(), gaps.tolist(), offsets, is_central.tolist())
-    return sorted(nears, key=lambda near: (near.gap, near.match, near.label))
+    order = np.lexsort((j, i, gaps))
+    offsets = zip(*(np.array([x, y, along, across]) / heights[j])[:, order].tolist(), strict=True)
+    return list(map(Near, *(each[order].tolist() for each in (i, j, gaps)), offsets, is_central[order].tolist()))
 
 
 def _inner_claims(matches: Sequence[Match], labels: Sequence[Label], nears: Sequence[Near]) -> Iterator[Claim]:
@@ -207,13 +206,15 @@ class _TagStyle:
         if not peers:
             return [0] * len(nears)
         peers = peers[:: -(-len(peers) // _PEERS)]
-        apart = np.abs(np.array([near.offset for near in nears])[:, None] - [near.offset for near in peers])
-        is_same = (apart.reshape(len(nears), -1, 2, 2).max(axis=3) < _SAME_PLACE).any(axis=2)
-        is_other = np.not_equal.outer([near.match for near in nears], [near.match for near in peers])
-        return list((is_same & is_other).sum(axis=1))
+        offsets, matches = np.array([near.offset for near in nears]).T.copy(), np.array([near.match for near in nears])
+        counts = np.zeros(len(nears), np.intp)
+        for peer in peers:
+            x, y, along, across = np.abs(offsets - np.reshape(peer.offset, (4, 1))) < _SAME_PLACE
+            counts += ((x & y) | (along & across)) & (matches != peer.match)
+        return list(counts)
 
     def _claim(self, near: Near, extra: float) -> Claim:
-        cost = near.gap + 0.15 * min(float(np.hypot(*near.offset[:2])), 10) + extra
+        cost = near.gap + 0.15 * min(math.hypot(*near.offset[:2]), 10) + extra
         return Claim(near.match, (near.label,), self._labels[near.label].words, cost)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scip_spot.records import Match, PageResult, Text
+from scip_spot.takeoff.assignment import cheapest_assignment
 from scip_spot.takeoff.claims import Claim, claims_of
 from scip_spot.takeoff.labels import Label, labels_of
 
@@ -66,12 +67,12 @@ def _strays(chosen: Sequence[Claim], matches: Sequence[Match], labels: Sequence[
 
 def _assign(claims: Sequence[Claim]) -> list[Claim]:
     """The cheapest set of claims in which no match and no label comes twice."""
-    best: dict[int, Claim] = {}
-    for claim in sorted(claims, key=lambda claim: claim.cost):
-        best.setdefault(claim.match, claim)
-    chosen = list(best.values())
-    if max(Counter(claim.labels[0] for claim in chosen).values(), default=1) > 1:
-        chosen = _solve(claims)
+    edges = {(claim.match, claim.labels[0]): claim for claim in claims}
+    # Each match has a label of its own for going without.
+    costs = {claim.match: {-1 - claim.match: round(_NO_TAG / _COST_STEP)} for claim in claims}
+    for (match, label), claim in edges.items():
+        costs[match][label] = round(claim.cost / _COST_STEP)
+    chosen = [edges[edge] for edge in cheapest_assignment(costs).items() if edge in edges]
     # Blocks of several lines may still share a line.
     kept, used = [], set[int]()
     for claim in sorted(chosen, key=lambda claim: claim.cost):
@@ -79,16 +80,3 @@ def _assign(claims: Sequence[Claim]) -> list[Claim]:
             kept.append(claim)
             used.update(claim.labels)
     return kept
-
-
-def _solve(claims: Sequence[Claim]) -> list[Claim]:
-    from scipy.sparse import csr_matrix
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
-
-    edges = {(claim.match, claim.labels[0]): claim for claim in claims}
-    matches, labels = (max(ends) + 1 for ends in zip(*edges, strict=True))
-    # Each match has a column of its own for going without.
-    costs = {edge: claim.cost for edge, claim in edges.items()} | {(k, labels + k): _NO_TAG for k in range(matches)}
-    weights = [1 + round(cost / _COST_STEP) for cost in costs.values()]  # The solver takes 0 for no edge.
-    rows, columns = min_weight_full_bipartite_matching(csr_matrix((weights, tuple(zip(*costs, strict=True)))))
-    return [edges[edge] for edge in zip(rows.tolist(), columns.tolist(), strict=True) if edge in edges]
