@@ -26,17 +26,17 @@ def compare_project(
     reviewed = work.result([sheet for sheet in work.sheets() if sheet.file in new])
     if not any(page.searched for page in reviewed.pages):
         raise UsageError("no sheet has been searched for every symbol yet; search first")
-    with work.placing(saved) as placed:
-        return compare(
-            *(old, new, [example for example, _ in placed if example.name]),
-            look_alikes=[example for example, _ in placed if not example.name],
-            reviewed=reviewed,
-            password=work.opener.passwords,
-            settings=work.settings,
-            jobs=jobs,
-            progress=progress,
-            notice=notice,
-        )
+    examples = [example for example, _ in work.placed(saved)]
+    return compare(
+        *(old, new, [example for example in examples if example.name]),
+        look_alikes=[example for example in examples if not example.name],
+        reviewed=reviewed,
+        password=work.opener.passwords,
+        settings=work.settings,
+        jobs=jobs,
+        progress=progress,
+        notice=notice,
+    )
 
 
 def export_changes(work: ProjectWork, old: Sequence[str], comparison: Comparison, output: Output) -> list[Path]:

@@ -1,18 +1,21 @@
 """A project's reviewed counts, written out as `find` writes its own."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from scip_spot.drawings.inputs import Input, unreadable
-from scip_spot.errors import OutputError, UsageError
+from scip_spot.errors import DrawingError, OutputError, UsageError
 from scip_spot.project.database import Database
 from scip_spot.project.records import Sheet
 from scip_spot.project.work import ProjectWork
 from scip_spot.records import Result, Source
+from scip_spot.reports.csv import to_csv
 from scip_spot.reports.output import Output
 from scip_spot.reports.outputs import plan_outputs
+from scip_spot.reports.protection import say_unencrypted
 from scip_spot.run.request import Request
 from scip_spot.takeoff.patterns import filter_page
 
@@ -34,7 +37,7 @@ def find_in_project(path: str | PathLike[str], request: Request) -> Result:
     pages = {holder.file: set(numbers) for holder, numbers in chosen.items()}
     sheets = [sheet for sheet in sheets if sheet.problem or sheet.page in pages[sheet.file]]
     given = request.given or ([request.store] if request.store is not None else _files(sheets))
-    outputs = request.plan(given, chosen, names, [*work.inputs(), *(page.file for page in unopened)])
+    outputs = request.plan(given, chosen, names, [*work.inputs(), *(page.file for page in unopened)], _pictured(work))
     if unsearched := [sheet for sheet in sheets if sheet.unsearched and not sheet.problem]:
         work.search(unsearched, request.progress, request.notice, request.jobs, request.scheduler)
     wanted = {sheet.id for sheet in sheets}
@@ -53,15 +56,8 @@ def export_project(
 ) -> list[Path]:
     if output.explain is not None:
         raise UsageError("a project keeps no pictures of its searches; leave out explain")
-    work.refresh()
-    names, sheets = [example.name for example in work.examples()], work.sheets()
-    result = work.result(sheets)
-    if not any(page.searched or page.searched_for or page.matches for page in result.pages):
-        raise UsageError("there is nothing to export yet; search first")
-    result = replace(result, pages=tuple(filter_page(page, tags) for page in result.pages), splits=tuple(splits))
-    # Marks alone would not show that a page was left out.
-    if output.pdf is not None and not all(page.searched for page in result.pages):
-        output = replace(output, summary=True)
+    result, sheets = _to_export(work, tags, splits), work.sheets()
+    names = [example.name for example in work.examples()]
     chosen = {holder: list(range(1, holder.page_count + 1)) for holder in _drawings(work, sheets, output)}
     outputs = plan_outputs(output, _files(sheets), chosen, names, work.inputs())
     with outputs.delivery:
@@ -72,6 +68,8 @@ def export_project(
         raise OutputError(". ".join(outputs.delivery.failures))
     for failure in outputs.delivery.failures:
         notice(failure)
+    unlocked = [path for path in written if path not in outputs.pdfs.values()]
+    say_unencrypted(unlocked, [*chosen, *_pictured(work)], notice)
     if output.pdf is not None:
         marked = {holder.file for holder, path in outputs.pdfs.items() if path in written}
         reasons = {page.file: page.reason for page in reversed(result.pages) if page.file not in marked}
@@ -80,6 +78,34 @@ def export_project(
         for reason in filter(None, reversed(reasons.values())):
             notice(f"No annotated PDF of {reason}")
     return written
+
+
+def export_table(work: ProjectWork, kind: str, tags: Sequence[str], splits: Sequence[str]) -> bytes:
+    from scip_spot.reports.xlsx import to_xlsx
+
+    return (to_csv if is_csv(kind) else to_xlsx)(_to_export(work, tags, splits))
+
+
+def is_csv(kind: str) -> bool:
+    if kind not in ("csv", "xlsx"):
+        raise UsageError(f"{kind!r} is not a kind of table; choose csv or xlsx")
+    return kind == "csv"
+
+
+def _to_export(work: ProjectWork, tags: Sequence[str], splits: Sequence[str]) -> Result:
+    work.refresh()
+    result = work.result(work.sheets())
+    if not any(page.searched or page.searched_for or page.matches for page in result.pages):
+        raise UsageError("there is nothing to export yet; search first")
+    pages = tuple(filter_page(page, tags) for page in result.pages)
+    return replace(result, pages=pages, splits=tuple(splits), tags=tuple(tags))
+
+
+def _pictured(work: ProjectWork) -> list[Input]:
+    """The files that the symbols' pictures come from."""
+    with suppress(DrawingError):  # An example that cannot be read has no picture.
+        return [holder for _, holder in work.placed(work.examples())]
+    return []
 
 
 def _drawings(work: ProjectWork, sheets: Sequence[Sheet], output: Output) -> list[Input]:

@@ -26,16 +26,18 @@ from scip_spot.project.adding import (
 from scip_spot.project.comparing import compare_project, export_changes
 from scip_spot.project.database import Database
 from scip_spot.project.examples import list_examples
-from scip_spot.project.exporting import export_project
+from scip_spot.project.exporting import export_project, export_table, is_csv
 from scip_spot.project.history import Step, travel
 from scip_spot.project.records import Review
 from scip_spot.project.work import ProjectWork
 from scip_spot.project.zones import change_zone, remove_zone
 from scip_spot.records import Box, Example, Point, Result, Source, Stroke, Zone
 from scip_spot.reports.output import Output
+from scip_spot.revisions.change_tables import changes_to_csv, changes_to_xlsx
 from scip_spot.revisions.records import Comparison
 from scip_spot.run.parallel.jobs import count_jobs
 from scip_spot.settings import Settings
+from scip_spot.symbols.folder import folder_files, write_folder
 from scip_spot.symbols.legends.records import Legend
 from scip_spot.takeoff.patterns import read_patterns
 
@@ -245,7 +247,7 @@ class Project:
     ) -> list[Path]:
         """Write `result()`, and return the files. `tags` and `split` are as for `find`.
 
-        Where a sheet is not fully searched, PDFs get a summary page. `notice` hears of each drawing that gets no PDF.
+        Each file says what it leaves out. `notice` hears of each drawing that gets no PDF.
         """
         return export_project(self._work, output, read_patterns(tags), read_patterns(split), notice)
 
@@ -255,7 +257,21 @@ class Project:
 
     def export_symbols(self, folder: str | PathLike[str]) -> None:
         """Write the examples and look-alikes into a new or empty folder, for `--symbols`."""
-        self._work.export_symbols(Path(folder))
+        write_folder(Path(folder), self._work.symbols())
+
+    def table(
+        self, kind: Literal["csv", "xlsx"], tags: str | Iterable[str] = (), split: str | Iterable[str] = ()
+    ) -> bytes:
+        """What `export` would write as that kind of file, without touching the disk."""
+        return export_table(self._work, kind, read_patterns(tags), read_patterns(split))
+
+    def changes_table(self, comparison: Comparison, kind: Literal["csv", "xlsx"]) -> bytes:
+        """Likewise for `export_changes`."""
+        return (changes_to_csv if is_csv(kind) else changes_to_xlsx)(comparison)
+
+    def symbol_files(self) -> dict[str, bytes]:
+        """Likewise for `export_symbols`, by each file's name."""
+        return folder_files(self._work.symbols())
 
     @contextmanager
     def _step(self) -> Iterator[Step]:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from scip_spot.errors import DrawingError
 from scip_spot.project.database import Database
 from scip_spot.project.files import current_sheets
-from scip_spot.project.tracking import ProjectFiles, is_protected
+from scip_spot.project.tracking import ProjectFiles
 from scip_spot.records import Text
 
 READING = threading.Lock()  # Threads may ask for a project's state at once, and PyMuPDF allows only one.
@@ -43,7 +43,7 @@ class ProjectTexts:
             holder = self._files.holder(sheet)
             with holder.open() as drawing:
                 texts = drawing.texts(sheet["page"])
-            may_save = self._database.is_saved and not is_protected(holder)
+            may_save = self._database.is_saved and not holder.protected
             self._files.holder(sheet)  # The file may have been replaced meanwhile.
         if may_save:
             with self._database.writing(counts=False) as database:

@@ -35,12 +35,11 @@ IF_MOVED = "name it where it now is, with this project"
 
 
 class Opened(NamedTuple):
-    """A file as this process last saw it: open, or else with a problem. `password` is one that it cannot do without."""
+    """A file as this process last saw it: open, or else with a problem."""
 
     content: Content
     holder: Input | None
     problem: str | None
-    password: str | None = None
 
 
 class ProjectFiles:
@@ -98,7 +97,7 @@ class ProjectFiles:
         for file in self.listed():
             if only is not None and file.id not in only and file.id not in homes:
                 continue
-            content, holder, *_ = self._open(file.path, file.content)
+            content, holder, _ = self._open(file.path, file.content)
             if holder and content.digest != file.content.digest:
                 try:
                     self._take_pages(file, content, holder)
@@ -123,8 +122,8 @@ class ProjectFiles:
             if row["id"] in noted or not self._database.is_saved:
                 continue
             with suppress(DrawingError):
-                with self.holder(row).open() as drawing:
-                    ink = ink_of(drawing, row["page"], self._opened[self._check(row)].password)
+                with (holder := self.holder(row)).open() as drawing:
+                    ink = ink_of(drawing, row["page"], _needed_password(holder))
                 self._check(row)
                 with self._database.writing(counts=False) as database:
                     save_ink(database, row["id"], ink)
@@ -141,7 +140,7 @@ class ProjectFiles:
                 name, opened, problem = self._name(file.path), self._opened.get(file.path), self._problem(file)
                 if (first := firsts.setdefault(identity(file.path), name)) != name:
                     problem = f"{name}: this is the same file as {first}; remove one of them from the project"
-                states[file.id] = FileState(name, problem, bool(opened and opened.password))
+                states[file.id] = FileState(name, problem, bool(opened and opened.holder and opened.holder.protected))
         return states
 
     def sheet(self, key: int) -> sqlite3.Row:
@@ -155,7 +154,7 @@ class ProjectFiles:
 
     def holder(self, sheet: sqlite3.Row) -> Input:
         """The file of a sheet, if it still holds that sheet."""
-        _, holder, problem, _ = self._open(self._check(sheet))
+        _, holder, problem = self._open(self._check(sheet))
         if holder is None:
             raise DrawingError(problem)
         return holder
@@ -192,14 +191,13 @@ class ProjectFiles:
         try:
             content = self._content(path, saved)
             if path not in self._opened or self._opened[path].content.digest != content.digest:
-                holder = self._opener.probe(name, name)
-                self._opened[path] = Opened(content, holder, None, holder.password if is_protected(holder) else None)
+                self._opened[path] = Opened(content, self._opener.probe(name, name), None)
         except DrawingError as error:
             self._opened[path] = Opened(content, None, str(error))
         return self._opened[path]
 
     def _take_pages(self, file: File, content: Content, holder: Input) -> None:
-        password, passwords = self._opened[file.path].password, self._opener.passwords
+        password, passwords = _needed_password(holder), self._opener.passwords
         former = None if file.content.digest else self._former_name(content.digest)
         with self._database.reading() as database:
             compare = has_inks(database, former or file.id)
@@ -227,11 +225,8 @@ class ProjectFiles:
         return next((file.id for file in files if self._open(file.path, file.content).content.digest != digest), None)
 
 
-def is_protected(holder: Input) -> bool:
-    """Whether the file opens only with a password."""
-    if holder.password is None:
-        return False
-    return not Opener(None).probe_batch([(holder.source, holder.file)])[0]
+def _needed_password(holder: Input) -> str | None:
+    return holder.password if holder.protected else None
 
 
 def _absolute(name: str) -> str:

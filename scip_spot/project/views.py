@@ -116,7 +116,7 @@ def to_result(review: Review, searches: Mapping[int, sqlite3.Row], pictures: Map
     symbols = []
     for symbol, name in named.items():
         ends = [end for each in sizes for end in each.get(symbol) or ()]
-        symbols.append(SymbolResult(name, (min(ends), max(ends)) if ends else None, pictures[symbol]))
+        symbols.append(SymbolResult(name, (min(ends), max(ends)) if ends else None, pictures[symbol], symbol - 1))
     advice = review.advice + _advice([sheet for sheet in review.sheets if sheet.outdated])
     return Result(tuple(symbols), tuple(pages), advice, as_zones(review.zones, review.sheets))
 

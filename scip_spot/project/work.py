@@ -1,12 +1,10 @@
 """The work on a project that reads drawings: opening it, taking examples, searching and exporting."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing, suppress
 from dataclasses import replace
-from os import PathLike, fspath
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from os import PathLike
 
 import numpy as np
 
@@ -22,7 +20,7 @@ from scip_spot.project.files import current_sheets
 from scip_spot.project.records import Review, Sheet
 from scip_spot.project.taking_off import Takeoff
 from scip_spot.project.texts import READING, ProjectTexts
-from scip_spot.project.tracking import ProjectFiles, is_protected
+from scip_spot.project.tracking import ProjectFiles
 from scip_spot.project.variants import ProjectVariants, with_variants
 from scip_spot.project.views import (
     mark_due,
@@ -33,13 +31,12 @@ from scip_spot.project.views import (
     symbol_ids,
     to_result,
 )
-from scip_spot.records import Example, PageResult, Result, Source
+from scip_spot.records import Example, Origin, PageResult, Result, Source
 from scip_spot.run.batch import open_store
 from scip_spot.run.searching import Search
 from scip_spot.settings import Settings, refuse_preset
 from scip_spot.store.reading import Store
 from scip_spot.symbols.cutouts import Cutout
-from scip_spot.symbols.folder import write_folder
 from scip_spot.symbols.saving import cut_examples, learn_origins
 
 
@@ -94,7 +91,7 @@ class ProjectWork:
         """Each example's cutout, and whether it may be saved."""
         with announcing_compilation(self.files.notice):
             cutouts = cut_examples(examples, holders)
-        return [(cutout, not is_protected(holder)) for cutout, holder in zip(cutouts, holders, strict=True)]
+        return [(cutout, not holder.protected) for cutout, holder in zip(cutouts, holders, strict=True)]
 
     def keep(self, database: sqlite3.Connection, example: int, cutout: Cutout, may_save: bool) -> None:
         if may_save:
@@ -167,7 +164,8 @@ class ProjectWork:
         )
         return replace(result, pages=tuple(pages))
 
-    def export_symbols(self, folder: Path) -> None:
+    def symbols(self) -> list[tuple[str, Cutout, Origin | None]]:
+        """The examples as a folder of symbols holds them."""
         self.refresh()
         with self.database.reading() as database:
             sheets, origins = current_sheets(database), read_origins(database)
@@ -175,7 +173,7 @@ class ProjectWork:
         placed = {each.id: on for each in examples if each.id not in origins and (on := self._on_sheet(each, sheets))}
         learnt = learn_origins([on[0] for on in placed.values()], [on[1] for on in placed.values()], self.settings)
         origins |= {key: origin for key, origin in zip(placed, learnt, strict=True) if origin}
-        write_folder(folder, [(each.name, self.require_cutout(each), origins.get(each.id)) for each in examples])
+        return [(each.name, self.require_cutout(each), origins.get(each.id)) for each in examples]
 
     def search(
         self,
@@ -197,8 +195,8 @@ class ProjectWork:
         total, due = sum(map(len, chosen.values())), sheets
         with announcing_compilation(notice):
             search = Search(self._pipeline, self.settings, chosen, self._store, jobs)
-            with self.placing(saved) as placed:
-                search.prepare([example for example, _ in placed], [holder for _, holder in placed], progress)
+            placed = self.placed(saved)
+            search.prepare([example for example, _ in placed], [holder for _, holder in placed], progress)
             with closing(search.run(progress, scheduler)) as pending:
                 for done, page in enumerate(pending, 1):
                     key = ids[page.file, page.page]
@@ -218,14 +216,12 @@ class ProjectWork:
         progress(Progress("Finishing", total, total))
         return reasons
 
-    @contextmanager
-    def placing(self, saved: Sequence[Saved]) -> Iterator[list[tuple[Example, Input]]]:
-        """The examples as a search takes them, each with its file, which may last only for the block."""
+    def placed(self, saved: Sequence[Saved]) -> list[tuple[Example, Input]]:
+        """The examples as a search takes them, each with its file or array."""
         with self.database.reading() as database:
             rows, origins = current_sheets(database), read_origins(database)
-        with TemporaryDirectory() as scratch:
-            placed = {each.id: self._place(each, rows, Path(scratch)) for each in saved}
-            yield [(replace(example, origin=origins.get(key)), holder) for key, (example, holder) in placed.items()]
+        placed = {each.id: self._on_sheet(each, rows) or self._on_picture(each) for each in saved}
+        return [(replace(own, origin=origins.get(key, own.origin)), holder) for key, (own, holder) in placed.items()]
 
     def _completed(self, review: Review) -> Review:
         return self._takeoff.complete(review, self._texts.of(item.sheet for item in review.items))
@@ -235,21 +231,20 @@ class ProjectWork:
         if not page.was_tried:
             raise unreadable([page])
         holder = self.files.holder(sheet)  # The file may have been replaced during the search.
-        may_save = not is_protected(holder)
         self.files.note_inks([sheet])
         self._texts.note(sheet)
         with self.database.writing() as database:
             mark_due(database, due)
             save_search(database, sheet["id"], examples, page)
-            self._variants.save(database, sheet["id"], symbol_ids(examples), page, may_save)
+            self._variants.save(database, sheet["id"], symbol_ids(examples), page, not holder.protected)
 
-    def _place(self, saved: Saved, sheets: dict[int, sqlite3.Row], scratch: Path) -> tuple[Example, Input]:
-        """The example on its own sheet, or where that has changed or gone, on its saved picture."""
-        if placed := self._on_sheet(saved, sheets):
-            return placed
-        cutout, file = self.require_cutout(saved), scratch / f"example-{saved.id}.png"
-        file.write_bytes(cutout.png())
-        return Example(saved.name, file, box=cutout.box, to_scale=cutout.to_scale), Input(file, fspath(file), 1, None)
+    def _on_picture(self, saved: Saved) -> tuple[Example, Input]:
+        """For an example whose sheet has changed or gone. It stays in memory, since its drawing may need a password."""
+        cutout = self.require_cutout(saved)
+        # Only an origin tells the dpi of an array.
+        origin = cutout.box and Origin(np.invert(cutout.picture), cutout.box, cutout.dpi, 0, (0, 0), {})
+        example = Example(saved.name, cutout.picture, box=cutout.box, to_scale=cutout.to_scale, origin=origin)
+        return example, Input(cutout.picture, f"example-{saved.id}", 1, None)
 
     def _on_sheet(self, saved: Saved, sheets: dict[int, sqlite3.Row]) -> tuple[Example, Input] | None:
         if saved.sheet is not None and (sheet := sheets.get(saved.sheet)):

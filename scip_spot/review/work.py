@@ -3,12 +3,12 @@
 import io
 import sys
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -106,32 +106,31 @@ class Work:
     def example_picture(self, example: int) -> bytes:
         return _png(self._project.example_picture(example))
 
-    def export(self, kind: str, tags: Sequence[str] = (), split: Sequence[str] = ()) -> Download:
-        """Its files are gone from the disk before the download starts."""
+    def export(
+        self, kind: Literal["pdf", "csv", "xlsx", "symbols"], tags: Sequence[str], split: Sequence[str]
+    ) -> Download:
+        """Only a PDF passes through the disk, and it keeps its drawing's password."""
         stem, notices = self._recipe.path.stem, list[str]()
         if kind == "symbols":
-            with TemporaryDirectory() as folder:
-                self._project.export_symbols(Path(folder, "symbols"))
-                return Download(f"{stem}.symbols.zip", _zip(Path(folder, "symbols")))
-        write = partial(self._project.export, tags=tags, split=split, notice=notices.append)
-        return _download(write, kind, stem, f"{stem}.spotted.zip")._replace(notices=notices)
-
-    def export_changes(self, kind: str, comparison: scip_spot.Comparison) -> Download:
-        stem = self._recipe.path.stem
-        write = partial(self._project.export_changes, comparison)
-        return _download(write, kind, f"{stem}.changes", f"{stem}.compared.zip")
-
-
-def _download(write: Callable[[scip_spot.Output], list[Path]], kind: str, stem: str, archive: str) -> Download:
-    """A table called `stem`, the one PDF, or an `archive` of several."""
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch)
+            return Download(f"{stem}.symbols.zip", _zip(self._project.symbol_files()))
         if kind != "pdf":
-            table = folder / f"table.{kind}"
-            write(scip_spot.Output(csv=table) if kind == "csv" else scip_spot.Output(xlsx=table))
-            return Download(f"{stem}.{kind}", table.read_bytes())
-        first, *others = write(scip_spot.Output(pdf=folder))
-        return Download(archive, _zip(folder)) if others else Download(first.name, first.read_bytes())
+            return Download(f"{stem}.{kind}", self._project.table(kind, tags, split))
+        write = partial(self._project.export, tags=tags, split=split, notice=notices.append)
+        return _pdfs(write, f"{stem}.spotted.zip")._replace(notices=notices)
+
+    def export_changes(self, kind: Literal["pdf", "csv", "xlsx"], comparison: scip_spot.Comparison) -> Download:
+        stem, notices = self._recipe.path.stem, [each.message for each in comparison.omissions]
+        if kind != "pdf":
+            return Download(f"{stem}.changes.{kind}", self._project.changes_table(comparison, kind), notices)
+        write = partial(self._project.export_changes, comparison)
+        return _pdfs(write, f"{stem}.compared.zip")._replace(notices=notices)
+
+
+def _pdfs(write: Callable[[scip_spot.Output], list[Path]], archive: str) -> Download:
+    """The one PDF, or an `archive` of several. They are gone from the disk before the download starts."""
+    with TemporaryDirectory() as folder:
+        files = {path.name: path.read_bytes() for path in write(scip_spot.Output(pdf=Path(folder)))}
+    return Download(archive, _zip(files)) if len(files) > 1 else Download(*files.popitem())
 
 
 def _png(picture: NDArray[np.uint8]) -> bytes:
@@ -140,9 +139,9 @@ def _png(picture: NDArray[np.uint8]) -> bytes:
     return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR) if picture.ndim == 3 else picture)[1].tobytes()
 
 
-def _zip(folder: Path) -> bytes:
+def _zip(files: Mapping[str, bytes]) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for file in sorted(folder.rglob("*")):
-            archive.write(file, file.relative_to(folder).as_posix().encode(errors="replace").decode())
+        for name, file in sorted(files.items()):
+            archive.writestr(name.encode(errors="replace").decode(), file)
     return content.getvalue()

@@ -57,7 +57,7 @@ def test_exports_say_what_was_not_searched(project):
     totals = [row[1:] for row in openpyxl.load_workbook("out.xlsx")["Totals"].values]
     assert totals[1:] == [("pump", 5, 0, 3, 2), ("cock", 2, 0, 2, "not searched")]
     with pymupdf.open("out.pdf") as document:
-        assert "not searched for every symbol: plan.pdf page 2" in " ".join(document[-1].get_text().split())
+        assert ["not searched for every symbol" in page.get_text() for page in document] == [False, True]
 
 
 @pytest.mark.parametrize("name", ["job.review", "plan.pdf"])

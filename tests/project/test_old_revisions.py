@@ -20,7 +20,9 @@ def test_a_protected_old_revision_is_compared_outside_exclusions_and_never_overw
         with pytest.raises(OutputError, match="input"):
             project.export_changes(comparison, Output(csv=name, force=True))
     project.add_zone("Detail", 1, [(110, 60), (160, 60), (160, 110), (110, 110)], excluded=True)
-    assert not project.compare(jobs=1).changes
+    comparison = project.compare(jobs=1)
+    assert not comparison.changes and [each.kind for each in comparison.advice] == ["excluded"]
+    assert b"in an exclusion zone, left out: 1 valve removed" in project.changes_table(comparison, "csv")
 
 
 @pytest.mark.parametrize(("against", "words"), [((), "no old revision"), ("plan.pdf", "part of the old revision")])
