@@ -58,7 +58,7 @@ def export_project(
         raise UsageError("a project keeps no pictures of its searches; leave out explain")
     result, sheets = _to_export(work, tags, splits), work.sheets()
     names = [example.name for example in work.examples()]
-    chosen = {holder: list(range(1, holder.page_count + 1)) for holder in _drawings(work, sheets, output)}
+    chosen = {holder: holder.sheets for holder in _drawings(work, sheets, output)}
     outputs = plan_outputs(output, _files(sheets), chosen, names, work.inputs())
     with outputs.delivery:
         outputs.write(result)

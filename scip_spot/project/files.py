@@ -108,14 +108,14 @@ def sheets_of(database: sqlite3.Connection, file: int) -> dict[int, sqlite3.Row]
     return {key: row for key, row in current_sheets(database).items() if row["file"] == file}
 
 
-def save_pages(database: sqlite3.Connection, file: int, content: Content, shapes: Sequence[PageShape]) -> None:
+def save_pages(database: sqlite3.Connection, file: int, content: Content, shapes: Mapping[int, PageShape]) -> None:
     """Give each page the sheet that had its ink, or a new one. The others keep their rows, and may come back."""
     before = sheets_of(database, file)
     rows = database.execute("SELECT * FROM sheets WHERE file = ? ORDER BY page", [file]).fetchall()
-    kept = _recognise(rows, content.digest, dict(enumerate(shapes, 1)), before)
+    kept = _recognise(rows, content.digest, shapes, before)
     # A twin that is left over must not share a page with the sheet that was chosen.
     database.execute("UPDATE sheets SET digest = '' WHERE file = ? AND digest = ?", [file, content.digest])
-    for number, shape in enumerate(shapes, 1):
+    for number, shape in shapes.items():
         row = kept.get(number)
         key, ink = (row["id"], row["ink"]) if row else (None, None)
         values = [key, file, content.digest, number, shape.width, shape.height, ink]

@@ -62,9 +62,9 @@ def _projects() -> dict[Path, list[File]]:
 
 
 def _has(files: Sequence[File], source: Path, drawings: Sequence[str]) -> bool:
-    """A folder is known by itself too, since a new revision may rename all that it holds."""
+    """A folder is known by itself too, since a new revision may rename all that it holds. A copy has none yet."""
     own = [file.path for file in files if file.is_drawing]
-    if identity(source) in {identity(os.path.dirname(path)) for path in own}:
+    if not own or identity(source) in {identity(os.path.dirname(path)) for path in own}:
         return True
     is_known = source.is_dir() or identity(source) in {identity(file.path) for file in files}
     return is_known and not set(map(identity, own)).isdisjoint(map(identity, drawings))

@@ -202,11 +202,11 @@ class ProjectFiles:
         with self._database.reading() as database:
             compare = has_inks(database, former or file.id)
         with holder.open() as drawing:
-            shapes = [_shape(drawing, number, compare, password) for number in range(1, drawing.page_count + 1)]
+            shapes = {number: _shape(drawing, number, compare, password) for number in holder.sheets}
         with self._database.writing() as database:
             before = sheets_of(database, file.id)
             save_pages(database, file.id, content, shapes)
-            if former and not before:
+            if former and shapes and not before:
                 inherit(database, former, file.id, passwords)
             changed = carry_on(database, before, sheets_of(database, file.id), passwords)
             if password:

@@ -137,6 +137,11 @@ def test_a_symbol_keeps_its_colour_in_the_pdf_when_another_is_removed(project):
     assert stroke == pytest.approx([part / 255 for part in bytes.fromhex(colour[1:])], abs=0.01)
 
 
+def test_our_own_summary_page_is_no_sheet(project):
+    project.export(Output(pdf="out.pdf", summary=True))
+    assert [sheet.page for sheet in Project("out.review", "out.pdf").state().sheets] == [1, 2]
+
+
 def test_nothing_of_a_protected_drawing_is_put_in_a_temporary_file(tmp_path, monkeypatch):
     plan = draw(tmp_path / "plan.pdf", FIRST, **LOCKS)
     project, said = start(tmp_path / "job.review", plan, password="sesame"), []

@@ -133,12 +133,15 @@ def check(tab, project, patterns):
     totals = tally(rows, "symbol")
     assert figures(seen["side"]) == totals
     assert figures(seen["sheet"]) == tally(rows, "symbol", "file")
-    for split in "zone", "tag":
+    book = openpyxl.load_workbook(io.BytesIO(made["xlsx"]))
+    for split, title in ("zone", "Zones"), ("tag", "Tags"):
         named = [(symbol, None if name == f"No {split}" else name, count) for symbol, name, count in seen[split]]
         assert figures(named) == tally(rows, "symbol", split)
+        shares = list(book[title].values)[1:] if title in book else []
+        named = [(symbol, name, count) for name, symbol, count, _ in shares if split not in name.lower()]
+        assert figures(named) == tally([row for row in rows if row[split]], "symbol", split)
     assert sum(seen["zones"][:-1]) == seen["zones"][-1] == totals.total()
 
-    book = openpyxl.load_workbook(io.BytesIO(made["xlsx"]))
     assert figures(row[1:3] for row in book["Totals"].values if isinstance(row[2], int)) == totals
     marks = Counter()
     for path in project.export(scip_spot.Output(pdf="marked/", force=True), patterns):

@@ -125,7 +125,7 @@ def test_a_typed_tag_leaves_a_neighbour_its_own(tab):
 
 def test_a_message_offers_to_undo_only_what_it_names_and_colours_stay(tab):
     def colour():
-        return tab.page.locator(".symbol").last.evaluate("row => row.style.getPropertyValue('--colour')")
+        return tab.page.locator("#symbols li").last.evaluate("row => getComputedStyle(row).borderLeftColor")
 
     before, undo = colour(), message(tab).get_by_role("button", name="Undo")
     choose(tab, "More for Pump", "Remove symbol")

@@ -160,3 +160,9 @@ def test_a_revision_check(start, tmp_path):
     assert tab.server.client.get("/api/comparison/export/csv").status_code == 409
     tab.button("Compare again").click()
     expect(panel).to_contain_text("1 change on 1 sheet compared")
+
+    corner = {"name": "Detail", "sheet": 1, "polygon": [(20, 20), (60, 20), (60, 60), (20, 60)], "excluded": True}
+    tab.server.ask("POST", "zones", corner)
+    expect(tab.button("Export changes")).to_be_disabled()
+    tab.button("Compare again").click()
+    expect(panel).to_contain_text("in an exclusion zone, left out: 1 Pump removed")

@@ -44,7 +44,7 @@ def test_the_whole_job_on_a_protected_drawing(tmp_path):
     name = "Étage; 'a' <b>"
     draw(tmp_path / f"{name}.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="sesame-42", owner_pw="sesame-42")
     with serving(tmp_path, f"{name}.pdf", "--password", "sesame-42", "--jobs", 1) as server:
-        assert f"{name}.review" in (tmp_path / "stderr.txt").read_text()
+        assert f"{name}.review has no password" in (tmp_path / "stderr.txt").read_text()
         symbol = server.ask("POST", "symbols", SYMBOL)["id"]
         server.ask("POST", "search", {"sheets": None})
         assert server.finish_search()["error"] is None
@@ -69,6 +69,7 @@ def test_the_whole_job_on_a_protected_drawing(tmp_path):
         state = server.ask("GET", "state")
         assert (state["project"], state["threshold"]) == (f"{name}.review", 0.4)
         assert sorted(str(item["decision"]) for item in state["items"]) == ["None", "None", "added", "rejected"]
+        assert state["sheets"][0]["protected"]
         file, content = download(server, "pdf")
         with pymupdf.open(stream=content) as document:
             assert document.needs_pass and document.authenticate("sesame-42")

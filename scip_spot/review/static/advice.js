@@ -25,4 +25,6 @@ function inWords({ kind, message }) {
 /** What is said of the symbol with that name, or with null of them all. */
 export const adviceOn = (name) => model.review.advice.filter(({ symbol }) => symbol === name).map(inWords);
 
-export const adviceNotes = (texts) => texts.map((text) => el("p", { class: "note advice" }, text));
+/** Each shows its first lines until it is opened, so that the counts stay in sight. */
+export const adviceNotes = (texts) =>
+  texts.map((text) => el("details", { class: "note advice" }, el("summary", { title: text }, text)));

@@ -51,7 +51,11 @@ export function decideAll(ids, decision, symbol) {
 /** The review as it will be once every change made so far is answered. */
 const settled = () => allSent().then(() => model.review);
 
+/** Takes away what was said of the last match added, which would pass for news of the next. */
+let unsay = null;
+
 export async function addMatch(symbol, box) {
+  unsay?.();
   look(selection([]));
   const [before, saving] = [settled(), change("POST", "matches", { sheet: view.sheet, symbol, box })];
   const ticket = changesMade();
@@ -62,8 +66,8 @@ export async function addMatch(symbol, box) {
   if (was && was.symbol !== symbol) {
     const [old, now] = [was.symbol, symbol].map((id) => symbolOf(id).name);
     offerUndo(`That one was found as ${old}. It now counts as ${now} instead.`, saving, ticket);
-  } else if (item.excluded) tell(`That one is in ${item.zone}, where nothing is counted.`);
-  else if (was?.status === "match") tell("That one is counted already.");
+  } else if (item.excluded) unsay = tell(`That one is in ${item.zone}, where nothing is counted.`);
+  else if (was?.status === "match") unsay = tell("That one is counted already.");
 }
 
 /** The match that would become an example: the one just decided, or else the only one selected. */

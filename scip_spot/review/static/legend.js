@@ -10,6 +10,8 @@ import { address, ask, sentence } from "./server.js";
 import { MOVING } from "./tools.js";
 import { look, view } from "./view.js";
 
+const LINE_PIXELS = 15;
+
 let reading = false;
 /** Names typed in a dialog that was closed unsaved, by their row's place. */
 const drafts = new Map();
@@ -17,7 +19,8 @@ const drafts = new Map();
 const picture = (sheet, box, size) =>
   el("img", { class: "example", alt: "", loading: "lazy", src: address(`sheets/${sheet}/crop`, { box, size }) });
 
-function createRow(sheet, row, i) {
+/** @param {number} line The height of one line of the legend's text. */
+function createRow(sheet, row, i, line) {
   const place = [sheet, ...row.box.map(Math.round)].join();
   const name = nameInput({
     value: drafts.get(place) ?? row.name,
@@ -30,6 +33,7 @@ function createRow(sheet, row, i) {
   const [x0, y0, x1, y1] = row.caption;
   const src = address(`sheets/${sheet}/crop`, { box: [x0 - 1, y0 - 1, x1 + 1, y1 + 1], size: 1024 });
   const printed = el("img", { class: "printed", alt: `Printed as ${row.printed}`, loading: "lazy", src });
+  printed.style.height = `${(LINE_PIXELS * (y1 - y0)) / line}px`;
   const node = el(
     "li",
     { class: "row" },
@@ -60,7 +64,8 @@ function symbolAt(sheet, { name, box: [x0, y0, x1, y1] }) {
 }
 
 function chooseRows(sheet, { box, rows: read, skipped, notices }) {
-  const rows = read.map((row, i) => createRow(sheet, row, i));
+  const line = Math.min(...read.map(({ caption }) => caption[3] - caption[1]));
+  const rows = read.map((row, i) => createRow(sheet, row, i, line));
   const ticked = () => rows.filter(({ tick }) => tick.checked);
   const all = el("input", {
     type: "checkbox",

@@ -58,7 +58,8 @@ function symbolRow(symbol) {
   );
   more.onclick = () => openMenu(more, choices(symbol));
   const [node, advice] = [el("div", { class: "symbol" }, choose, eye, more), el("div")];
-  node.style.setProperty("--colour", colour);
+  const entry = el("li", {}, node, advice);
+  entry.style.setProperty("--colour", colour);
 
   function update() {
     const [hidden, missing] = [view.hidden.has(id), leftOut(id).length];
@@ -77,7 +78,7 @@ function symbolRow(symbol) {
     eye.title = `${hidden ? "Show" : "Hide"} its marks on the drawing`;
     redraw(eye, hidden, () => icon(hidden ? "hidden" : "eye"));
   }
-  return { node: el("li", {}, node, advice), update };
+  return { node: entry, update };
 }
 
 function lookAlike(example, i) {
