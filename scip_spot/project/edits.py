@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,6 +9,7 @@ from scip_spot.errors import UsageError
 from scip_spot.project.history import Step
 from scip_spot.project.items import Decided, drawn, pair, read_rulings, sheet_of
 from scip_spot.records import Box, Example
+from scip_spot.symbols.spelling import folded, tidy
 
 LONGEST_NAME = 200
 THRESHOLDS = (0.15, 0.95)  # a search keeps no match below the first
@@ -27,15 +27,10 @@ def name_of(database: sqlite3.Connection, symbol: int) -> str:
 
 
 def clean_name(name: str) -> str:
-    name = name.strip().encode(errors="replace").decode()
+    name = tidy(name).encode(errors="replace").decode()
     if not 0 < len(name) <= LONGEST_NAME:
         raise UsageError(f"a name has {len(name)} characters; give it from 1 to {LONGEST_NAME}")
     return name
-
-
-def folded(name: str) -> str:
-    """Equal for names that a person would take for one."""
-    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
 
 
 def find_symbol(database: sqlite3.Connection, name: str) -> int | None:

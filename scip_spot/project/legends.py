@@ -11,6 +11,7 @@ from scip_spot.project.examples import Saved, list_examples
 from scip_spot.project.history import Step
 from scip_spot.project.items import overlap_of
 from scip_spot.records import Example
+from scip_spot.symbols.spelling import folded
 
 SAME_ROW = 0.5  # the least intersection over union of a picture's boxes, as two readings give them
 _UNREAD = re.compile(r"Row \d+")  # the name of a row whose text could not be read
@@ -27,8 +28,8 @@ def known_rows(database: sqlite3.Connection, sheet: int | None, rows: Sequence[E
 
 def row_names(database: sqlite3.Connection, sheet: int | None, rows: Sequence[Example]) -> list[str]:
     """A known row has its symbol's name. A mere number says nothing of a symbol, so it joins none."""
-    known, taken = known_rows(database, sheet, rows), set(map(edits.folded, edits.names(database).values()))
-    free = (name for number in count(1) if edits.folded(name := f"Row {number}") not in taken)
+    known, taken = known_rows(database, sheet, rows), set(map(folded, edits.names(database).values()))
+    free = (name for number in count(1) if folded(name := f"Row {number}") not in taken)
     names = {row.name: saved.name for row, saved in zip(rows, known, strict=True) if saved}
     has_numbers = any(_UNREAD.fullmatch(name) for name in edits.names(database).values())
     for row in rows:

@@ -5,10 +5,11 @@ import sqlite3
 from collections.abc import Sequence
 
 from scip_spot.errors import UsageError
-from scip_spot.project.edits import clean_name, folded
+from scip_spot.project.edits import clean_name
 from scip_spot.project.history import Step
 from scip_spot.project.records import ReviewZone, Sheet
 from scip_spot.records import Zone
+from scip_spot.symbols.spelling import folded
 from scip_spot.takeoff.zones import check_zone
 
 MOST_CORNERS = 10_000

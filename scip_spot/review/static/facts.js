@@ -92,7 +92,7 @@ export function shortfall() {
   return reasons.length ? `Totals are incomplete: ${reasons.join(", and ")}.` : null;
 }
 
-/** Equal for names that are one, as in project/edits.py. */
+/** Equal for names that are one, as in symbols/spelling.py. */
 export const folded = (name) => name.trim().replace(/\s+/g, " ").toUpperCase().toLowerCase().normalize();
 
 export const baseName = (file) => file.split(/[\\/]/).at(-1);
