@@ -31,6 +31,7 @@ def find(
     exclude: str | Iterable[str] = (),
     tags: str | Iterable[str] = (),
     split: str | Iterable[str] = (),
+    read_ink: bool = False,
     skip_layers: Iterable[str] = (),
     password: str | None = None,
     ask_password: Callable[[str], str] | None = None,
@@ -51,6 +52,7 @@ def find(
     `legends` add their examples, and nothing in their boxes is counted. Matches are counted by `zones`, and with
     `markup_zones` by those drawn on the PDFs. `exclude`, `tags` and `split` are patterns such as "WMS*": the names of
     zones or markups to count nothing in, the only tags to count, and the groups of tags to count by.
+    With `tags`, `split`, a workbook or `read_ink`, lettering that is not live text is read by OCR.
 
     With a `project`, its symbols and reviewed matches are used, and only what it never searched is searched. It is not
     changed. Its drawings are all counted, unless `drawings` or a `store` say which.
@@ -62,7 +64,7 @@ def find(
     examples = [*examples, *(example for legend in scope.legends for example in legend.examples)]
     request = Request(
         *(drawings, store, output or Output(), pages, scope, skip_layers, password, ask_password),
-        *(settings or Settings(), jobs, scheduler, progress, notice),
+        *(settings or Settings(), jobs, scheduler, progress, notice, read_ink),
     )
     if project is None:
         return search_batch(request, spelt_alike(examples, notice), list(look_alikes))

@@ -122,6 +122,7 @@ def find(
             exclude=exclude or (),
             tags=tags or (),
             split=split or (),
+            read_ink=by_tag,
             skip_layers=skip_layers or (),
             password=password,
             ask_password=ask_password,

@@ -19,16 +19,14 @@ def legend(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="DIR", help="Save the symbols in this new folder, for --symbols.")
     ] = None,
-    language: Annotated[
-        str, Option("--language", metavar="CODE", help="Tesseract's language, for a legend without live text.")
-    ] = "eng",
+    language: Annotated[str | None, Option("--language", hidden=True)] = None,
     password: flags.Password = None,
 ) -> None:
     """List the symbols of a legend, and save them."""
+    if language is not None:
+        terminal.say("--language has no effect: OCR reads Latin, Greek, Chinese and Japanese writing without it")
     boxed, ask = require(place, Path()), cache(terminal.ask_password)
-    read = scip_spot.read_legend(
-        boxed.source, boxed.page, boxed.box, password=password, ask_password=ask, language=language
-    )
+    read = scip_spot.read_legend(boxed.source, boxed.page, boxed.box, password=password, ask_password=ask)
     if output is not None:
         scip_spot.write_symbols(output, read.examples, password=password, ask_password=ask)
     rows = terminal.table("Name", "Box", "Skipped because")

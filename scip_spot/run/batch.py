@@ -88,7 +88,7 @@ def search_batch(request: Request, examples: list[Example], look_alikes: list[Ex
     outputs = request.plan(batch.given, chosen, names, unopened, holders)
 
     with announcing_compilation(request.notice), outputs.delivery:
-        search = Search(request.pipeline, request.settings, chosen, batch.store, request.jobs)
+        search = Search(request.pipeline, request.settings, chosen, batch.store, request.jobs, request.reads_ink)
         search.prepare(examples + unwanted, holders, request.progress)
         explain = None if request.output.explain is None else outputs.write_explanation
         with closing(search.run(request.progress, request.scheduler, explain)) as pending:

@@ -49,6 +49,10 @@ class Scope:
         return self.region is not None or self._markup_zones or bool(self._exclude)
 
     @property
+    def uses_tags(self) -> bool:
+        return bool(self._tags or self._splits)
+
+    @property
     def narrowed_by(self) -> object:
         """What makes two searches of the same pages for the same symbols give different marks."""
         return sorted(self._tags), sorted(self._exclude), [zone.name for zone in self._given if zone.excluded]

@@ -41,15 +41,22 @@ class Recipe:
     symbols: Sequence[Symbol]
     store: Store | None
     threads: int
+    reads_ink: bool = False
 
 
 class Search:
     """One run. A page that holds examples is read once, and kept only until it has been searched."""
 
     def __init__(
-        self, pipeline: Pipeline, settings: Settings, chosen: dict[Input, list[int]], store: Store | None, jobs: int
+        self,
+        pipeline: Pipeline,
+        settings: Settings,
+        chosen: dict[Input, list[int]],
+        store: Store | None,
+        jobs: int,
+        reads_ink: bool = False,
     ) -> None:
-        self._settings, self._store, self._jobs = settings, store, jobs
+        self._settings, self._store, self._jobs, self._reads_ink = settings, store, jobs, reads_ink
         self._spotter = Spotter(pipeline, settings, jobs, store.model if store else None)
         self._places = dict.fromkeys(Place(holder, number) for holder in chosen for number in chosen[holder])
         self._pages = Pages(store)
@@ -87,7 +94,7 @@ class Search:
         elif scheduler is None and not (here or self._has_searched):
             # Any kernels are then compiled once, and here, where the user can be told.
             here, away = away[:1], away[1:]
-        recipe = Recipe(self._settings, self.symbols, self._store, threads)
+        recipe = Recipe(self._settings, self.symbols, self._store, threads, self._reads_ink)
         has_password = any(place.holder.password for place in away)
         tasks = away if scheduler is None else map(_for_anywhere, away)
         elsewhere = run_tasks(make_worker, recipe, tasks, processes, scheduler, has_password)
@@ -97,7 +104,7 @@ class Search:
                     Progress(f"Searching {Path(place.holder.file).name} page {place.number}", done, len(self._places))
                 )
                 if done < len(here):
-                    yield search_page(self._spotter, self.symbols, self._pages, place, explain)
+                    yield search_page(self._spotter, self.symbols, self._pages, place, explain, self._reads_ink)
                 else:
                     yield next(elsewhere)
 
@@ -106,13 +113,18 @@ def make_worker(recipe: Recipe) -> Callable[[Place], PageResult]:
     """Called in each worker process."""
     pipeline, store = build_pipeline(recipe.settings), recipe.store
     spotter = Spotter(pipeline, recipe.settings, recipe.threads, store.model if store else None)
-    return partial(search_page, spotter, recipe.symbols, Pages(store))
+    return partial(search_page, spotter, recipe.symbols, Pages(store), reads_ink=recipe.reads_ink)
 
 
 def search_page(
-    spotter: Spotter, symbols: Sequence[Symbol], pages: Pages, place: Place, explain: Explain | None = None
+    spotter: Spotter,
+    symbols: Sequence[Symbol],
+    pages: Pages,
+    place: Place,
+    explain: Explain | None = None,
+    reads_ink: bool = False,
 ) -> PageResult:
-    """Read one page, search it, tag its matches, and exclude a legend's pictures."""
+    """Read one page, search it, tag its matches, and exclude a legend's pictures. `reads_ink` allows OCR."""
     try:
         with within_memory(place.holder.file, place.number):
             page, levels = pages.read(place)

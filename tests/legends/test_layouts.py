@@ -1,6 +1,5 @@
 """Legends in many layouts give their symbols, and report their other rows."""
 
-import os
 from itertools import product
 
 import numpy as np
@@ -14,14 +13,6 @@ from scip_spot.symbols.cutouts import cut_out
 
 WIDTHS = {name.replace("|", " "): width for name, (_, width) in SYMBOLS.items()}
 PLAIN = [(name, draw) for name, (draw, _) in SYMBOLS.items()]
-
-
-@pytest.fixture
-def tesseract():
-    try:
-        pymupdf.get_tessdata()
-    except RuntimeError:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Tesseract is not installed")
 
 
 def names(legend):
@@ -123,7 +114,7 @@ def test_shx_comments_name_rows_whose_lettering_is_only_ink(tmp_path):
 
 
 @pytest.mark.parametrize(("rules", "dpi"), [("grid", 200), ("none", 300), ("rough", 300)])
-def test_a_scan_is_named_by_ocr(tmp_path, tesseract, rules, dpi):
+def test_a_scan_is_named_by_ocr(tmp_path, rules, dpi):
     sheet = draw_legend(PLAIN, rules, columns=2)
     file, box = sheet.scan(tmp_path / "scan.png", dpi)
     legend = read_legend(file, 1, box)
@@ -132,23 +123,15 @@ def test_a_scan_is_named_by_ocr(tmp_path, tesseract, rules, dpi):
 
 
 @pytest.mark.parametrize("rotation", [90, 180, 270])
-def test_a_turned_scan_is_read(tmp_path, tesseract, rotation):
+def test_a_turned_scan_is_read(tmp_path, rotation):
     sheet = draw_legend(PLAIN)
     sheet.document[0].set_rotation(rotation)
     assert names(read_legend(sheet.scan(tmp_path / "scan.png", 300)[0], 1)) == list(WIDTHS)
 
 
-def test_a_language_that_is_not_installed_is_refused(tmp_path, tesseract):
-    with pytest.raises(UsageError, match=r"no language 'xyz'.*eng"):
-        read_legend(draw_legend(PLAIN).scan(tmp_path / "scan.png")[0], 1, language="xyz")
-
-
-def test_without_ocr_rows_are_numbered_and_the_user_is_told_why(tmp_path, monkeypatch):
-    monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+def test_a_language_may_still_be_given(tmp_path):
     file, box = draw_legend(PLAIN).scan(tmp_path / "scan.png")
-    legend = read_legend(file, 1, box)
-    assert names(legend) == [f"Row {k}" for k in range(1, 9)]
-    assert "Tesseract is not installed" in legend.notices[0]
+    assert names(read_legend(file, 1, box, language="deu")) == list(WIDTHS)
 
 
 @pytest.mark.parametrize(

@@ -24,14 +24,14 @@ _PAPER_PX = 2  # round an example's ink
 _SURROUNDINGS = 0.45  # of an example's size: as far as the search looks round it
 
 
-def read_rows(source: Source, page: Page, texts: Sequence[Text], box: Box, language: str) -> Legend:
+def read_rows(source: Source, page: Page, texts: Sequence[Text], box: Box) -> Legend:
     where = f"the legend box {','.join(f'{side:g}' for side in box)} on page {page.number} of {page.file}"
     width, height = (side / per for side, per in zip(page.ink.shape[::-1], page.px_per_unit, strict=True))
     if not Rect(0, 0, width, height).holds_centre(Rect(*box)):
         raise UsageError(
             f"{where} is off the page, which is {width:.0f} × {height:.0f}; give x0,y0,x1,y1 from its top left"
         )
-    lettered = read_lettering(page, texts, box, language)
+    lettered = read_lettering(page, texts, box)
     if lettered is None:
         raise UsageError(f"{where} holds no text; box the legend's pictures together with their names")
     view, letter = lettered.view, letter_height(lettered.lines)
@@ -156,10 +156,10 @@ def read_legend(
     ask_password: Callable[[str], str] | None = None,
     language: str = "eng",
 ) -> Legend:
-    """Turn each row in the box, or on the whole page, into a named example. `language` is Tesseract's, for OCR."""
+    """Turn each row in the box, or on the whole page, into a named example. `language` has no effect."""
     if box is not None:
         check_box(box, "the legend")
     holder = Opener(password, ask_password).probe(source, "legend")
     with holder.open() as drawing, within_memory(holder.file, page):
         box = box or (0, 0, *drawing.page_size(page))
-        return read_rows(source, drawing.read(page), drawing.texts(page), box, language)
+        return read_rows(source, drawing.read(page), drawing.texts(page), box)

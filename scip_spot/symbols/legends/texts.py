@@ -1,4 +1,4 @@
-"""Turning a legend upright and getting its lines of text: from the page, else by OCR, else unread."""
+"""Turning a legend upright and getting its lines of text: from the page, or else by OCR."""
 
 import math
 from collections import Counter
@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from scip_spot.drawings.ocr import Ink, are_upside_down, read_lines
 from scip_spot.drawings.page import Page
 from scip_spot.records import Box, Text
 from scip_spot.symbols.legends.lettering import letter_height, lines_in_ink, with_pieces
@@ -19,7 +20,6 @@ _SMALL_TEXT_PX, _CLEAR_TEXT_PX = 16, 40  # heights of a line of text: under 4 po
 _LARGEST_VIEW_PX = 4000  # the longer side of a magnified box, which bounds time and memory
 
 BY_OCR = "The legend has no live text, so its names were read by OCR; check them"
-NO_OCR = "The legend has no live text and Tesseract is not installed, so its rows are numbered; install it for names"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Lettered:
     notice: str | None = None
 
 
-def read_lettering(page: Page, texts: Sequence[Text], box: Box, language: str) -> Lettered | None:
+def read_lettering(page: Page, texts: Sequence[Text], box: Box) -> Lettered | None:
     """None if the box holds nothing like text."""
     zoom = _zoom_for(page, texts, box)
     turns: Counter[int] = Counter()
@@ -52,13 +52,11 @@ def read_lettering(page: Page, texts: Sequence[Text], box: Box, language: str) -
         sideways = View(page, box, 3, zoom)
         if _length(across := lines_in_ink(Pieces(sideways.mask), sideways.box)) > _length(untold):
             view, upright, untold = sideways, 3, across
-    first = _by_ocr(_lettered(view, told + untold), language)
-    if turns or not first or first.notice == NO_OCR or _wordiness(first) > 0.5 * len(first.lines):
-        return first
-    # Only reading tells which way up lettering is.
-    view = View(page, box, (upright + 2) % 4, zoom)
-    second = _by_ocr(_lettered(view, lines_in_ink(Pieces(view.mask), view.box)), language)
-    return second if second and _wordiness(second) > 2 * _wordiness(first) + 1 else first
+    lettered = _lettered(view, told + untold)
+    if lettered and not turns and are_upside_down(list(_unread(lettered).values())):
+        view = View(page, box, (upright + 2) % 4, zoom)
+        lettered = _lettered(view, lines_in_ink(Pieces(view.mask), view.box))
+    return _by_ocr(lettered) if lettered else None
 
 
 def _zoom_for(page: Page, texts: Sequence[Text], box: Box) -> int:
@@ -87,33 +85,23 @@ def _lettered(view: View, lines: list[Line]) -> Lettered | None:
     return Lettered(view, rules, pieces, inked) if inked else None
 
 
-def _by_ocr(lettered: Lettered | None, language: str) -> Lettered | None:
-    from scip_spot.drawings.ocr import read_lines
+def _unread(lettered: Lettered) -> dict[Line, Ink]:
+    """The ink of each line that has no words yet."""
+    inks = {}
+    for line in lettered.lines:
+        if not line.words:
+            rect = line.rect.grown(2)
+            own = cv2.dilate(lettered.pieces.mask(line.pieces, rect), np.ones((3, 3), np.uint8))
+            inks[line] = lettered.view.ink[rect.window] * own.astype(np.uint8)
+    return inks
 
-    if lettered is None:
-        return None
-    unread = [line for line in lettered.lines if not line.words]
-    inks = []
-    for line in unread:
-        rect = line.rect.grown(2)
-        own = cv2.dilate(lettered.pieces.mask(line.pieces, rect), np.ones((3, 3), np.uint8))
-        inks.append(lettered.view.ink[rect.window] * own.astype(np.uint8))
-    if (words := read_lines(inks, language)) is None:
-        return replace(lettered, notice=NO_OCR)
-    read = dict(zip(unread, words, strict=True))
+
+def _by_ocr(lettered: Lettered) -> Lettered:
+    inks = _unread(lettered)
+    read = dict(zip(inks, read_lines(list(inks.values())), strict=True))
     lines = [replace(line, words=read.get(line, line.words)) for line in lettered.lines]
     return replace(lettered, lines=lines, notice=BY_OCR)
 
 
 def _length(lines: Sequence[Line]) -> float:
     return sum(line.rect.width for line in lines)
-
-
-def _wordiness(lettered: Lettered) -> int:
-    """Lines that look like language: upside down, OCR gives signs, digits and capitals amid words."""
-
-    def is_wordy(words: list[str]) -> bool:
-        cased = [word.isalpha() and (word.isupper() or word[1:] == word[1:].lower()) for word in words]
-        return bool(words) and sum(cased) > 0.7 * len(words)
-
-    return sum(is_wordy([w.strip("(),.") for w in line.words.split() if len(w) > 2]) for line in lettered.lines)
