@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from scip_spot.revisions.comparing import compare, compare_results
     from scip_spot.revisions.records import Alignment, Change, Comparison, Quantity, SheetName, SheetPair
     from scip_spot.settings import Settings
+    from scip_spot.symbols.legends.finding import find_legends
     from scip_spot.symbols.legends.reading import read_legend
     from scip_spot.symbols.legends.records import Legend, SkippedRow
     from scip_spot.symbols.saving import read_symbols, write_symbols
@@ -66,6 +67,7 @@ _NAMES = {
     "revisions.comparing": "compare compare_results",
     "revisions.records": "Alignment Change Comparison Quantity SheetName SheetPair",
     "settings": "Settings",
+    "symbols.legends.finding": "find_legends",
     "symbols.legends.reading": "read_legend",
     "symbols.legends.records": "Legend SkippedRow",
     "symbols.saving": "read_symbols write_symbols",

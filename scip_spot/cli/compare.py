@@ -61,7 +61,9 @@ def compare(
         plugin_files=plugin_files or (),
     )
     ask_password = cache(terminal.ask_password)  # A legend is often in a drawing that is opened again.
-    examples, look_alikes, legends = read_examples(symbol, symbols, unwanted, legend, password, ask_password)
+    examples, look_alikes, legends = read_examples(
+        symbol, symbols, unwanted, legend, password, ask_password, [new, old]
+    )
     if not (examples or legend):
         raise UsageError("there is no symbol to compare; give --symbol NAME=FILE, --symbols DIR or --legend")
     pdf = UNNAMED if all(path is None for path in (output, json, csv, xlsx)) else output

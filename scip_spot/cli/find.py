@@ -99,7 +99,9 @@ def find(
         plugin_files=plugin_files or (),
     )
     ask_password = cache(terminal.ask_password)  # A legend is often in a drawing that is opened again.
-    examples, look_alikes, legends = read_examples(symbol, symbols, unwanted, legend, password, ask_password)
+    examples, look_alikes, legends = read_examples(
+        symbol, symbols, unwanted, legend, password, ask_password, drawings or (), store, skip_layers or ()
+    )
     if not (examples or legend) and project is None:
         raise UsageError("there is no symbol to find; give --symbol NAME=FILE, --symbols DIR or --legend")
     pdf = UNNAMED if all(path is None for path in (output, json, csv, xlsx, xfdf)) else output

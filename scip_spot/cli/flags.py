@@ -23,7 +23,11 @@ Symbol = Annotated[
 Symbols = Annotated[list[Path] | None, Option("--symbols", metavar="DIR", help="A folder of examples. Repeatable.")]
 Legend = Annotated[
     list[str] | None,
-    Option("--legend", metavar="FILE@PAGE:X0,Y0,X1,Y1", help="Each row of this legend is a symbol. Repeatable."),
+    Option(
+        "--legend",
+        metavar="auto|FILE@PAGE:X0,Y0,X1,Y1",
+        help="Each row of this legend, or of all that are found, is a symbol. Repeatable.",
+    ),
 ]
 Not = Annotated[
     list[str] | None,

@@ -62,7 +62,9 @@ def review(
     )
     jobs = count_jobs(jobs)
     ask_password = cache(terminal.ask_password)  # A legend is often in a drawing that is opened again.
-    examples, look_alikes, legends = read_examples(symbol, symbols, unwanted, legend, password, ask_password)
+    examples, look_alikes, legends = read_examples(
+        symbol, symbols, unwanted, legend, password, ask_password, drawings or (), store
+    )
     path = project or _default_project(drawings, store, password, settings)
     is_new = not os.path.exists(path)
     with listen(port) as listener:

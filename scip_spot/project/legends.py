@@ -1,6 +1,5 @@
 """The rows of a legend as a project's symbols. A row is known by its place, so its name is the user's to keep."""
 
-import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,10 +10,10 @@ from scip_spot.project.examples import Saved, list_examples
 from scip_spot.project.history import Step
 from scip_spot.project.items import overlap_of
 from scip_spot.records import Example
+from scip_spot.symbols.legends.records import UNREAD
 from scip_spot.symbols.spelling import folded
 
 SAME_ROW = 0.5  # the least intersection over union of a picture's boxes, as two readings give them
-_UNREAD = re.compile(r"Row \d+")  # the name of a row whose text could not be read
 
 
 def known_rows(database: sqlite3.Connection, sheet: int | None, rows: Sequence[Example]) -> list[Saved | None]:
@@ -31,10 +30,10 @@ def row_names(database: sqlite3.Connection, sheet: int | None, rows: Sequence[Ex
     known, taken = known_rows(database, sheet, rows), set(map(folded, edits.names(database).values()))
     free = (name for number in count(1) if folded(name := f"Row {number}") not in taken)
     names = {row.name: saved.name for row, saved in zip(rows, known, strict=True) if saved}
-    has_numbers = any(_UNREAD.fullmatch(name) for name in edits.names(database).values())
+    has_numbers = any(UNREAD.fullmatch(name) for name in edits.names(database).values())
     for row in rows:
         if row.name not in names:
-            names[row.name] = next(free) if has_numbers and _UNREAD.fullmatch(row.name) else row.name
+            names[row.name] = next(free) if has_numbers and UNREAD.fullmatch(row.name) else row.name
     return [saved.name if saved else names[row.name] for row, saved in zip(rows, known, strict=True)]
 
 

@@ -94,9 +94,10 @@ class Scope:
 
     def _legend_zones(self, chosen: Chosen) -> Iterator[Zone]:
         for legend in self.legends:
-            for holder in chosen:
-                if is_same(holder.source, legend.source):
-                    yield Zone(LEGEND, corners(legend.box), holder.file, legend.page, excluded=True)
+            for source, page, box in ((legend.source, legend.page, legend.box), *legend.copies):
+                for holder in chosen:
+                    if is_same(holder.source, source):
+                        yield Zone(LEGEND, corners(box), holder.file, page, excluded=True)
 
 
 def _on_drawing(zone: Zone, chosen: Chosen) -> Zone:

@@ -31,6 +31,10 @@ class Entry(NamedTuple):
     body: Mask
     is_free: bool
 
+    def moved(self, across: float, down: float) -> "Entry":
+        name = Line(self.name.words, self.name.rect.moved(across, down))
+        return self._replace(picture=self.picture.moved(across, down), name=name)
+
 
 class Column(NamedTuple):
     """Rows from the top down. `headings` are the lines over or under them, and `is_ruled` says that rules part them."""
@@ -93,9 +97,7 @@ def column_at(facing: Facing, picture: Rect, name: Line) -> Column | None:
     ]
     pairs = list(pairwise(rows))
     is_ruled = bool(pairs) and all(_is_ruled_off(level, one.picture, other.picture) for one, other in pairs)
-    return Column(
-        [row._replace(picture=row.picture.moved(part.x0, part.y0)) for row in rows], letter, headings, is_ruled
-    )
+    return Column([row.moved(part.x0, part.y0) for row in rows], letter, headings, is_ruled)
 
 
 def is_in_large_type(heading: Line, column: Column) -> bool:

@@ -62,6 +62,20 @@ class Facing:
         seen = (rect.moved(part.x0, part.y0) for rect in _lettering(mask, tallest))
         return told + [Line("", rect) for rect in seen if not any(line.rect.gap(rect) < 0 for line in told)]
 
+    def mirrored(self, sides: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(n, 4) rectangles, from ones that are only transposed."""
+        return (
+            np.c_[self._width - sides[:, 2], sides[:, 1], self._width - sides[:, 0], sides[:, 3]]
+            if self._mirrored
+            else sides
+        )
+
+    def wording(self) -> NDArray[np.float64]:
+        """(n, 4): the inked part of each line of live text that may describe something."""
+        sides = self._told[[describes(words) for words in self._words]]
+        inset = (1 - _INKED_SHARE) / 2 * (sides[:, 3] - sides[:, 1])
+        return np.asarray(sides + np.outer(inset, (0, 1, 0, -1)), np.float64)
+
     def _mirror(self, rect: Rect) -> Rect:
         return rect._replace(x0=self._width - rect.x1, x1=self._width - rect.x0) if self._mirrored else rect
 
@@ -72,7 +86,11 @@ class Facing:
 
 def is_wording(line: Line) -> bool:
     """Whether the line may describe something, which a tag or a value does not. Unread lettering may."""
-    return not line.words or bool(_WORD.search(line.words))
+    return not line.words or describes(line.words)
+
+
+def describes(words: str) -> bool:
+    return bool(_WORD.search(words))
 
 
 def _lettering(mask: Mask, tallest: float) -> Iterator[Rect]:

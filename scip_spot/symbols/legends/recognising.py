@@ -19,8 +19,8 @@ from scip_spot.symbols.legends.facing import Facing, is_wording
 from scip_spot.symbols.legends.parts import Line, Rect
 
 _MOST_COLUMNS = 120  # that are looked at on one page; a tiled floor passes for rows of lettering everywhere
-_USUAL_DPI = 300  # where a file states none
-_TALLEST_LETTER_MM = 6  # a description's; larger lettering is a title
+USUAL_DPI = 300  # where a file states none
+TALLEST_LETTER_MM = 6  # a description's; larger lettering is a title
 _LOOK_MM = 40, 80  # the least and most that is looked along for a description
 _LOOK_SIZES = 12  # the same within those limits, in sizes of the picture
 _LEAD_MM = 15  # the longest stub of pipe or wire that a legend draws on a picture
@@ -39,7 +39,7 @@ _TITLE = re.compile(r"\W*(\w+\W+){0,3}(l[eé]gend\w*|leyenda|s[yií]mbol\w*|key)
 def pictures_among(page: Page, boxes: Sequence[Box]) -> list[Box]:
     """The pictures of the legends that any of the boxes lie in, given likeliest first, in page coordinates."""
     facings = [Facing(page, transposed, mirrored) for transposed, mirrored in product((False, True), repeat=2)]
-    px_per_mm = (page.dpi or _USUAL_DPI) / 25.4
+    px_per_mm = (page.dpi or USUAL_DPI) / 25.4
     found: list[Box] = []
     columns = 0
     for box in boxes:
@@ -49,11 +49,11 @@ def pictures_among(page: Page, boxes: Sequence[Box]) -> list[Box]:
             continue
         for facing in facings:
             picture = facing.rect(box)
-            name = _description(facing, picture, px_per_mm)
+            name = description(facing, picture, px_per_mm)
             columns += name is not None
             if not name or _is_symbol(name, facing, boxes):
                 continue
-            if (column := column_at(facing, picture, name)) and _is_legend(column):
+            if (column := column_at(facing, picture, name)) and is_legend(column):
                 found += [facing.page_box(row.picture) for row in column.rows]
                 break
     return found
@@ -82,9 +82,9 @@ def _is_wired(facing: Facing, box: Box, px_per_mm: float) -> bool:
     return bool(min(x, y) == 0 or x + width == part.width or y + height == part.height)
 
 
-def _description(facing: Facing, picture: Rect, px_per_mm: float) -> Line | None:
+def description(facing: Facing, picture: Rect, px_per_mm: float) -> Line | None:
     """The nearest wording that is level with the picture and right of it."""
-    tallest = min(_TALLEST_LETTER_MM * px_per_mm, 2 * picture.size)
+    tallest = min(TALLEST_LETTER_MM * px_per_mm, 2 * picture.size)
     look = float(np.clip(_LOOK_SIZES * picture.size, *np.multiply(_LOOK_MM, px_per_mm)))
     part, mask = facing.cut(Rect(picture.x1, picture.y0 - tallest, picture.x1 + look, picture.y1 + tallest))
     beside = [
@@ -98,7 +98,7 @@ def _description(facing: Facing, picture: Rect, px_per_mm: float) -> Line | None
     return min(beside, key=lambda line: line.rect.x0 + abs(line.rect.y - picture.y), default=None)
 
 
-def _is_legend(column: Column) -> bool:
+def is_legend(column: Column) -> bool:
     telling = [row for row in column.rows if row.is_free and max(row.body.shape) >= _LEAST_PICTURE * column.letter]
     kinds = count_kinds([row.body for row in telling])
     if kinds < 2 or len(telling) > _REPEATS * kinds or 2 * sum(row.is_free for row in column.rows) <= len(column.rows):
