@@ -20,6 +20,7 @@ Stroke = tuple[float, Sequence[Point]]  # of a round rubber: its radius and its 
 
 NAMELESS = ""  # the name of a look-alike, which competes for ink and is never reported
 LEGEND = "the legend"  # the name of the exclusion that holds a legend's pictures
+TITLE_BLOCK = "the title block"  # another exclusion that nobody draws
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,6 +158,7 @@ class PageResult:
     `excluded` are the matches that an exclusion zone, named in their `zone`, took out of `matches`, and `filtered`
     those that a filter on tags did. A page without `has_text` can have no tags. `in_legend` are the matches that
     were recognised as a legend's pictures, and `markups` the kind of each annotation that was not searched.
+    `sheet_number` and `sheet_title` are as printed in the title block.
     """
 
     file: str
@@ -173,6 +175,8 @@ class PageResult:
     variants: tuple[Variant, ...] = field(default=(), repr=False)
     in_legend: tuple[Match, ...] = field(default=(), repr=False)
     markups: tuple[str, ...] = field(default=(), repr=False)
+    sheet_number: str | None = None
+    sheet_title: str | None = None
 
     @property
     def was_tried(self) -> bool:

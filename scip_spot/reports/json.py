@@ -34,6 +34,7 @@ def write_result(result: Result, out: Path) -> None:
         )
     pages = [
         {"file": page.file, "page": page.page, "searched": page.searched, "blank": page.blank}
+        | {"sheet_number": page.sheet_number, "sheet_title": page.sheet_title}
         | ({"has_text": page.has_text} if page.searched else {})
         | ({"reason": page.reason} if page.reason else {})
         | ({"searched_for": page.searched_for} if page.searched_for else {})

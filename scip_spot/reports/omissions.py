@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from scip_spot.records import LEGEND, PageResult, Result
+from scip_spot.records import LEGEND, TITLE_BLOCK, PageResult, Result
 from scip_spot.reports.wording import writable
 from scip_spot.takeoff import counts
 
@@ -12,7 +12,7 @@ _MOST_NAMED = 20  # files or zones in one sentence; a workbook's cell holds 32,7
 
 
 def omissions(result: Result) -> list[str]:
-    """A sentence for each kind of thing that the totals lack. A legend's pictures are no devices, and need none."""
+    """A sentence for each kind of thing that the totals lack. Legends and title blocks hold no devices."""
     return [writable(line) for line in _sentences(result)]
 
 
@@ -37,7 +37,7 @@ def _sentences(result: Result) -> Iterator[str]:
         yield _filter(result, len(counts.filtered(result)))
     zones = Counter[str]()
     for share in counts.excluded(result):
-        if share.group != LEGEND and share.counted:
+        if share.group not in (LEGEND, TITLE_BLOCK) and share.counted:
             zones[share.group or ""] += share.counted
     if zones:
         yield f"Matches excluded: {_some([f'{count} ({zone})' for zone, count in zones.items()])}."

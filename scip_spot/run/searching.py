@@ -27,6 +27,7 @@ from scip_spot.spotting.prepare.exemplars import Symbol
 from scip_spot.spotting.spotter import Spotter, learns
 from scip_spot.store.reading import Store
 from scip_spot.symbols.legends.copies import legend_pictures
+from scip_spot.takeoff.sheet_names import name_page
 from scip_spot.takeoff.tags import tag_page
 from scip_spot.takeoff.zones import corners, zone_page
 
@@ -132,7 +133,8 @@ def search_page(
             result = spotter.search(page, symbols, levels, pictures, explain)
             zones = (Zone(LEGEND, corners(box), excluded=True) for box in pictures)
             result = zone_page(tag_page(result, page.texts), zones)
-            return replace(without_legends(result, page, symbols), markups=page.markups)
+            result = name_page(without_legends(result, page, symbols), page, reads_ink)
+            return replace(result, markups=page.markups)
     except DrawingError as error:
         return PageResult(place.holder.file, place.number, searched=False, reason=str(error))
 

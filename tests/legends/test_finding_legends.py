@@ -74,19 +74,6 @@ def test_a_later_legend_gives_only_its_new_rows(tmp_path):
     assert [page for legend in legends for _, page, _ in legend.copies] == [3]
 
 
-def test_a_row_of_several_devices_gives_a_symbol_for_each(tmp_path):
-    def family(pen):
-        for k, draw in enumerate((detector, outlet, lambda pen: pen.box(7, 7))):
-            draw(Pen(pen.page, pen.centre.x - 18 * k, pen.centre.y))
-
-    draw_column([family, sensor, troffer], ["Ceiling devices", *NAMES[2:]], "LEGEND")[0].save(
-        file := tmp_path / "a.pdf"
-    )
-    (legend,) = scip_spot.find_legends(file)
-    assert names_of([legend]) == [*(f"Ceiling devices ({k})" for k in (1, 2, 3)), *NAMES[2:]]
-    assert names_of([scip_spot.read_legend(file, 1, legend.box)])[:3] == ["Ceiling devices"] * 3
-
-
 def test_the_legend_may_be_on_a_page_that_is_not_searched(tmp_path, capsys):
     document, _ = draw_column([outlet, troffer], NAMES[1::2], "LEGEND")
     plan = document.new_page(width=340, height=260)

@@ -15,7 +15,8 @@ def test_result(tmp_path):
     write_result(Result(symbols, (page,), (Advice("sink", "nothing_found", "Nothing."),)), tmp_path / "out.json")
     written = json.loads((tmp_path / "out.json").read_bytes())
     assert written["format"] == 1
-    assert written["pages"] == [{"file": "é.pdf", "page": 1, "searched": True, "blank": False, "has_text": False}]
+    page = {"file": "é.pdf", "page": 1, "searched": True, "blank": False, "has_text": False}
+    assert written["pages"] == [page | {"sheet_number": None, "sheet_title": None}]
     assert written["advice"] == [{"symbol": "sink", "kind": "nothing_found", "message": "Nothing."}]
     assert written["symbols"] == [
         {"name": "door", "count": 1, "doubtful": 1, "sizes_searched": [0.5, 2], "sizes_found": [1.5, 1.5]},

@@ -13,10 +13,11 @@ from scip_spot.progress import Progress, ignore
 from scip_spot.records import Box, Source
 from scip_spot.symbols.legends.facing import describes
 from scip_spot.symbols.legends.locating import legend_boxes
-from scip_spot.symbols.legends.parts import Mask
+from scip_spot.symbols.legends.parts import Mask, Rect
 from scip_spot.symbols.legends.reading import read_rows
 from scip_spot.symbols.legends.records import UNREAD, Legend
 from scip_spot.symbols.legends.repeats import KnownRows, is_same_ink, mask_of
+from scip_spot.takeoff.title_blocks import title_block
 
 
 class Legends:
@@ -39,8 +40,8 @@ class Legends:
         ink = mask_of(page, box)
         first = next((number for known, number in self._inks if is_same_ink(known, ink)), None)
         if first is None:
-            legend = read_rows(source, page, page.texts, box, parts_families=True)
-            if not _is_worded(legend):
+            legend = read_rows(source, page, page.texts, box)
+            if not _is_worded(legend) or _is_a_logo(legend, page):
                 return False
             legend, first = self._rows.new_in(legend, page, len(self.found))
             self._inks.append((ink, first))
@@ -58,6 +59,12 @@ def _is_worded(legend: Legend) -> bool:
     """Whether its names describe things. Until they were read, tags and values passed for descriptions."""
     names = [example.name for example in legend.examples]
     return 2 * sum(describes(name) or bool(UNREAD.fullmatch(name)) for name in names) >= len(names)
+
+
+def _is_a_logo(legend: Legend, page: Page) -> bool:
+    """A title block may hold a legend, but one picture there with words beside it is none."""
+    block = title_block(page) if len(legend.examples) == 1 else None
+    return block is not None and Rect(*block).holds_centre(Rect(*legend.box))
 
 
 def find_legends(

@@ -27,11 +27,6 @@ def forms_of(row: Row, pieces: Pieces, letter: float) -> list[Row]:
     return forms
 
 
-def is_family(forms: list[Row], pieces: Pieces) -> bool:
-    """Whether the forms are so many and so different that they are devices of one class, and not ways to draw one."""
-    return len(forms) >= _LEAST_CRAMMED and count_shapes([pieces.mask(f.pieces, f.drawn) for f in forms]) == len(forms)
-
-
 def _parted(row: Row, pieces: Pieces, apart: float) -> list[Row]:
     """From the left, or none if any part could not be a form."""
     chains = groups(row.pieces, [pieces.rects[k] for k in row.pieces], apart)

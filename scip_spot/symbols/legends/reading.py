@@ -9,7 +9,7 @@ from scip_spot.errors import UsageError
 from scip_spot.records import Box, Example, Source, Text
 from scip_spot.symbols.legends.alike import count_shapes, name_notices
 from scip_spot.symbols.legends.erasing import strokes_round
-from scip_spot.symbols.legends.forms import forms_of, is_family
+from scip_spot.symbols.legends.forms import forms_of
 from scip_spot.symbols.legends.lettering import letter_height
 from scip_spot.symbols.legends.parts import Line, Mask, Rect, around, groups
 from scip_spot.symbols.legends.records import Legend, SkippedRow
@@ -24,8 +24,7 @@ _PAPER_PX = 2  # round an example's ink
 _SURROUNDINGS = 0.45  # of an example's size: as far as the search looks round it
 
 
-def read_rows(source: Source, page: Page, texts: Sequence[Text], box: Box, parts_families: bool = False) -> Legend:
-    """With `parts_families`, a row that shows several different devices gives a numbered symbol for each."""
+def read_rows(source: Source, page: Page, texts: Sequence[Text], box: Box) -> Legend:
     where = f"the legend box {','.join(f'{side:g}' for side in box)} on page {page.number} of {page.file}"
     width, height = (side / per for side, per in zip(page.ink.shape[::-1], page.px_per_unit, strict=True))
     if not Rect(0, 0, width, height).holds_centre(Rect(*box)):
@@ -51,11 +50,8 @@ def read_rows(source: Source, page: Page, texts: Sequence[Text], box: Box, parts
             whole = around([row.picture, *(line.rect for line in row.name)])
             skipped.append(SkippedRow(name, view.page_box(whole), reason))
             continue
-        forms = forms_of(row, lettered.pieces, letter)
-        is_parted = parts_families and bool(name) and is_family(forms, lettered.pieces)
-        for place, form in enumerate(forms, 1):
-            own = f"{name} ({place})" if is_parted else name or f"Row {number}"
-            example, picture = _example(own, source, page.number, form, lettered, letter)
+        for variant in forms_of(row, lettered.pieces, letter):
+            example, picture = _example(name or f"Row {number}", source, page.number, variant, lettered, letter)
             examples.append(example)
             pictures.append(picture)
             captions.append(view.page_box(around(line.rect for line in row.name)))
