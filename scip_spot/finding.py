@@ -1,6 +1,6 @@
 """`find`: one search of drawings or a store, or the reviewed counts of a project."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 
 from scip_spot.errors import UsageError
@@ -31,6 +31,7 @@ def find(
     exclude: str | Iterable[str] = (),
     tags: str | Iterable[str] = (),
     split: str | Iterable[str] = (),
+    times: Mapping[str, int] | None = None,
     read_ink: bool = False,
     skip_layers: Iterable[str] = (),
     password: str | None = None,
@@ -53,6 +54,7 @@ def find(
     `markup_zones` by those drawn on the PDFs. `exclude`, `tags` and `split` are patterns such as "WMS*": the names of
     zones or markups to count nothing in, the only tags to count, and the groups of tags to count by.
     With `tags`, `split`, a workbook or `read_ink`, lettering that is not live text is read by OCR.
+    `times` multiplies sheets, by number or as "FILE@PAGE", and zones: see `Result.quantities`. It implies `read_ink`.
 
     With a `project`, its symbols and reviewed matches are used, and only what it never searched is searched. It is not
     changed. Its drawings are all counted, unless `drawings` or a `store` say which.
@@ -60,7 +62,7 @@ def find(
     A file or page that cannot be read is in the result's `pages`, with `searched` false and its `reason`. If none
     can be read, and for any other bad input, a `SpotError` is raised and nothing is written.
     """
-    scope = Scope(region, legends, zones, markup_zones, exclude, tags, split)
+    scope = Scope(region, legends, zones, markup_zones, exclude, tags, split, times, seeks_overlaps=True)
     examples = [*examples, *(example for legend in scope.legends for example in legend.examples)]
     request = Request(
         *(drawings, store, output or Output(), pages, scope, skip_layers, password, ask_password),

@@ -158,7 +158,8 @@ class PageResult:
     `excluded` are the matches that an exclusion zone, named in their `zone`, took out of `matches`, and `filtered`
     those that a filter on tags did. A page without `has_text` can have no tags. `in_legend` are the matches that
     were recognised as a legend's pictures, and `markups` the kind of each annotation that was not searched.
-    `sheet_number` and `sheet_title` are as printed in the title block.
+    `sheet_number` and `sheet_title` are as printed in the title block, and `match_lines` the labels of its match
+    lines. The sheet stands for `times` like it.
     """
 
     file: str
@@ -177,6 +178,8 @@ class PageResult:
     markups: tuple[str, ...] = field(default=(), repr=False)
     sheet_number: str | None = None
     sheet_title: str | None = None
+    match_lines: tuple[Text, ...] = field(default=(), repr=False)
+    times: int = 1
 
     @property
     def was_tried(self) -> bool:
@@ -209,10 +212,18 @@ class Advice:
 
 
 @dataclass(frozen=True)
+class Overlap:
+    """The devices that two sheets both show, each as its match on the one and on the other. Both are counted."""
+
+    pairs: tuple[tuple[Match, Match], ...]
+
+
+@dataclass(frozen=True)
 class Result:
     """Everything one search found. `zones` are those that applied, and `splits` the tag patterns to count by.
 
     `tags` are the patterns that the matches were filtered by, and `unchosen` each file and page that was not asked for.
+    `zone_times` are the zones' multipliers. Nothing but `quantities` is multiplied.
     """
 
     symbols: tuple[SymbolResult, ...]
@@ -223,6 +234,8 @@ class Result:
     variants: tuple[Variant, ...] = ()
     tags: tuple[str, ...] = ()
     unchosen: tuple[tuple[str, int], ...] = ()
+    zone_times: tuple[tuple[str, int], ...] = ()
+    overlaps: tuple[Overlap, ...] = ()
 
     @property
     def matches(self) -> tuple[Match, ...]:
@@ -235,6 +248,22 @@ class Result:
         for match in self.matches:
             counts[match.symbol] += match.status == status
         return counts
+
+    @property
+    def is_multiplied(self) -> bool:
+        return any(page.times != 1 for page in self.pages) or any(times != 1 for _, times in self.zone_times)
+
+    def times(self, page: PageResult, zone: str | None) -> int:
+        """How many devices a match on that page and in that zone stands for."""
+        return page.times * next((times for name, times in self.zone_times if name == zone), 1)
+
+    def quantities(self) -> dict[str, int]:
+        """`counts`, with each match multiplied as its sheet and its zone are."""
+        quantities = {symbol.name: 0 for symbol in self.symbols}
+        for page in self.pages:
+            for match in page.matches:
+                quantities[match.symbol] += (match.status == "match") * self.times(page, match.zone)
+        return quantities
 
     def variant_counts(self) -> dict[Variant, int]:
         """The matches of each variant that has any."""

@@ -8,16 +8,22 @@ from rich.table import Column, Table
 
 from scip_spot.cli import terminal
 from scip_spot.records import Result
-from scip_spot.reports.wording import NO_ZONE, no_group, writable
+from scip_spot.reports.wording import NO_ZONE, multipliers, no_group, writable
 from scip_spot.takeoff import counts
+from scip_spot.takeoff.sheet_names import sheet_names
 
 _BRIEF = 6
 
 
 def show_counts(result: Result, by_tag: bool) -> None:
-    """Totals, then counts by zone and by tag, then what was left out and what to check."""
+    """Totals, then counts by sheet, by zone and by tag, then what was left out and what to check."""
     counted, doubtful = result.counts(), result.counts("doubtful")
-    terminal.show(_table(["Symbol"], [([name], counted[name], doubtful[name]) for name in counted]))
+    quantities = list(result.quantities().values()) if result.is_multiplied else None
+    terminal.show(_table(["Symbol"], [([name], counted[name], doubtful[name]) for name in counted], quantities))
+    if result.is_multiplied:
+        terminal.show(f"Multiplied: {multipliers(result)}. Every Count is as drawn.")
+    if any(page.sheet_number for page in result.pages):
+        _show_next(_by_sheet(result))
     if shares := counts.by_zone(result):
         used = {share.group for share in shares if share.counted or share.doubtful}
         rows = [([zone or NO_ZONE, symbol], n, more) for zone, symbol, n, more in shares if n or more]
@@ -30,6 +36,18 @@ def show_counts(result: Result, by_tag: bool) -> None:
         _show_next(_table(["Symbol", "Tag"], rows))
     for line in (*_left_out(result), *_tag_report(result, by_tag or bool(result.splits))):
         terminal.show(writable(line))
+
+
+def _by_sheet(result: Result) -> Table:
+    names = sheet_names(result.pages)
+    table = terminal.table("Sheet", "Title", Column("Count", justify="right"), Column("Doubtful", justify="right"))
+    for page in result.pages:
+        found = Counter(match.status for match in page.matches)
+        counted, doubtful = str(found["match"]), str(found["doubtful"])
+        if not page.searched:
+            counted, doubtful = (f"{counted}, incomplete", doubtful) if page.matches else ("not searched", "")
+        table.add_row(writable(names[page.file, page.page]), writable(page.sheet_title or ""), counted, doubtful)
+    return table
 
 
 def _left_out(result: Result) -> list[str]:
@@ -68,14 +86,17 @@ def _show_next(rows: Table) -> None:
     terminal.show(rows)
 
 
-def _table(titles: Sequence[str], rows: Sequence[tuple[list[str], int, int]]) -> Table:
+def _table(
+    titles: Sequence[str], rows: Sequence[tuple[list[str], int, int]], quantities: Sequence[int] | None = None
+) -> Table:
     table = terminal.table(
         Column(titles[0], "Total"),
         *titles[1:],
         Column("Count", str(sum(row[1] for row in rows)), justify="right"),
         Column("Doubtful", str(sum(row[2] for row in rows)), justify="right"),
+        *([Column("Multiplied", str(sum(quantities)), justify="right")] if quantities else []),
         footer=True,
     )
-    for names, counted, doubtful in rows:
-        table.add_row(*map(writable, names), str(counted), str(doubtful))
+    for k, (names, counted, doubtful) in enumerate(rows):
+        table.add_row(*map(writable, names), str(counted), str(doubtful), *([str(quantities[k])] if quantities else []))
     return table

@@ -39,7 +39,7 @@ def find(
     json: flags.Json = None,
     csv: Annotated[Path | None, Option("--csv", metavar="FILE", help="Write one row a match as CSV.")] = None,
     xlsx: Annotated[
-        Path | None, Option("--xlsx", metavar="FILE", help="Write totals and matches as an Excel workbook.")
+        Path | None, Option("--xlsx", metavar="FILE", help="Write an Excel workbook to price, with all matches.")
     ] = None,
     xfdf: Annotated[
         str | None,
@@ -70,6 +70,10 @@ def find(
     split: Annotated[
         list[str] | None, Option("--split", metavar="PATTERN", help="Count these tags as a group. Repeatable.")
     ] = None,
+    times: Annotated[
+        list[str] | None,
+        Option("--times", metavar="NAME=N", help="Multiply a sheet or a zone, such as 'E-102=4'. Repeatable."),
+    ] = None,
     skip_layers: Annotated[
         list[str] | None, Option("--skip-layer", metavar="NAME", help="Leave out a PDF layer. Repeatable.")
     ] = None,
@@ -98,6 +102,7 @@ def find(
         mirror=not no_mirror,
         plugin_files=plugin_files or (),
     )
+    multipliers = flags.parse_times(times)
     ask_password = cache(terminal.ask_password)  # A legend is often in a drawing that is opened again.
     examples, look_alikes, legends = read_examples(
         symbol, symbols, unwanted, legend, password, ask_password, drawings or (), store, skip_layers or ()
@@ -124,6 +129,7 @@ def find(
             exclude=exclude or (),
             tags=tags or (),
             split=split or (),
+            times=multipliers,
             read_ink=by_tag,
             skip_layers=skip_layers or (),
             password=password,

@@ -103,3 +103,13 @@ def parse_sizes(text: str | None) -> tuple[float, float] | None:
     if not found:
         raise UsageError(f"--sizes {text!r} is not a range of sizes; write it like 0.5-2, or 1 for one size")
     return float(found[1]), float(found[2] or found[1])
+
+
+def parse_times(texts: list[str] | None) -> dict[str, int]:
+    times: dict[str, int] = {}
+    for text in texts or ():
+        if not (found := re.fullmatch(r"(.+)=\s*(\d{1,9})\s*", text, re.ASCII)):
+            raise UsageError(f"{text!r} is not a multiplier; give a sheet or zone and a whole number, like 'E-102=4'")
+        if times.setdefault(found[1].strip(), int(found[2])) != int(found[2]):
+            raise UsageError(f"{found[1].strip()!r} has two multipliers; give one")
+    return times

@@ -120,6 +120,7 @@ def _copy_work(database: sqlite3.Connection, way: Succession) -> None:
             "searches": "examples, sizes, blank, renamed(matches)",
             "variants": "symbol, number, renamed(items), look",
             "attempts": "facts",
+            "titles": "number, title",
         }.items():
             database.execute(f"REPLACE INTO {table} SELECT ?, {columns} FROM {table} WHERE sheet = ?", ids)
 

@@ -39,6 +39,7 @@ _LATER_TABLES = (
     "miniatures (sheet INTEGER PRIMARY KEY, picture BLOB NOT NULL)",
     "pasts (file INTEGER, digest TEXT, PRIMARY KEY (file, digest))",  # what each file has held
     "attempts (sheet INTEGER PRIMARY KEY, facts TEXT NOT NULL)",
+    "titles (sheet INTEGER PRIMARY KEY, number TEXT, title TEXT)",
     "advice (symbol INTEGER, kind TEXT NOT NULL, message TEXT NOT NULL)",
 )
 

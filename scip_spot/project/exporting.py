@@ -17,6 +17,7 @@ from scip_spot.reports.output import Output
 from scip_spot.reports.outputs import plan_outputs
 from scip_spot.reports.protection import say_unencrypted
 from scip_spot.run.request import Request
+from scip_spot.takeoff.overlaps import with_overlaps
 from scip_spot.takeoff.patterns import filter_page
 
 
@@ -98,7 +99,7 @@ def _to_export(work: ProjectWork, tags: Sequence[str], splits: Sequence[str]) ->
     if not any(page.searched or page.searched_for or page.matches for page in result.pages):
         raise UsageError("there is nothing to export yet; search first")
     pages = tuple(filter_page(page, tags) for page in result.pages)
-    return replace(result, pages=pages, splits=tuple(splits), tags=tuple(tags))
+    return with_overlaps(replace(result, pages=pages, splits=tuple(splits), tags=tuple(tags)))
 
 
 def _pictured(work: ProjectWork) -> list[Input]:

@@ -14,7 +14,8 @@ class Sheet:
 
     `unsearched` are the symbols not fully searched for here, and `outdated` says that examples have changed since
     the search. A sheet with a `problem` cannot be read as it was, and has no items. `has_text` is known only
-    where there are items. A `protected` one is in a drawing that needs a password.
+    where there are items. A `protected` one is in a drawing that needs a password. `number` and `title` are
+    from its title block, once that has been read.
     """
 
     id: int
@@ -27,6 +28,8 @@ class Sheet:
     problem: str | None
     has_text: bool = False
     protected: bool = False
+    number: str | None = None
+    title: str | None = None
 
 
 @dataclass(frozen=True)

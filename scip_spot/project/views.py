@@ -111,6 +111,7 @@ def to_result(review: Review, searches: Mapping[int, sqlite3.Row], pictures: Map
                 )
         blank = sheet.id in searches and bool(searches[sheet.id]["blank"]) and not sheet.problem
         page = replace(_page(sheet, named), blank=blank, has_text=sheet.has_text)
+        page = replace(page, sheet_number=sheet.number, sheet_title=sheet.title)
         pages.append(replace(page, matches=tuple(matches), excluded=tuple(excluded)))
     sizes = [_sizes(searches.get(sheet.id)) for sheet in review.sheets]
     symbols = []

@@ -20,6 +20,7 @@ from scip_spot.project.files import current_sheets
 from scip_spot.project.records import Review, Sheet
 from scip_spot.project.taking_off import Takeoff
 from scip_spot.project.texts import READING, ProjectTexts
+from scip_spot.project.titles import ProjectTitles, save_title
 from scip_spot.project.tracking import ProjectFiles
 from scip_spot.project.variants import ProjectVariants, with_variants
 from scip_spot.project.views import (
@@ -62,7 +63,7 @@ class ProjectWork:
         self.settings, self._pipeline = settings, build_pipeline(settings)
         self._store = open_store(store, self._pipeline)
         self._texts, self._takeoff = ProjectTexts(database, self.files), Takeoff()
-        self._variants = ProjectVariants()
+        self._variants, self._titles = ProjectVariants(), ProjectTitles(database, self._texts)
         self._unsaved: dict[int, Cutout] = {}  # of drawings with a password
         self._failures: dict[int, PageResult] = {}
 
@@ -162,7 +163,7 @@ class ProjectWork:
             else page
             for sheet, page in zip(sheets, result.pages, strict=True)
         )
-        return replace(result, pages=tuple(pages))
+        return replace(result, pages=self._titles.with_match_lines(sheets, pages))
 
     def symbols(self) -> list[tuple[str, Cutout, Origin | None]]:
         """The examples as a folder of symbols holds them."""
@@ -224,6 +225,7 @@ class ProjectWork:
         return [(replace(own, origin=origins.get(key, own.origin)), holder) for key, (own, holder) in placed.items()]
 
     def _completed(self, review: Review) -> Review:
+        review = replace(review, sheets=self._titles.named(review.sheets))
         return self._takeoff.complete(review, self._texts.of(item.sheet for item in review.items))
 
     def _save(self, sheet: sqlite3.Row, examples: Sequence[Saved], page: PageResult, due: Sequence[Sheet]) -> None:
@@ -236,6 +238,7 @@ class ProjectWork:
         with self.database.writing() as database:
             mark_due(database, due)
             save_search(database, sheet["id"], examples, page)
+            save_title(database, sheet["id"], None if holder.protected else page)
             self._variants.save(database, sheet["id"], symbol_ids(examples), page, not holder.protected)
 
     def _on_picture(self, saved: Saved) -> tuple[Example, Input]:

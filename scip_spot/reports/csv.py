@@ -8,6 +8,7 @@ from scip_spot.records import Result
 from scip_spot.reports.file_seal import sealed
 from scip_spot.reports.omissions import omissions
 from scip_spot.reports.rows import COLUMNS, Cell, row
+from scip_spot.reports.sheet_columns import SheetColumns
 
 # Without the byte order mark, Excel reads UTF-8 as the local code page.
 HEADER = ",".join([*COLUMNS, "seal\r\n"]).encode("utf-8-sig")
@@ -18,9 +19,10 @@ def to_csv(result: Result) -> bytes:
 
     What the result leaves out is in a column of its own, so that a count of rows is still a count of matches.
     """
-    rows: list[list[Cell]] = [list(COLUMNS), *map(row, result.matches)]
+    more = SheetColumns(result)
+    rows: list[list[Cell]] = [[*COLUMNS, *more.titles], *([*row(each), *more.cells(each)] for each in result.matches)]
     if note := " ".join(omissions(result)):
-        rows += [] if result.matches else [[""] * len(COLUMNS)]
+        rows += [] if result.matches else [[""] * len(rows[0])]
         for cells, words in zip(rows, chain(["note", note], repeat("")), strict=False):
             cells.append(words)
     if not rows[1:]:

@@ -20,7 +20,7 @@ FORMAT = 1
 def write_result(result: Result, out: Path) -> None:
     """Write what `find` found."""
     counted, doubtful, matches = result.counts(), result.counts("doubtful"), result.matches
-    symbols = []
+    symbols, quantities = [], result.quantities()
     for symbol in result.symbols:
         found = result.sizes_found(symbol.name)
         symbols.append(
@@ -28,6 +28,7 @@ def write_result(result: Result, out: Path) -> None:
                 "name": symbol.name,
                 "count": counted[symbol.name],
                 "doubtful": doubtful[symbol.name],
+                **({"quantity": quantities[symbol.name]} if result.is_multiplied else {}),
                 "sizes_searched": symbol.sizes and _rounded(symbol.sizes, 3),
                 "sizes_found": found and _rounded(found, 3),
             }
@@ -35,6 +36,7 @@ def write_result(result: Result, out: Path) -> None:
     pages = [
         {"file": page.file, "page": page.page, "searched": page.searched, "blank": page.blank}
         | {"sheet_number": page.sheet_number, "sheet_title": page.sheet_title}
+        | ({"times": page.times} if result.is_multiplied else {})
         | ({"has_text": page.has_text} if page.searched else {})
         | ({"reason": page.reason} if page.reason else {})
         | ({"searched_for": page.searched_for} if page.searched_for else {})
@@ -59,12 +61,14 @@ def write_json(document: dict[str, Any], out: Path) -> None:
 
 
 def _takeoff(result: Result) -> dict[str, Any]:
-    """The report on tags names matches by their places in "matches"."""
+    """The reports on tags and overlaps name matches by their places in "matches"."""
     places = {id(match): place for place, match in enumerate(result.matches)}
     repeated = counts.repeated_tags(result).items()
     return {
         "omissions": omissions(result),
         "by_zone": _shares("zone", counts.by_zone(result)),
+        "zone_times": dict(result.zone_times),
+        "overlaps": [{"matches": [[places[id(m)] for m in pair] for pair in each.pairs]} for each in result.overlaps],
         "excluded": _shares("zone", counts.excluded(result)),
         "by_tag": _shares("tag", counts.by_tag(result)),
         "left_out_by_tag": len(counts.filtered(result)),

@@ -16,7 +16,7 @@ from scip_spot.reports.mark import AUTHOR, PRINT_FLAG, id_prefix
 from scip_spot.reports.omissions import omissions
 from scip_spot.reports.pdf_objects import add_object, items, numbers, reference, set_annotations, text, text_at
 from scip_spot.reports.thumbnails import SIDE_PX, thumbnail
-from scip_spot.reports.wording import writable
+from scip_spot.reports.wording import multipliers, writable
 
 _PICTURE_SUBJECT = "Summary picture"
 _LOCKED_FLAG = 128
@@ -24,6 +24,8 @@ _WIDTH, _HEIGHT = 595, 842
 _LEFT, _RIGHT, _TOP, _ROW = 48, 547, 170, 42
 _ROWS = 15
 _NAME, _COUNT, _DOUBTFUL = (135, 385), (390, 460), (465, _RIGHT)
+_MULTIPLIED_WIDTH = 75
+_MOST_NAMED = 12  # sheets
 
 
 def add_summary(document: pymupdf.Document, result: Result, colours: dict[str, Colour]) -> None:
@@ -58,19 +60,27 @@ def _is_replaced(page: mupdf.PdfObj, prefixes: Sequence[str]) -> bool:
 def _table(page: pymupdf.Page, result: Result, symbols: Sequence[SymbolResult], colours: dict[str, Colour]) -> None:
     searched = sum(each.searched for each in result.pages)
     about = f"{Path(result.pages[0].file).name}. Pages searched: {searched}."
+    printed = [each.sheet_number for each in result.pages if each.searched and each.sheet_number]
+    sheets = f"Sheets: {', '.join(printed[:_MOST_NAMED])}{', ...' * (len(printed) > _MOST_NAMED)}. " * bool(printed)
+    sheets += f"Multiplied: {multipliers(result)}. Count is as drawn." * result.is_multiplied
+    _write(page, (_LEFT, _RIGHT), _TOP + _ROWS * _ROW + 6, sheets, "color:#444")
     _write(page, (_LEFT, _RIGHT), 44, "Symbol counts", "font-size:20px;font-weight:bold")
     _write(page, (_LEFT, _RIGHT), 74, f"{about} Counted by {AUTHOR} on {date.today()}.", "color:#444", 16)
     _write(page, (_LEFT, _RIGHT), 90, " ".join(omissions(result)), "color:#b00000;font-weight:bold", 56)
-    for span, title, side in ((_NAME, "Symbol", "left"), (_COUNT, "Count", "right"), (_DOUBTFUL, "Doubtful", "right")):
-        _write(page, span, _TOP - 22, title, f"font-weight:bold;text-align:{side}")
+    name, columns = _NAME, [(_COUNT, "Count", result.counts()), (_DOUBTFUL, "Doubtful", result.counts("doubtful"))]
+    if result.is_multiplied:
+        name = _NAME[0], _NAME[1] - _MULTIPLIED_WIDTH
+        columns.insert(0, ((name[1] + 5, _NAME[1]), "Multiplied", result.quantities()))
+    _write(page, name, _TOP - 22, "Symbol", "font-weight:bold")
+    for span, title, _ in columns:
+        _write(page, span, _TOP - 22, title, "font-weight:bold;text-align:right")
     page.draw_line((_LEFT, _TOP), (_RIGHT, _TOP), width=0.8)
-    counts, doubtful = result.counts(), result.counts("doubtful")
     for row, symbol in enumerate(symbols):
         top = _TOP + row * _ROW
         page.draw_rect((102, top + 12, 120, top + 30), color=None, fill=colours[symbol.name])
-        _write(page, _NAME, top + 14, symbol.name, "")
-        _write(page, _COUNT, top + 14, f"{counts[symbol.name]:,}", "text-align:right;font-weight:bold")
-        _write(page, _DOUBTFUL, top + 14, f"{doubtful[symbol.name]:,}", "text-align:right")
+        _write(page, name, top + 14, symbol.name, "")
+        for k, (span, _, counts) in enumerate(columns):
+            _write(page, span, top + 14, f"{counts[symbol.name]:,}", "text-align:right" + ";font-weight:bold" * (not k))
         page.draw_line((_LEFT, top + _ROW), (_RIGHT, top + _ROW), color=(0.8, 0.8, 0.8), width=0.4)
 
 

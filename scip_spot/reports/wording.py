@@ -3,6 +3,7 @@
 import re
 
 from scip_spot.records import Result
+from scip_spot.takeoff.sheet_names import sheet_names
 
 NO_ZONE = "(no zone)"
 
@@ -13,6 +14,13 @@ _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 def writable(text: str) -> str:
     """The text, with a replacement character for each that cannot be stored."""
     return _UNWRITABLE.sub("\ufffd", text)
+
+
+def multipliers(result: Result) -> str:
+    """Such as "E-102 x4, Level 2 x3"."""
+    names = sheet_names(result.pages)
+    every = [*((names[page.file, page.page], page.times) for page in result.pages), *result.zone_times]
+    return writable(", ".join(f"{name} x{times}" for name, times in every if times != 1))
 
 
 def no_group(result: Result) -> str:

@@ -8,30 +8,34 @@ from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
-from scip_spot.errors import OutputError
-from scip_spot.records import Match, PageResult, Result
+from scip_spot.records import PageResult, Result
+from scip_spot.reports.bid import BID, add_bid
+from scip_spot.reports.cells import PART_SEARCHED, add_picture, shortfall, write_row
 from scip_spot.reports.file_seal import SEAL_BYTES, sealed
 from scip_spot.reports.omissions import omissions
 from scip_spot.reports.rows import COLUMNS, Cell, row
-from scip_spot.reports.thumbnails import SIDE_PX, thumbnail
+from scip_spot.reports.sheet_columns import SheetColumns
 from scip_spot.reports.wording import NO_ZONE, no_group, writable
 from scip_spot.takeoff import counts
-
-_PICTURE_PX = 48
-_MARGIN_PX = 4
+from scip_spot.takeoff.sheet_names import sheet_names
 
 
 def to_xlsx(result: Result) -> bytes:
-    """Totals by symbol and page, then the counted matches, then the doubtful ones, then zones, tags and omissions."""
+    """Totals by symbol and page, the counted matches, the doubtful ones, the sheet to price, then the rest.
+
+    Programs read the first sheet, or the first three by their places, so the sheet to price is only linked from there.
+    """
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:
         heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "valign": "top"})
         _totals(totals := book.add_worksheet("Totals"), result, heading, book.add_format({"valign": "vcenter"}))
         for title, status in (("Matches", "match"), ("Doubtful", "doubtful")):
-            _matches(book.add_worksheet(title), [m for m in result.matches if m.status == status], heading)
+            _matches(book.add_worksheet(title), result, status, heading)
+        add_bid(book, result)
+        _link_to_bid(totals, result)
         for title, rows in _takeoff(result):
             _table(book.add_worksheet(title), rows, heading)
-        add_omissions(book, totals, len(result.symbols) + 2, omissions(result))
+        add_omissions(book, totals, len(result.symbols) + 5, omissions(result))
     # The seal is the ZIP comment, whose length is the archive's last field.
     return sealed(buffer.getvalue()[:-2] + SEAL_BYTES.to_bytes(2, "little"))
 
@@ -49,6 +53,13 @@ def add_omissions(book: Workbook, totals: Worksheet, number: int, sentences: Seq
     totals.insert_textbox(number, 0, "\n".join(sentences), {"width": 560, "height": 20 * lines + 16, **look})
 
 
+def _link_to_bid(totals: Worksheet, result: Result) -> None:
+    """A box, which adds no row to the table."""
+    words = f"These counts are as drawn, not multiplied. Price them on the sheet {BID}."
+    look = {"font": {"color": "#0563C1", "underline": True}, "line": {"none": True}, "url": f"internal:{BID}!A1"}
+    totals.insert_textbox(len(result.symbols) + 2, 0, words, {"width": 560, "height": 36, **look})
+
+
 def _totals(sheet: Worksheet, result: Result, heading: Format, body: Format) -> None:
     titles = ["Picture", "Symbol", "Total", "Doubtful (not counted)", *map(_title, result.pages)]
     write_row(sheet, 0, titles, heading)
@@ -59,20 +70,16 @@ def _totals(sheet: Worksheet, result: Result, heading: Format, body: Format) -> 
         cells: list[Cell] = [writable(name), counted[name], doubtful[name]]
         cells += [_count(page, name, on[name]) for page, on in zip(result.pages, by_page, strict=True)]
         write_row(sheet, number, cells, body, first=1)
-        sheet.set_row_pixels(number, _PICTURE_PX + 2 * _MARGIN_PX)
-        png, scale = io.BytesIO(), _PICTURE_PX / SIDE_PX
-        thumbnail(symbol).save(png, "PNG")
-        place = {"x_scale": scale, "y_scale": scale, "x_offset": _MARGIN_PX, "y_offset": _MARGIN_PX}
-        sheet.insert_image(number, 0, "symbol.png", {"image_data": png, "description": writable(name), **place})
+        add_picture(sheet, number, symbol)
     sheet.set_column(1, 1, 32)
     sheet.set_column(2, len(titles) - 1, 16)
     sheet.freeze_panes(1, 3)
 
 
 def _count(page: PageResult, symbol: str, count: int) -> Cell:
-    if page.searched or symbol in page.searched_for:
+    if (why := shortfall(page, symbol)) is None:
         return count
-    if page.attempts or any(match.symbol == symbol and match.decision != "added" for match in page.matches):
+    if why == PART_SEARCHED:
         return f"not fully searched ({count} found)"
     return f"not searched ({count} by hand)" if count else "not searched"
 
@@ -81,29 +88,40 @@ def _title(page: PageResult) -> str:
     return writable(f"{page.file} page {page.page}")
 
 
-def _matches(sheet: Worksheet, matches: list[Match], heading: Format) -> None:
-    write_row(sheet, 0, COLUMNS, heading)
+def _matches(sheet: Worksheet, result: Result, status: str, heading: Format) -> None:
+    matches, more = [match for match in result.matches if match.status == status], SheetColumns(result)
+    write_row(sheet, 0, [*COLUMNS, *more.titles], heading)
     for number, match in enumerate(matches, 1):
-        write_row(sheet, number, row(match))
+        write_row(sheet, number, [*row(match), *more.cells(match)])
     for column in ("file", "symbol"):
         sheet.set_column(COLUMNS.index(column), COLUMNS.index(column), 32)
-    sheet.autofilter(0, 0, len(matches), len(COLUMNS) - 1)
+    sheet.autofilter(0, 0, len(matches), len(COLUMNS) + len(more.titles) - 1)
     sheet.freeze_panes(1, 0)
 
 
 def _takeoff(result: Result) -> Iterator[tuple[str, list[list[Cell]]]]:
     """The title and rows, headings first, of each sheet that has something to say."""
+    more = SheetColumns(result)
     if shares := counts.by_zone(result):
         yield "Zones", _shares("Zone", shares, NO_ZONE)
     if shares := counts.excluded(result):
         yield "Excluded", _shares("Excluded by", shares, NO_ZONE)
     if result.splits or any(match.tag for match in result.matches):
         yield "Tags", _shares("Tag", counts.by_tag(result), no_group(result))
-        checks: list[list[Cell]] = [["check", *COLUMNS]]
-        checks += [["no tag", *row(match)] for match in counts.untagged(result)]
+        checks: list[list[Cell]] = [["check", *COLUMNS, *more.titles]]
+        checks += [["no tag", *row(match), *more.cells(match)] for match in counts.untagged(result)]
         for users in counts.repeated_tags(result).values():
-            checks += [[f"tag used {len(users)} times", *row(match)] for match in users]
+            checks += [[f"tag used {len(users)} times", *row(match), *more.cells(match)] for match in users]
         yield "Tag report", checks
+    if result.overlaps:
+        names = sheet_names(result.pages)
+        rows: list[list[Cell]] = [["Symbol", "Sheet", "x", "y", "Also on", "x there", "y there"]]
+        for pair in (pair for overlap in result.overlaps for pair in overlap.pairs):
+            rows.append([writable(pair[0].symbol)])
+            for match in pair:
+                x0, y0, x1, y1 = match.box
+                rows[-1] += [writable(names[match.file, match.page]), round((x0 + x1) / 2, 2), round((y0 + y1) / 2, 2)]
+        yield "Overlaps", rows
 
 
 def _shares(title: str, shares: Iterable[counts.Share], rest: str) -> list[list[Cell]]:
@@ -120,19 +138,3 @@ def _table(sheet: Worksheet, rows: list[list[Cell]], heading: Format) -> None:
     sheet.set_column(2, 3, 16)
     sheet.autofilter(0, 0, len(rows) - 1, len(rows[0]) - 1)
     sheet.freeze_panes(1, 0)
-
-
-def write_row(
-    sheet: Worksheet, number: int, cells: Iterable[Cell], style: Format | None = None, first: int = 0
-) -> None:
-    for column, cell in enumerate(cells, first):
-        if cell == "":
-            continue
-        if not isinstance(cell, str):
-            failure = sheet.write_number(number, column, cell, style)
-        elif cell.startswith("<r>"):  # `write_string` would pass this on as XML.
-            failure = sheet.write_rich_string(number, column, cell[0], cell[1], cell[2:])
-        else:
-            failure = sheet.write_string(number, column, cell, style)
-        if failure:
-            raise OutputError("the result has more rows, pages or text than a workbook holds; ask for --csv instead")

@@ -63,7 +63,7 @@ def changes_to_csv(comparison: Comparison) -> bytes:
                 [pair.outcome, "", "", "", new_file, new_page, *[""] * 6, old_file, old_page, writable(str(pair))]
             )
     rows += [[each.kind, *[""] * (len(_CHANGE_COLUMNS) - 2), writable(each.message)] for each in comparison.omissions]
-    lines = io.StringIO()
+    rows, lines = _numbered(rows, comparison), io.StringIO()
     # With no row to carry the seal, the heading does.
     csv.writer(lines).writerows([*map(inert, row), "seal" if k == 0 and rows[1:] else ""] for k, row in enumerate(rows))
     return sealed(lines.getvalue().removesuffix("\r\n").encode("utf-8-sig")) + b"\r\n"
@@ -73,7 +73,7 @@ def changes_to_xlsx(comparison: Comparison) -> bytes:
     """Quantities, changes, and what became of each sheet."""
     from xlsxwriter import Workbook
 
-    from scip_spot.reports.xlsx import write_row
+    from scip_spot.reports.cells import write_row
 
     notes = [_NOT_COMPARED_NOTE] * (not comparison.is_whole) + [writable(each.message) for each in comparison.omissions]
     quantities = _quantity_table(comparison) + ([[], *([note] for note in notes)] if notes else [])
@@ -87,7 +87,11 @@ def changes_to_xlsx(comparison: Comparison) -> bytes:
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:
         heading = book.add_format({"bold": True, "bottom": 1})
-        for title, rows in (("Quantities", quantities), ("Changes", _change_table(comparison)), ("Sheets", sheets)):
+        for title, rows in (
+            ("Quantities", quantities),
+            ("Changes", _numbered(_change_table(comparison), comparison)),
+            ("Sheets", _numbered(sheets, comparison)),
+        ):
             sheet = book.add_worksheet(title)
             for number, row in enumerate(rows):
                 write_row(sheet, number, row, None if number else heading)
@@ -103,6 +107,18 @@ def _change_table(comparison: Comparison) -> Table:
         values = ("" if cells[column] is None else cells[column] for column in _CHANGE_COLUMNS)
         rows.append([writable(value) if isinstance(value, str) else value for value in values])
     return rows
+
+
+def _numbered(table: Table, comparison: Comparison) -> Table:
+    """The table with a last column for the number of each row's sheet, if any sheet has one."""
+    old = {tuple(_names(pair)[2:]): pair.old_sheet_number for pair in comparison.sheets}
+    new = {tuple(_names(pair)[:2]): pair.sheet_number for pair in comparison.sheets}
+    if not any([*old.values(), *new.values()]):
+        return table
+    titles, *rows = table
+    at, old_at = titles.index("file"), titles.index("old_file")
+    numbers = (new.get(tuple(row[at : at + 2])) or old.get(tuple(row[old_at : old_at + 2])) for row in rows)
+    return [[*titles, "sheet_number"], *([*row, writable(own or "")] for row, own in zip(rows, numbers, strict=True))]
 
 
 def _names(pair: SheetPair) -> list[Cell]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from scip_spot.drawings.memory import within_memory
@@ -72,6 +73,8 @@ def find_differences(
                 tally.leave_out(pages[side][name].matches, number)
     order: dict[SheetName | None, int] = {name: place for place, name in enumerate(revisions[1].sheets)}
     pairs.sort(key=lambda pair: order.get(pair.new, len(order)))
+    numbers: list[dict[SheetName | None, str | None]] = [{k: p.sheet_number for k, p in own.items()} for own in pages]
+    pairs = [replace(p, old_sheet_number=numbers[0].get(p.old), sheet_number=numbers[1].get(p.new)) for p in pairs]
     advice += dict.fromkeys(each for result in results for each in result.advice)
     return Comparison(tuple(pairs), tuple(changes), tally.quantities(pictures), tuple(advice))
 

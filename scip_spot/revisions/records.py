@@ -42,11 +42,14 @@ class SheetPair:
     outcome: Outcome
     alignment: Alignment | None = None
     reason: str | None = None
+    old_sheet_number: str | None = None
+    sheet_number: str | None = None
 
     def __str__(self) -> str:
+        both = (self.old, self.old_sheet_number), (self.new, self.sheet_number)
+        names = " and ".join(f"{number} ({name})" if number else str(name) for name, number in both if name)
         if self.outcome == "no partner":
-            return f"{self.old or self.new}: no partner in the {'new' if self.old else 'old'} revision"
-        names = " and ".join(str(name) for name in (self.old, self.new) if name)
+            return f"{names}: no partner in the {'new' if self.old else 'old'} revision"
         if self.outcome == "not searched":
             return f"{names}: not compared ({self.reason})"
         return f"{names}: {'compared' if self.outcome == 'compared' else 'cannot be aligned'}"

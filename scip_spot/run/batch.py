@@ -13,6 +13,7 @@ from scip_spot.progress import Progress
 from scip_spot.records import Example, PageResult, Result, Source
 from scip_spot.run.legend_matches import legend_advice
 from scip_spot.run.markup_advice import markup_advice
+from scip_spot.run.multiplier_check import check_multipliers
 from scip_spot.run.request import Request
 from scip_spot.run.searching import Search
 from scip_spot.spotting.explain.summary import summarise
@@ -86,6 +87,7 @@ def search_batch(request: Request, examples: list[Example], look_alikes: list[Ex
     request.opener.check_layers(batch.inputs + holders)
     names, unopened = [example.name for example in examples], [page.file for page in batch.unopened]
     outputs = request.plan(batch.given, chosen, names, unopened, holders)
+    check_multipliers(request.scope.times, chosen, request.scope.zone_names)
 
     with announcing_compilation(request.notice), outputs.delivery:
         search = Search(request.pipeline, request.settings, chosen, batch.store, request.jobs, request.reads_ink)

@@ -36,7 +36,7 @@ class Request:
         reads_ink: bool = False,
     ) -> None:
         # OCR is slow, so lettering is read from the ink only where the result will show it.
-        self.reads_ink = reads_ink or scope.uses_tags or output.xlsx is not None
+        self.reads_ink = reads_ink or scope.uses_tags or bool(scope.times) or output.xlsx is not None
         self.given, self.store, self.pages, self.scope = as_list(drawings), store, pages, scope
         self.password, self.opener = password, Opener(password, ask_password, skip_layers)
         self.output, self.settings, self.scheduler = output, settings, scheduler

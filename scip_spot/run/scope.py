@@ -5,7 +5,7 @@ Whole pages are still searched, so an example may lie anywhere and no zone's edg
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from scip_spot.drawings.inputs import Input, check_box, is_same
@@ -13,6 +13,8 @@ from scip_spot.errors import UsageError
 from scip_spot.records import LEGEND, Box, PageResult, Result, Zone
 from scip_spot.symbols.legends.records import Legend
 from scip_spot.takeoff.markup_zones import zones_in
+from scip_spot.takeoff.multipliers import check_times, multiplied
+from scip_spot.takeoff.overlaps import with_overlaps
 from scip_spot.takeoff.patterns import filter_page, first_fit, read_patterns
 from scip_spot.takeoff.zones import all_but, check_zone, corners, zone_page
 
@@ -33,7 +35,11 @@ class Scope:
         exclude: str | Iterable[str],
         tags: str | Iterable[str],
         split: str | Iterable[str],
+        times: Mapping[str, int] | None = None,
+        seeks_overlaps: bool = False,
     ) -> None:
+        self.times, self._seeks_overlaps = dict(times or {}), seeks_overlaps
+        check_times(self.times)
         self.region, self.legends, self._given, self._markup_zones = region, list(legends), list(zones), markup_zones
         self._exclude, self._tags, self._splits = read_patterns(exclude), read_patterns(tags), read_patterns(split)
         self._zones: dict[str | None, list[Zone]] = defaultdict(list)
@@ -56,6 +62,11 @@ class Scope:
     def narrowed_by(self) -> object:
         """What makes two searches of the same pages for the same symbols give different marks."""
         return sorted(self._tags), sorted(self._exclude), [zone.name for zone in self._given if zone.excluded]
+
+    @property
+    def zone_names(self) -> set[str]:
+        """Those to count by, once settled."""
+        return {zone.name for own in self._zones.values() for zone in own if not zone.excluded}
 
     def settle(self, chosen: Chosen, notice: Callable[[str], None]) -> None:
         """Gather the zones of these pages, and refuse what would quietly change nothing."""
@@ -84,10 +95,12 @@ class Scope:
         return zone_page(page, [*self._zones.get(None, ()), *self._zones.get(page.file, ())])
 
     def finish(self, result: Result) -> Result:
-        """The result filtered by tag. This comes after advice, which is about the search and not the filter."""
+        """The result filtered and multiplied. This comes after advice, which is about the search and not the filter."""
         pages = tuple(filter_page(page, self._tags) for page in result.pages)
         zones = *result.zones, *(zone for own in self._zones.values() for zone in own)
-        return replace(result, pages=pages, zones=zones, splits=self._splits, tags=self._tags, unchosen=self._unchosen)
+        result = replace(result, pages=pages, zones=zones, splits=self._splits, tags=self._tags)
+        result = multiplied(replace(result, unchosen=self._unchosen), self.times)
+        return with_overlaps(result) if self._seeks_overlaps else result
 
     def _is_named(self, zone: Zone) -> bool:
         return first_fit(zone.name, self._exclude) is not None

@@ -1,11 +1,13 @@
 """Giving a page its sheet's number and title, and counting nothing in its title block."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scip_spot.drawings.page import Page
 from scip_spot.records import TITLE_BLOCK, Box, PageResult, Text, Zone
+from scip_spot.takeoff.match_lines import match_line_labels
 from scip_spot.takeoff.sheet_fields import read_fields
 from scip_spot.takeoff.title_blocks import page_size, title_block
 from scip_spot.takeoff.zones import corners, zone_page
@@ -19,7 +21,18 @@ def name_page(result: PageResult, page: Page, reads_ink: bool) -> PageResult:
     block = title_block(page)
     number, title = read_name(page, block, reads_ink)
     zones = [Zone(TITLE_BLOCK, corners(block), excluded=True)] if block else []
-    return replace(zone_page(result, zones), sheet_number=number, sheet_title=title)
+    return replace(
+        zone_page(result, zones), sheet_number=number, sheet_title=title, match_lines=match_line_labels(page.texts)
+    )
+
+
+def sheet_names(pages: Sequence[PageResult]) -> dict[tuple[str, int], str]:
+    """What tables call each file and page: its number, and its place too where that is missing or not its alone."""
+    uses, names = Counter(page.sheet_number for page in pages), {}
+    for page in pages:
+        number, place = page.sheet_number, f"{page.file} page {page.page}"
+        names[page.file, page.page] = place if not number else number if uses[number] == 1 else f"{number} ({place})"
+    return names
 
 
 def read_name(page: Page, block: Box | None, reads_ink: bool) -> tuple[str | None, str | None]:

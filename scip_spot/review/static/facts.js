@@ -110,10 +110,13 @@ export const setAside = () =>
 const names = remember((all) => {
   const files = Map.groupBy(all, (sheet) => sheet.file);
   const namesakes = Map.groupBy(files.keys(), baseName);
+  const numbered = Map.groupBy(all, (sheet) => sheet.number);
   return new Map(
-    all.map(({ id, file, page }) => {
+    all.map(({ id, file, page, number }) => {
       const name = namesakes.get(baseName(file)).length > 1 ? file : baseName(file);
-      return [id, files.get(file).length > 1 || page > 1 ? `${name}, page ${page}` : name];
+      const place = files.get(file).length > 1 || page > 1 ? `${name}, page ${page}` : name;
+      if (!number) return [id, place];
+      return [id, numbered.get(number).length > 1 ? `${number} (${place})` : number];
     }),
   );
 });

@@ -111,7 +111,8 @@ function mountSheetPicker() {
   onChange(() => {
     const { sheets } = model.review;
     const remark = (sheet) => (sheet.problem ? " (left out)" : sheet.unsearched.length ? " (not searched)" : "");
-    const labels = sheets.map((sheet, i) => `${i + 1} of ${sheets.length} · ${sheetName(sheet.id)}${remark(sheet)}`);
+    const titled = ({ id, title }) => (title ? `${sheetName(id)} ${title}` : sheetName(id));
+    const labels = sheets.map((sheet, i) => `${i + 1} of ${sheets.length} · ${titled(sheet)}${remark(sheet)}`);
     redraw(picker, labels, () => labels.map((label) => el("option", {}, label)));
     if (picker.selectedIndex !== position()) picker.selectedIndex = position();
     more.hidden = sheets.every((sheet) => sheet.file === sheets[0].file);
