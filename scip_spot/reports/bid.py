@@ -90,6 +90,8 @@ class _Bid:
         for column, width in enumerate(_TITLES.values()):
             sheet.set_column(column, column, width)
         sheet.set_column(_FIRST_PART, self._last, 14)
+        sheet.set_row(_HEADING, 48)
+        sheet.set_row(_SHEET_TITLE, 36 if any(part.page.sheet_title for part in parts) else 3)
         sheet.freeze_panes(_FIRST_SYMBOL, _QUANTITY + 1)
         sheet.set_landscape()
         sheet.fit_to_pages(-(-(self._last + 1) // 16), 0)
