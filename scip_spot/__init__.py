@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from scip_spot.discovery.discovering import discover
+    from scip_spot.discovery.records import Discovery, Group, StrayTag
     from scip_spot.drawings.pictures import Pictures
     from scip_spot.errors import (
         DrawingError,
@@ -51,6 +53,8 @@ if TYPE_CHECKING:
 
 # The module of each public name.
 _NAMES = {
+    "discovery.discovering": "discover",
+    "discovery.records": "Discovery Group StrayTag",
     "drawings.pictures": "Pictures",
     "errors": "DrawingError OutputError PluginError SpotError UnwrittenError UsageError WorkerError",
     "evaluation.evaluating": "evaluate",

@@ -12,6 +12,7 @@ ROOT = Path(__file__).parent.parent
 # A part may import only itself and the parts after it.
 ORDER = [
     *["cli", "review", "__init__", "testing", "evaluation", "finding", "project", "revisions", "ranking", "indexing"],
+    "discovery",
     *["run", "symbols", "store", "reports", "takeoff", "spotting", "drawings", "plugin", "host"],
     *["kernels", "lanes", "progress", "sqlite", "paths", "settings", "records", "errors"],
 ]

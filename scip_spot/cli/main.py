@@ -12,7 +12,7 @@ from scip_spot.cli.terminal import say
 from scip_spot.errors import SpotError, UsageError
 
 # Each is the function of that name in the module of that name.
-COMMANDS = ("find", "compare", "review", "legend", "index", "rank", "evaluate", "plugins", "inkscape")
+COMMANDS = ("find", "discover", "compare", "review", "legend", "index", "rank", "evaluate", "plugins", "inkscape")
 
 
 def overview(

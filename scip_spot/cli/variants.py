@@ -2,15 +2,13 @@
 
 import os
 import shlex
-import sys
-from collections.abc import Sequence
 from string import ascii_uppercase
 
 from scip_spot.cli import terminal
 from scip_spot.records import Result, Variant
 from scip_spot.reports.wording import writable
 
-MOST_SHOWN, ACROSS = 8, 4  # four pictures fit in 80 columns
+MOST_SHOWN = 8
 
 
 def show_variants(result: Result, is_project: bool) -> None:
@@ -18,12 +16,13 @@ def show_variants(result: Result, is_project: bool) -> None:
     counts = result.variant_counts()
     if not counts:
         return
+    from scip_spot.cli.text_pictures import picture_rows
+
     ordered = sorted(counts, key=lambda variant: -counts[variant])
     shown = list(zip(ascii_uppercase[:MOST_SHOWN], ordered, strict=False))
     remedy = "Count or name them in the review page." if is_project else "To count one, add its flag."
     lines = ["", f"Variants, doubtful and not counted: {sum(counts.values())}. {remedy}"]
-    for start in range(0, len(shown), ACROSS):
-        lines += ["", *_pictures(shown[start : start + ACROSS])]
+    lines += picture_rows([(letter, variant.picture) for letter, variant in shown])
     lines.append("")
     for letter, variant in shown:
         lines.append(f"{letter}  {_name(variant)} x{counts[variant]}  --symbol {_quoted(_example(result, variant))}")
@@ -31,16 +30,6 @@ def show_variants(result: Result, is_project: bool) -> None:
         matches = sum(counts[variant] for variant in rest)
         lines.append(f"Smaller groups: {len(rest)} more, with {matches} in all. --json lists every one.")
     terminal.show_unwrapped(writable("\n".join(lines)))
-
-
-def _pictures(shown: Sequence[tuple[str, Variant]]) -> list[str]:
-    from scip_spot.cli.text_pictures import text_picture
-
-    pictures = [(letter, text_picture(variant.picture, sys.stdout.encoding or "utf-8")) for letter, variant in shown]
-    rows = zip(
-        *([f"{letter} {top}", *(f"  {line}" for line in rest)] for letter, (top, *rest) in pictures), strict=True
-    )
-    return [line for row in rows if (line := "  ".join(row).rstrip())]
 
 
 def _name(variant: Variant) -> str:

@@ -8,6 +8,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import NDArray
+
 from scip_spot.records import Match, Ranking, Result, Variant
 from scip_spot.reports.file_seal import sealed
 from scip_spot.reports.omissions import omissions
@@ -44,7 +46,7 @@ def write_result(result: Result, out: Path) -> None:
     ]
     summary = {"format": FORMAT, "symbols": symbols, "advice": list(map(asdict, result.advice)), "pages": pages}
     variants = [_variant(*each) for each in result.variant_counts().items()]
-    write_json(summary | _takeoff(result) | {"variants": variants, "matches": list(map(_match, matches))}, out)
+    write_json(summary | _takeoff(result) | {"variants": variants, "matches": list(map(match_fields, matches))}, out)
 
 
 def write_rankings(rankings: Iterable[Ranking], out: Path) -> None:
@@ -82,15 +84,19 @@ def _shares(key: str, shares: Iterable[counts.Share]) -> list[dict[str, Any]]:
 
 
 def _variant(variant: Variant, count: int) -> dict[str, Any]:
+    return {"symbol": variant.symbol, "number": variant.number, "count": count, "picture": as_data_uri(variant.picture)}
+
+
+def as_data_uri(picture: NDArray[Any]) -> str:
+    """A grey or RGB picture as a PNG."""
     from PIL import Image
 
     png = io.BytesIO()
-    Image.fromarray(variant.picture).save(png, "PNG")
-    picture = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
-    return {"symbol": variant.symbol, "number": variant.number, "count": count, "picture": picture}
+    Image.fromarray(picture).save(png, "PNG")
+    return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
 
 
-def _match(match: Match) -> dict[str, Any]:
+def match_fields(match: Match) -> dict[str, Any]:
     fields = vars(match) | {
         "score": round(float(match.score), 4),
         "box": _rounded(match.box, 2),

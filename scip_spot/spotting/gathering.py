@@ -27,6 +27,7 @@ def gather(
     first_scores: FirstScores,
     stored: Mapping[int, Level] | None = None,
     ignored: Sequence[Box] = (),
+    other_colours: bool = True,
 ) -> list[Candidates]:
     """Describe, propose and verify. One separation is in memory at a time; `stored` levels are those of all the ink."""
     whole, boxes = Pyramid(page.ink), [page.to_pixels(box) for box in ignored]
@@ -43,7 +44,7 @@ def gather(
         found |= zip(own, verifier.verify(own, proposer.propose(described, own, boxes)), strict=True)
 
     # A copy in another colour is a variant, or if there is none in the example's, the symbol itself.
-    if coloured := [replace(target, at_home=False) for target in targets if target.separation.hue]:
+    if coloured := [replace(target, at_home=False) for target in targets if target.separation.hue and other_colours]:
         originals = [target for target in targets if target.separation.hue]
         described, verifier = describe(DARK_INK.on(page), any(target.magnified for target in coloured))
         wanted = [

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.records import Box, Example
-from scip_spot.spotting.prepare.exemplars import make_exemplar
+from scip_spot.spotting.prepare.exemplars import Exemplar, make_exemplar
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,10 @@ class Cutout:
 
 def cut_out(example: Example, page: Page) -> Cutout:
     """The example as the search sees it, with what was rubbed out gone. A blank one is refused."""
-    exemplar = make_exemplar(example, page, home=0)
+    return cutout_of(example, make_exemplar(example, page, home=0))
+
+
+def cutout_of(example: Example, exemplar: Exemplar) -> Cutout:
     x0, y0, x1, y1 = map(round, exemplar.box)
     box = (x0, y0, x1, y1) if example.box or exemplar.sized else None
     return Cutout(np.invert(exemplar.template.source), box, exemplar.dpi, example.to_scale or exemplar.sized)

@@ -54,13 +54,17 @@ def read_folder(folder: Path) -> Folder:
 
 def write_folder(folder: Path, cutouts: Iterable[tuple[str, Cutout, Origin | None]]) -> None:
     """Write a picture of each named example and NAMELESS look-alike, and symbols.json, all or nothing."""
-    with writing(folder):
-        # Any picture left in the folder would be read as one more symbol.
-        if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
-            raise OutputError(f"{folder}: the folder is not empty; choose a new folder for the symbols")
+    check_new_folder(folder)
     with Staging() as staging:
         for name, content in folder_files(cutouts).items():
             staging.write(folder / name, content)
+
+
+def check_new_folder(folder: Path) -> None:
+    """Any picture left in the folder would be read as one more symbol."""
+    with writing(folder):
+        if folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir()):
+            raise OutputError(f"{folder}: the folder is not empty; choose a new folder for the symbols")
 
 
 def folder_files(cutouts: Iterable[tuple[str, Cutout, Origin | None]]) -> dict[str, bytes]:

@@ -61,10 +61,14 @@ class Proposer:
         return [_allowed(poses, target) for poses, target in zip(found, targets, strict=True)]
 
     def propose_clear(
-        self, page: DescribedPage, wanted: Sequence[tuple[Target, set[float]]], ignored: Sequence[Box]
+        self,
+        page: DescribedPage,
+        wanted: Sequence[tuple[Target, set[float]]],
+        ignored: Sequence[Box],
+        least_fit: float = CLEAR_FIT,
     ) -> list[Poses]:
         """The same at given sizes, for symbols in plain view only."""
-        found = self._search(page, [(target, sizes, CLEAR_FIT) for target, sizes in wanted], ignored)
+        found = self._search(page, [(target, sizes, least_fit) for target, sizes in wanted], ignored)
         return [_allowed(poses, target) for poses, (target, _) in zip(found, wanted, strict=True)]
 
     def _search(self, page: DescribedPage, requests: Sequence[Request], ignored: Sequence[Box]) -> list[Poses]:

@@ -27,11 +27,11 @@ DEMOTED = 0.4  # times its score, so that a variant is not counted
 CHUNK = 128  # candidates whose evidence one thread works out at a time
 
 
-def score(verified: Sequence[Candidates], model: ScoringModel | None = None) -> Scored:
-    """Score one page's candidates."""
-    model = model or load_model()
-    sift, close, *later, variants = model.forests
-    rounds = Rounds(verified, spread(lambda each: Sifted.of(each, model, sift), verified), model)
+def score(verified: Sequence[Candidates], sifted: Sequence["Sifted"] | None = None) -> Scored:
+    """Score one page's candidates. `sifted` is what `sift` gave for them, which no rival affects."""
+    model = load_model()
+    _, close, *later, variants = model.forests
+    rounds = Rounds(verified, sifted or sift(verified), model)
     scored = rounds.start(close)
     for forest in later:
         table = rounds.table(scored)
@@ -40,6 +40,11 @@ def score(verified: Sequence[Candidates], model: ScoringModel | None = None) -> 
     is_variant = (designed(scored) | _recoloured(scored)) & (scored.scores >= DOUBTFUL)
     scores = np.where(is_variant, DEMOTED, 1) * scored.scores
     return replace(scored, scores=scores, variant_scores=np.maximum(variants(table), is_variant))
+
+
+def sift(verified: Sequence[Candidates]) -> list["Sifted"]:
+    model = load_model()
+    return list(spread(lambda each: Sifted.of(each, model, model.forests[0]), verified))
 
 
 def _mean(close: Scores, contour: Scores) -> Scores:

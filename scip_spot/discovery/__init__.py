@@ -1,0 +1,1 @@
+"""Finding the repeated symbols of drawings, with no example."""

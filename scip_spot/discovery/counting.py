@@ -1,0 +1,56 @@
+"""The second pass: searching each page for the examples, and keeping one of each device."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scip_spot.discovery.boxes import as_boxes, centred_in
+from scip_spot.discovery.choosing import choose
+from scip_spot.discovery.proposing import QuickProposer
+from scip_spot.discovery.surveying import Hopeful
+from scip_spot.drawings.page import Page
+from scip_spot.host.protocols import Pipeline
+from scip_spot.records import Box, Match
+from scip_spot.settings import Settings
+from scip_spot.spotting.decide.matches import decide
+from scip_spot.spotting.describe import vocabulary
+from scip_spot.spotting.gathering import gather
+from scip_spot.spotting.geometry.separations import FLOORS
+from scip_spot.spotting.prepare.exemplars import Symbol
+from scip_spot.spotting.prepare.targets import Target, targets_on
+from scip_spot.spotting.score.scoring import first_scores, sift
+
+
+class Census:
+    """`hopefuls` dwindle as their own pages show them to be twins or parts. `matches` are by their names."""
+
+    def __init__(self, hopefuls: Sequence[Hopeful], pipeline: Pipeline, settings: Settings) -> None:
+        self.hopefuls, self.matches = list(hopefuls), defaultdict[str, list[Match]](list)
+        copies = {each.name: len(each.nominee.boxes) for each in hopefuls}
+        self.proposer, self._settings = QuickProposer(pipeline, vocabulary.load(pipeline), copies), settings
+
+    def search(self, page: Page, reserved: Sequence[Box], counted: Sequence[Box]) -> None:
+        """Nothing centred in the `reserved` boxes or in those already `counted` is a match."""
+        if not (hopefuls := self.hopefuls):
+            return
+        targets = self.targets(page, (1, 1))
+        verified = gather(page, targets, self.proposer, first_scores, ignored=reserved, other_colours=False)
+        choice = choose(verified, sift(verified), [each.nominee.stands_clear for each in hopefuls])
+        for row, twin in choice.twins.items():
+            self.matches[hopefuls[twin].name] += self.matches.pop(hopefuls[row].name, [])
+        self.hopefuls = [hopefuls[row] for row in choice.kept]
+        found = (
+            [each for each in decide(page, choice.scored).matches if each.status == "match"] if choice.scored else []
+        )
+        for match, is_known in zip(found, centred_in(as_boxes(m.box for m in found), as_boxes(counted)), strict=True):
+            self.matches[match.symbol] += [] if is_known else [match]
+
+    def targets(self, page: Page, sizes: tuple[float, float]) -> list[Target]:
+        symbols = [Symbol(each.name, (each.exemplar,)) for each in self.hopefuls]
+        return list(map(_in_a_usual_pen, targets_on(page, symbols, replace(self._settings, sizes=sizes))))
+
+
+def _in_a_usual_pen(target: Target) -> Target:
+    """The page is described once for each separation, so like floors share one."""
+    floor = target.separation.floor
+    return replace(target, separation=target.separation._replace(floor=FLOORS[1] if floor >= FLOORS[1] else 0))

@@ -1,0 +1,73 @@
+"""Where a page's lettering is. It repeats more than any device does."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from scip_spot.discovery.boxes import Boxes, sides, touching
+from scip_spot.discovery.pieces import HARMONICS, Pieces
+from scip_spot.drawings.page import Page
+
+CELL_PX = 4
+COVERED = 0.6  # of a box
+# Of a letter's height: the gap to the next, and how far their tops or bottoms differ.
+GAP, LEVEL = 0.5, 0.12
+OTHER_HEIGHT = 0.42  # as a logarithm: a small letter beside a capital
+FRAME_FULLNESS, FRAME_PX = 0.9, 28  # a piece that fills a box so wide is drawn round its text
+SAME_LETTER, SAME_FONT_SIZE, LEAST_SEEN = 0.17, 0.2, 4
+ROUND = 0.07  # how much a ring's shape may vary round it
+
+
+class Lettering:
+    """The page's live text, and the pieces that stand in rows."""
+
+    def __init__(self, page: Page, cuts: Sequence[Pieces]) -> None:
+        rows = [(cut, _in_a_row(cut.boxes)) for cut in cuts if cut.whole]
+        texts = np.reshape([page.to_pixels(text.box) for text in page.texts], (-1, 4))
+        mask = np.zeros([side // CELL_PX + 1 for side in page.ink.shape], np.uint8)
+        self.boxes = np.concatenate([texts, *(cut.boxes[own] for cut, own in rows)])
+        for x0, y0, x1, y1 in _cells(self.boxes, mask.shape):
+            mask[y0:y1, x0:x1] = 1
+        self._sums, self._shape = cv2.integral(mask), mask.shape
+        self._letters = KDTree(np.concatenate([_font_free(cut, np.flatnonzero(own)) for cut, own in rows]))
+
+    def covers(self, boxes: Boxes) -> NDArray[np.bool_]:
+        """Return (n,), for boxes in pixels."""
+        (x0, y0, x1, y1), sums = _cells(boxes, self._shape).T, self._sums
+        return sums[y1, x1] - sums[y0, x1] - sums[y1, x0] + sums[y0, x0] > COVERED * (x1 - x0) * (y1 - y0)
+
+    def holds(self, cut: Pieces) -> NDArray[np.bool_]:
+        """Return (n,): the pieces that are letters or words."""
+        is_frame = (cut.fullness > FRAME_FULLNESS) & (sides(cut.boxes).min(axis=1) >= FRAME_PX)
+        return self.covers(cut.boxes) & ~is_frame
+
+    def resembles(self, cut: Pieces, row: int) -> bool:
+        """Whether a piece that stands alone, as a tag does, is like letters elsewhere. A ring is given the benefit."""
+        if np.linalg.norm(cut.shapes[row].reshape(HARMONICS, -1)[1:], axis=0).mean() < ROUND:
+            return False
+        apart, _ = self._letters.query(_font_free(cut, np.array([row]))[0], LEAST_SEEN)
+        return bool(apart[-1] < SAME_LETTER)
+
+
+def _font_free(cut: Pieces, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+    return np.column_stack([cut.shapes[rows], SAME_FONT_SIZE * np.log(cut.radii[rows])])
+
+
+def _cells(boxes: Boxes, shape: tuple[int, ...]) -> NDArray[np.intp]:
+    return np.add(boxes // CELL_PX, (0, 0, 1, 1)).astype(np.intp).clip(0, np.tile(shape[::-1], 2))
+
+
+def _in_a_row(boxes: Boxes) -> NDArray[np.bool_]:
+    """Return (n,): the pieces that stand close beside another about as tall, across the page or up it."""
+    found = np.zeros(len(boxes), bool)
+    for own in (boxes, boxes[:, [1, 0, 3, 2]]):
+        widths, heights = sides(own).T
+        a, b = touching(own + GAP * heights[:, None] * (-1, 0, 1, 0), own)
+        is_level = np.abs(own[a] - own[b])[:, 1::2].min(axis=1) < LEVEL * heights[a]
+        overlap = np.minimum(own[a, 2], own[b, 2]) - np.maximum(own[a, 0], own[b, 0])
+        is_beside = overlap < np.minimum(widths[a], widths[b]) / 3
+        found[a[is_level & is_beside & (np.abs(np.log(heights[a] / heights[b])) < OTHER_HEIGHT)]] = True
+    return found

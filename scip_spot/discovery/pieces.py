@@ -1,0 +1,142 @@
+"""Cutting a page's ink into pieces that may be symbols.
+
+A symbol that stands clear is a connected piece of one pen's ink. One that wires run into is still a body: what is left
+once its closed outlines are filled and all that is as thin as a wire is rubbed away.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from scip_spot.drawings.hues import HUES, hue_distance
+from scip_spot.drawings.page import Page
+from scip_spot.spotting.geometry.contours import Ink
+from scip_spot.spotting.geometry.separations import DARK_INK, HUE_STEP, SAME_HUE, Separation
+
+# Pixels of a page as `discover` reads it, which is 300 dpi for a large sheet.
+SMALLEST_PX, LARGEST_PX = 13, 330
+# For each cut into bodies, the largest hole that is filled and the width that is then rubbed away. Filling a room would
+# bury the symbols in it.
+CUTS_PX = ((30, 8), (100, 6), (100, 14), (LARGEST_PX, 10), (LARGEST_PX, 30))
+INKED = 96  # a tone
+MOST_HUES, LEAST_HUE_PX = 6, 2000
+MOST_PIECES = 30_000  # of one cut; beyond that, a sample of a texture's is enough
+RINGS, SPOKES, HARMONICS = 6, 48, 6
+_SIDE_PX = 48
+_AROUND = np.ones((3, 3), np.uint8)
+
+Outline = NDArray[np.int32]
+
+
+class Pieces(NamedTuple):
+    """One cut of one pen's ink.
+
+    `boxes` is (n, 4) in pixels, and `radii` (n,). `shapes` is (n, k), and the same however a piece is turned or
+    mirrored. `clutter` is (n,): other ink in and round the box, as a share of the piece's own. `detail` is (n,): the
+    length of its edges, in radii. `fullness` is (n,): the share of the box within the outline.
+    Pieces are `whole` unless wires were rubbed off them.
+    """
+
+    pen: Separation
+    whole: bool
+    boxes: NDArray[np.float64]
+    radii: NDArray[np.float64]
+    shapes: NDArray[np.float64]
+    clutter: NDArray[np.float64]
+    detail: NDArray[np.float64]
+    fullness: NDArray[np.float64]
+
+
+def pens_of(page: Page) -> list[Separation]:
+    """The commonest colours, dark lines, and where that leaves much out, all the ink."""
+    pens = list(dict.fromkeys([DARK_INK.on(page), Separation()]))
+    if page.hues is not None:
+        counts = np.bincount(page.hues[::3][page.ink[::3] > INKED], minlength=HUES + 1) * 3
+        steps, hues = np.arange(1, HUES + 1, HUE_STEP), np.arange(HUES + 1)
+        for _ in range(MOST_HUES):
+            near = (hue_distance(steps[:, None], hues) <= HUE_STEP // 2) @ counts
+            if near.max() < LEAST_HUE_PX:
+                break
+            pens.append(Separation(int(steps[near.argmax()])))
+            counts[hue_distance(pens[-1].hue, hues) <= SAME_HUE] = 0
+    return pens
+
+
+def cuts_of(page: Page, pen: Separation) -> Iterator[Pieces]:
+    """The whole pieces, then the bodies."""
+    ink = pen.of(page.ink, page.hues)
+    mask = cv2.threshold(ink, INKED if pen != Separation() else INKED // 2, 255, cv2.THRESH_BINARY)[1]
+    outers, holes = _outlines(mask)
+    yield _measured(ink, pen, True, outers)
+    sizes, done = np.array([max(cv2.boundingRect(hole)[2:]) for hole in holes]), 0
+    for largest, width in CUTS_PX:
+        for k in np.flatnonzero((done < sizes) & (sizes <= largest)):
+            cv2.fillPoly(mask, [holes[k]], 255)
+        done, half = largest, cv2.resize(mask, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        filled = cv2.threshold(half, 127, 255, cv2.THRESH_BINARY)[1]
+        rubber = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width // 2, width // 2))
+        bodies, _ = _outlines(cv2.morphologyEx(filled, cv2.MORPH_OPEN, rubber))
+        yield _measured(ink, pen, False, [2 * body for body in bodies])
+
+
+def _outlines(mask: NDArray[Any]) -> tuple[list[Outline], list[Outline]]:
+    """Those of the connected pieces, and those of their holes."""
+    outlines, links = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    outers, holes = list[Outline](), list[Outline]()
+    for outline, parent in zip(outlines, links[0, :, 3] if outlines else (), strict=True):
+        (outers if parent < 0 else holes).append(np.asarray(outline, np.int32))
+    return outers, holes
+
+
+def _measured(ink: Ink, pen: Separation, whole: bool, outlines: list[Outline]) -> Pieces:
+    sized = [each for each in outlines if SMALLEST_PX <= max(cv2.boundingRect(each)[2:]) <= LARGEST_PX]
+    rows = [_measures(ink, each) for each in sized[:: len(sized) // MOST_PIECES + 1]]
+    table = np.reshape([row for row in rows if row is not None], (-1, 8 + RINGS * HARMONICS))
+    return Pieces(pen, whole, table[:, :4], table[:, 4], table[:, 8:], *table[:, 5:8].T)
+
+
+def _measures(ink: Ink, outline: Outline) -> NDArray[np.float64] | None:
+    x, y, width, height = cv2.boundingRect(outline)
+    margin = 2 + max(width, height) // 6
+    left, top = max(0, x - margin), max(0, y - margin)
+    around = ink[top : y + height + margin, left : x + width + margin]
+    inside = np.zeros_like(around)
+    cv2.drawContours(inside, [outline], 0, 255, cv2.FILLED, offset=(-left, -top))
+    cv2.drawContours(inside, [outline], 0, 255, 3, offset=(-left, -top))
+    own, body = cv2.min(around, inside), cv2.moments(inside, True)
+    if not (amount := cv2.sumElems(own)[0]):
+        return None
+    centre, radius = (
+        np.array([body["m10"], body["m01"]]) / body["m00"],
+        np.sqrt((body["mu20"] + body["mu02"]) / body["m00"]),
+    )
+    # Twice the radius of gyration holds nearly all of any shape.
+    zoom = _SIDE_PX / (4 * radius)
+    small = (
+        cv2.resize(own, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+        if zoom < 1 and min(own.shape) * zoom > 2
+        else own
+    )
+    zoom = small.shape[1] / own.shape[1]
+    flags = cv2.INTER_LINEAR | cv2.WARP_FILL_OUTLIERS
+    polar = cv2.warpPolar(
+        small, (4 * RINGS, SPOKES), ((centre + 0.5) * zoom - 0.5).tolist(), 1.9 * radius * zoom, flags
+    )
+    rings = polar.reshape(SPOKES, RINGS, 4).mean(axis=2) / own.max()
+    shape = np.abs(np.fft.rfft(rings, axis=0)[:HARMONICS]) / SPOKES
+    edges = cv2.sumElems(cv2.morphologyEx(own, cv2.MORPH_GRADIENT, _AROUND))[0] / (2 * int(own.max()))
+    clutter = cv2.sumElems(around)[0] / amount - 1
+    return np.r_[
+        x,
+        y,
+        x + width,
+        y + height,
+        radius,
+        clutter,
+        edges / radius,
+        cv2.contourArea(outline) / max(1, (width - 1) * (height - 1)),
+        shape.ravel(),
+    ]
