@@ -20,7 +20,8 @@ SUFFIX = ".review"
 def default_project(first: str | os.PathLike[str], drawings: Sequence[str]) -> Path:
     """The project in the current folder that has these `drawings`, or else a new one named after what came `first`.
 
-    Where a project had them under other names, the new one starts as a copy of it, so that their work is kept.
+    Where a project had them under other names, or until they were removed, the new one starts as a copy of it, so
+    that their work is kept.
     """
     source = Path(os.path.abspath(first))
     stem = (source.name if source.is_dir() else source.stem) or "drawings"
@@ -42,7 +43,8 @@ def default_project(first: str | os.PathLike[str], drawings: Sequence[str]) -> P
         moved = [file for file, digest in formers if file.content.digest == digest and not os.path.exists(file.path)]
         if is_namesake(path.stem) and 2 * len(moved) >= len(own) > 0:
             return path
-        if any(digest_of(file.path) != digest for file, digest in formers):
+        was_removed = is_namesake(path.stem) and identity(source) in {identity(file.path) for file in files}
+        if was_removed or any(digest_of(file.path) != digest for file, digest in formers):
             # Not the project itself: the next revision may have taken the name, and the two would be added up.
             with Database(path).copy_to(free).writing() as database:
                 database.execute("UPDATE files SET is_drawing = 0")

@@ -143,6 +143,15 @@ def test_two_jobs_with_drawings_of_one_name_are_two_projects(review, tmp_path, m
     assert [len(Project(file).state().sheets) for file in Path().glob("*.review")] == [1, 1, 1]
 
 
+def test_a_drawing_that_is_removed_from_another_job_s_project_takes_its_work_along(project, review):
+    os.mkdir("other")
+    merged = Project("job.review", draw("other/job.pdf", SECOND))
+    merged.add_match(3, 1, around(40, 70))
+    merged.remove_drawing("other/job.pdf")
+    parted = review("other/job.pdf")
+    assert (parted.path.name, counts(parted)) == ("job-2.review", {"pump": 1, "valve": 0})
+
+
 def test_a_renamed_moved_or_superseded_drawing_finds_its_work(decided, review):
     before = decisions(decided)
     Path("plan.pdf").rename("floor.pdf")

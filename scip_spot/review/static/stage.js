@@ -103,7 +103,8 @@ function mountSheetPicker() {
   more.onclick = () => {
     const { id, file } = sheetOf(view.sheet);
     const run = () => remove(`sheets/${id}/drawing`, baseName(file));
-    openMenu(more, [{ label: `Remove ${file} from the project`, detail: "Its work returns if it is given again", run }]);
+    const label = `Remove ${file} from the project`;
+    openMenu(more, [{ label, detail: "Its work returns if it is given again", run }]);
   };
   byId("sheets").append(previous, picker, next, more);
   onKey("pageup", back);

@@ -91,7 +91,8 @@ function lookAlike(example, i) {
 function filterNote() {
   const { length } = filteredOut();
   const untagged = filteredOut().filter((item) => item.tag === null).length;
-  const rest = `That leaves out ${plural(length, "match", "matches")}${untagged ? `, ${number(untagged)} with no tag` : ""}.`;
+  const some = untagged ? `, ${number(untagged)} with no tag` : "";
+  const rest = `That leaves out ${plural(length, "match", "matches")}${some}.`;
   return `Counting only tags like ${filter.patterns.join(", ")}. ${length ? rest : ""}`;
 }
 
