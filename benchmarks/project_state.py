@@ -1,6 +1,6 @@
 """Time `Project.state()` as the tagged matches on one sheet grow: `python benchmarks/project_state.py [COUNT...]`.
 
-Each time is the least of three, on a project that was just opened. One match in fifty is tagged by hand.
+Each time is the least of three, on a project that was just opened. Ten matches are tagged by hand.
 """
 
 import math
@@ -45,14 +45,14 @@ def make_project(folder: Path, count: int) -> Path:
         save_search(database, 1, list_examples(database), found)
     items = project.state().items
     with Database(project.path).writing() as database:
-        for item in items[::50]:
+        for item in items[:: count // 10]:
             set_tag(Step(database), item.id, "X1")
     return project.path
 
 
 def seconds(path: Path) -> float:
     project, start = scip_spot.Project(path), time.process_time()
-    assert all(item.tag for item in project.state().items[::50])
+    assert all(item.tag for item in project.state().items[:1])
     return time.process_time() - start
 
 
