@@ -7,8 +7,8 @@ from dataclasses import astuple, replace
 
 from scip_spot.project.examples import Saved
 from scip_spot.project.files import current_sheets
-from scip_spot.project.items import Find, read_finds
-from scip_spot.project.records import Item, Sheet
+from scip_spot.project.items import Find, overlap_of, read_finds
+from scip_spot.project.records import Review, ReviewSymbol, Sheet
 from scip_spot.project.zones import as_zones, list_zones
 from scip_spot.records import NAMELESS, Advice, Attempt, Match, PageResult, Status
 from scip_spot.run.legend_matches import legend_advice
@@ -49,14 +49,26 @@ def save_advice(
     database.executemany("INSERT INTO advice VALUES (?, ?, ?)", rows)
 
 
-def read_advice(database: sqlite3.Connection, names: Mapping[int, str], items: Sequence[Item]) -> tuple[Advice, ...]:
+def read_advice(database: sqlite3.Connection, names: Mapping[int, str]) -> tuple[Advice, ...]:
     """`names` are those of the symbols that exist."""
-    decided = {item.symbol for item in items if item.decision}
-    return tuple(
-        Advice(names.get(symbol), kind, message)
-        for symbol, kind, message in database.execute("SELECT * FROM advice")
-        if names and (symbol is None or symbol in names) and not (kind in ON_THE_COUNT and symbol in decided)
-    )
+    rows = database.execute("SELECT * FROM advice") if names else ()
+    return tuple(Advice(names.get(symbol), *words) for symbol, *words in rows if symbol is None or symbol in names)
+
+
+def without_heeded(review: Review) -> Review:
+    """The review without the advice that a person's work has made untrue."""
+    symbols = {symbol.name: symbol for symbol in review.symbols}
+
+    def is_heeded(kind: str, symbol: ReviewSymbol) -> bool:
+        own = (item for item in review.items if item.symbol == symbol.id)
+        if kind != "example_in_legend":
+            return kind in ON_THE_COUNT and any(item.decision for item in own)
+        left_out = [item for item in own if item.status != "match"]
+        boxed = [(each.sheet, each.box) for each in symbol.examples if each.box]
+        return any(item.sheet == sheet and overlap_of(item.box, box) for item in left_out for sheet, box in boxed)
+
+    kept = (each for each in review.advice if not (each.symbol and is_heeded(each.kind, symbols[each.symbol])))
+    return replace(review, advice=tuple(kept))
 
 
 def _pages(

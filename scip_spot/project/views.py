@@ -89,7 +89,7 @@ def read_review(database: sqlite3.Connection, sheets: Sequence[Sheet]) -> Review
     )
     labels = next_label(database, undo=True), next_label(database, undo=False)
     zones = tuple(zone for zone in list_zones(database) if zone.sheet is None or zone.sheet in shown)
-    aside, advice = _set_aside(database, sheets), read_advice(database, named, items)
+    aside, advice = _set_aside(database, sheets), read_advice(database, named)
     return Review(revision, threshold, tuple(sheets), symbols, of(None), items, zones, aside, *labels, advice)
 
 

@@ -13,7 +13,7 @@ from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.registry import build_pipeline
 from scip_spot.kernels import announcing_compilation
 from scip_spot.progress import Progress, ignore
-from scip_spot.project.advice import save_advice
+from scip_spot.project.advice import save_advice, without_heeded
 from scip_spot.project.database import Database
 from scip_spot.project.examples import Saved, list_examples, read_cutout, read_origins, save_cutout
 from scip_spot.project.files import current_sheets
@@ -226,7 +226,7 @@ class ProjectWork:
 
     def _completed(self, review: Review) -> Review:
         review = replace(review, sheets=self._titles.named(review.sheets))
-        return self._takeoff.complete(review, self._texts.of(item.sheet for item in review.items))
+        return without_heeded(self._takeoff.complete(review, self._texts.of(item.sheet for item in review.items)))
 
     def _save(self, sheet: sqlite3.Row, examples: Sequence[Saved], page: PageResult, due: Sequence[Sheet]) -> None:
         """`due` are the sheets of a search that has saved none yet."""

@@ -124,5 +124,5 @@ class Comparison:
 
     @property
     def omissions(self) -> tuple[Advice, ...]:
-        """The advice that says what the compared sheets' numbers leave out."""
-        return tuple(each for each in self.advice if each.kind in ("cropped", "excluded"))
+        """The advice that says what the numbers leave out, besides whole pairs of sheets."""
+        return tuple(each for each in self.advice if each.kind in ("cropped", "excluded", "pages"))

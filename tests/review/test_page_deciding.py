@@ -95,8 +95,11 @@ def test_hiding_fading_picking_and_teaching(tab):
     tab.press("f")
     tab.until(lambda: min(tint()) > 200)
 
+    advice = tab.page.locator("#symbols li").filter(has_text="Smoke").locator(".advice")
+    expect(advice).to_contain_text("boxed in a legend")
     tab.click_on(SMOKE)
     tab.press("r")
+    expect(advice).to_have_count(0)
     [item] = [item for item in tab.saved_state()["items"] if item["decision"]]
     assert holds(item["box"], SMOKE)
     tab.until(lambda: tint()[3] == 0)
