@@ -61,11 +61,15 @@ class Example:
 
 @dataclass(frozen=True)
 class Text:
-    """Words on one line of a page. `direction` is the unit vector along which they read: (1, 0) if upright."""
+    """Words on one line of a page. `direction` is the unit vector along which they read: (1, 0) if upright.
+
+    A number is `framed` if it is known to stand in a small outline of its own, as a keynote does.
+    """
 
     words: str
     box: Box
     direction: Point = (1.0, 0.0)
+    framed: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,8 @@ class Match:
     multiple of the symbol's, whichever example fitted, and `visible` is the share of the symbol seen.
 
     `decision` is a person's, from a project. Nothing was measured of an added match: its `score`, `rotation`,
-    `scale` and `visible` are NaN. `tag` is the text that belongs to the match, and `zone` the name of its zone.
+    `scale` and `visible` are NaN. `texts` are all that belong to the match, likeliest first, and `tag` is the first
+    if it names the match. `zone` is the name of its zone.
     A doubtful match that is another device of the symbol's family has the number of its `Variant`.
     """
 
@@ -111,6 +116,7 @@ class Match:
     tag: str | None = None
     zone: str | None = None
     variant: int | None = None
+    texts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -160,6 +166,7 @@ class PageResult:
     were recognised as a legend's pictures, and `markups` the kind of each annotation that was not searched.
     `sheet_number` and `sheet_title` are as printed in the title block, and `match_lines` the labels of its match
     lines. The sheet stands for `times` like it.
+    `lettering` is what the ink adds to the live text near the matches: words read by OCR, and framed numbers.
     """
 
     file: str
@@ -180,6 +187,7 @@ class PageResult:
     sheet_title: str | None = None
     match_lines: tuple[Text, ...] = field(default=(), repr=False)
     times: int = 1
+    lettering: tuple[Text, ...] = field(default=(), repr=False)
 
     @property
     def was_tried(self) -> bool:

@@ -34,6 +34,9 @@ def show_counts(result: Result, by_tag: bool) -> None:
     if by_tag or result.splits:
         rows = [([symbol, tag or no_group(result)], n, more) for tag, symbol, n, more in counts.by_tag(result)]
         _show_next(_table(["Symbol", "Tag"], rows))
+    if by_tag and counts.has_other_texts(result):
+        rows = [([symbol, text or ""], n, more) for text, symbol, n, more in counts.by_text(result)]
+        _show_next(_table(["Symbol", "Any text"], rows, adds_up=False))
     for line in (*_left_out(result), *_tag_report(result, by_tag or bool(result.splits))):
         terminal.show(writable(line))
 
@@ -57,7 +60,7 @@ def _left_out(result: Result) -> list[str]:
     if zones.total():
         lines.append(f"Excluded: {zones.total()}{_brief(+zones)}")
     if filtered := counts.filtered(result):
-        lines.append(f"Left out by --tag: {len(filtered)}, of which {sum(not m.tag for m in filtered)} with no tag")
+        lines.append(f"Left out by --tag: {len(filtered)}, of which {sum(not m.texts for m in filtered)} with no tag")
     return lines
 
 
@@ -87,7 +90,10 @@ def _show_next(rows: Table) -> None:
 
 
 def _table(
-    titles: Sequence[str], rows: Sequence[tuple[list[str], int, int]], quantities: Sequence[int] | None = None
+    titles: Sequence[str],
+    rows: Sequence[tuple[list[str], int, int]],
+    quantities: Sequence[int] | None = None,
+    adds_up: bool = True,
 ) -> Table:
     table = terminal.table(
         Column(titles[0], "Total"),
@@ -95,7 +101,7 @@ def _table(
         Column("Count", str(sum(row[1] for row in rows)), justify="right"),
         Column("Doubtful", str(sum(row[2] for row in rows)), justify="right"),
         *([Column("Multiplied", str(sum(quantities)), justify="right")] if quantities else []),
-        footer=True,
+        footer=adds_up,
     )
     for k, (names, counted, doubtful) in enumerate(rows):
         table.add_row(*map(writable, names), str(counted), str(doubtful), *([str(quantities[k])] if quantities else []))

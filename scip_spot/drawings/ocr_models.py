@@ -24,7 +24,7 @@ _REINSTALL = "install scip-spot again, with its dependencies"
 
 
 class Reading(NamedTuple):
-    """`sureness` is the chance of the least certain character, and 0 where there is none."""
+    """`sureness` is the chance of the least certain letter or digit, and 0 where there is none."""
 
     words: str
     sureness: float
@@ -69,7 +69,7 @@ def _spelt(chances: NDArray[np.float32], alphabet: str | None) -> Reading:
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     runs = [(characters[k], p) for k, p in zip(best[starts], np.maximum.reduceat(chance, starts), strict=True) if k]
     words = " ".join("".join(character for character, _ in runs).split())
-    return Reading(words, float(min((p for character, p in runs if character != " "), default=0)))
+    return Reading(words, float(min((p for character, p in runs if character.isalnum()), default=0)))
 
 
 @cache

@@ -40,6 +40,7 @@ _LATER_TABLES = (
     "pasts (file INTEGER, digest TEXT, PRIMARY KEY (file, digest))",  # what each file has held
     "attempts (sheet INTEGER PRIMARY KEY, facts TEXT NOT NULL)",
     "titles (sheet INTEGER PRIMARY KEY, number TEXT, title TEXT)",
+    "letterings (sheet INTEGER PRIMARY KEY, texts BLOB NOT NULL)",  # what its ink adds to its live text
     "advice (symbol INTEGER, kind TEXT NOT NULL, message TEXT NOT NULL)",
 )
 

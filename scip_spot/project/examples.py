@@ -66,11 +66,12 @@ def read_origins(database: sqlite3.Connection) -> dict[int, Origin]:
 
 
 def drop_pictures(database: sqlite3.Connection, file: int) -> None:
-    """Those of examples, variants and whole sheets, for a file that has been given a password."""
+    """Those of examples, variants and whole sheets, with their lettering, for a file that was given a password."""
     sheets = "SELECT id FROM sheets WHERE file = ?"
     database.execute(
         f"DELETE FROM cutouts WHERE example IN (SELECT id FROM examples WHERE sheet IN ({sheets}))", [file]
     )
+    database.execute(f"DELETE FROM letterings WHERE sheet IN ({sheets})", [file])
     database.execute(f"UPDATE variants SET look = NULL WHERE sheet IN ({sheets})", [file])
     database.execute(f"DELETE FROM miniatures WHERE sheet IN ({sheets}) AND substr(picture, 1, 4) = ?", [file, PLAIN])
 

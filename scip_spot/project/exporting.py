@@ -40,9 +40,9 @@ def find_in_project(path: str | PathLike[str], request: Request) -> Result:
     given = request.given or ([request.store] if request.store is not None else _files(sheets))
     outputs = request.plan(given, chosen, names, [*work.inputs(), *(page.file for page in unopened)], _pictured(work))
     if unsearched := [sheet for sheet in sheets if sheet.unsearched and not sheet.problem]:
-        work.search(unsearched, request.progress, request.notice, request.jobs, request.scheduler)
+        work.search(unsearched, request.progress, request.notice, request.jobs, request.scheduler, request.reads_ink)
     wanted = {sheet.id for sheet in sheets}
-    result = work.result([sheet for sheet in work.sheets(only) if sheet.id in wanted])
+    result = work.result([sheet for sheet in work.sheets(only) if sheet.id in wanted], request.reads_ink)
     result = request.scope.finish(replace(result, pages=(*map(request.scope.keep, result.pages), *unopened)))
     if not any(page.was_tried for page in result.pages):
         raise unreadable(result.pages)
@@ -57,7 +57,7 @@ def export_project(
 ) -> list[Path]:
     if output.explain is not None:
         raise UsageError("a project keeps no pictures of its searches; leave out explain")
-    result, sheets = _to_export(work, tags, splits), work.sheets()
+    result, sheets = _to_export(work, tags, splits, output.xlsx is not None), work.sheets()
     names = [example.name for example in work.examples()]
     chosen = {holder: holder.sheets for holder in _drawings(work, sheets, output)}
     outputs = plan_outputs(output, _files(sheets), chosen, names, work.inputs())
@@ -84,7 +84,7 @@ def export_project(
 def export_table(work: ProjectWork, kind: str, tags: Sequence[str], splits: Sequence[str]) -> bytes:
     from scip_spot.reports.xlsx import to_xlsx
 
-    return (to_csv if is_csv(kind) else to_xlsx)(_to_export(work, tags, splits))
+    return (to_csv if is_csv(kind) else to_xlsx)(_to_export(work, tags, splits, not is_csv(kind)))
 
 
 def is_csv(kind: str) -> bool:
@@ -93,9 +93,9 @@ def is_csv(kind: str) -> bool:
     return kind == "csv"
 
 
-def _to_export(work: ProjectWork, tags: Sequence[str], splits: Sequence[str]) -> Result:
+def _to_export(work: ProjectWork, tags: Sequence[str], splits: Sequence[str], is_workbook: bool) -> Result:
     work.refresh()
-    result = work.result(work.sheets())
+    result = work.result(work.sheets(), bool(tags or splits or is_workbook))
     if not any(page.searched or page.searched_for or page.matches for page in result.pages):
         raise UsageError("there is nothing to export yet; search first")
     pages = tuple(filter_page(page, tags) for page in result.pages)

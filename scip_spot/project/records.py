@@ -82,6 +82,7 @@ class Item:
     `polygon` holds the corners that are the example's top left, top right, bottom right and bottom left.
     Only the status "match" is counted. `excluded` says that its `zone` is an exclusion, even if it is rejected too.
     One that was found as a `variant`, numbered as in `Variant`, is counted only by a decision.
+    `texts` are as in `Match`, with a tag given by hand in place of the one that was read.
     """
 
     id: str
@@ -102,6 +103,7 @@ class Item:
     zone: str | None = None
     excluded: bool = False
     variant: int | None = None
+    texts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

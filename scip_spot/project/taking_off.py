@@ -1,9 +1,11 @@
 """Giving a review's items their tags and zones. Neither is saved, so both follow every decision."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from scip_spot.project.records import Item, Review, Sheet
 from scip_spot.project.zones import as_zones
@@ -12,11 +14,16 @@ from scip_spot.takeoff.tags import give_tags
 from scip_spot.takeoff.zones import zone_page
 
 
+class Words(NamedTuple):
+    tag: str | None = None
+    texts: tuple[str, ...] = ()
+
+
 class Takeoff:
     """It keeps each sheet's last tags, since most changes leave most sheets as they were."""
 
     def __init__(self) -> None:
-        self._last: dict[int, tuple[object, dict[str, str | None]]] = {}
+        self._last: dict[int, tuple[object, dict[str, Words]]] = {}
 
     def complete(self, review: Review, texts: Mapping[int, Sequence[Text]]) -> Review:
         """`texts` are those of each sheet that has items."""
@@ -28,16 +35,20 @@ class Takeoff:
             tags = self._tags(sheet, own, matches, words)
             zones = _zones(sheet, matches, as_zones(review.zones, [sheet]))
             for item, match in zip(own, matches, strict=True):
-                tag, (zone, excluded) = tags.get(item.id), zones.get(match.box, (None, False))
+                (tag, every), (zone, excluded) = tags.get(item.id, Words()), zones.get(match.box, (None, False))
                 status = "excluded" if excluded and item.status != "rejected" else item.status
-                is_same = (tag, zone) == (item.tag, None)
-                items.append(item if is_same else replace(item, tag=tag, zone=zone, excluded=excluded, status=status))
-            sheets.append(replace(sheet, has_text=bool(words) or any(tags.values())))
+                is_same = (tag, every, zone) == (item.tag, item.texts, None)
+                items.append(
+                    item
+                    if is_same
+                    else replace(item, tag=tag, texts=every, zone=zone, excluded=excluded, status=status)
+                )
+            sheets.append(replace(sheet, has_text=bool(words) or any(each.tag for each in tags.values())))
         return replace(review, sheets=tuple(sheets), items=tuple(items))
 
     def _tags(
         self, sheet: Sheet, items: Sequence[Item], matches: Sequence[Match], texts: Sequence[Text]
-    ) -> dict[str, str | None]:
+    ) -> dict[str, Words]:
         kept = [(item, match) for item, match in zip(items, matches, strict=True) if item.status != "rejected"]
         facts = texts, [(i.id, i.polygon, m.symbol, m.status, i.tag, i.tag_by_hand) for i, m in kept]
         last = self._last.get(sheet.id)
@@ -63,23 +74,34 @@ def to_match(sheet: Sheet, name: str, item: Item, threshold: float) -> Match:
     status: Status = "match" if decision or (item.variant is None and score >= threshold) else "doubtful"
     pose = item.box, item.polygon, rotation, scale, item.mirrored, visible
     labels = decision, item.tag, item.zone, None if decision else item.variant
-    return Match(sheet.file, sheet.page, name, status, score, *pose, item.example, *labels)
+    return Match(sheet.file, sheet.page, name, status, score, *pose, item.example, *labels, texts=item.texts)
 
 
-def _share_out(pairs: Sequence[tuple[Item, Match]], texts: Sequence[Text]) -> dict[str, str | None]:
+def _share_out(pairs: Sequence[tuple[Item, Match]], texts: Sequence[Text]) -> dict[str, Words]:
     """A tag given by hand frees the text that its match had, and takes none from another match."""
     matches = {item.id: match for item, match in pairs}
     by_hand = {item.id: item.tag for item, _ in pairs if item.tag_by_hand}
-    tags = _given(matches, texts)
-    if wrong := {key for key, tag in by_hand.items() if tags[key] not in (tag, None)}:
+    tags = read = _given(matches, texts)
+    if wrong := {key for key, tag in by_hand.items() if tags[key].tag not in (tag, None)}:
         again = _given({key: match for key, match in matches.items() if key not in wrong}, texts)
-        if all(tag or not tags[key] for key, tag in again.items()):
+        if all(words.tag or not tags[key].tag for key, words in again.items()):
             tags = again
-    return tags | by_hand
+    return tags | {key: _corrected(read[key], tag) for key, tag in by_hand.items()}
 
 
-def _given(matches: Mapping[str, Match], texts: Sequence[Text]) -> dict[str, str | None]:
-    return {key: match.tag for key, match in zip(matches, give_tags(list(matches.values()), texts), strict=True)}
+def _corrected(read: Words, tag: str | None) -> Words:
+    """The typed tag replaces the one that was read and its parts. The other texts stay."""
+    wrong = {read.tag, *re.split("[- ]", read.tag)} if read.tag and read.tag != tag else set()
+    return Words(
+        tag, tuple(dict.fromkeys(text for text in (tag, *read.texts) if text and (text == tag or text not in wrong)))
+    )
+
+
+def _given(matches: Mapping[str, Match], texts: Sequence[Text]) -> dict[str, Words]:
+    return {
+        key: Words(match.tag, match.texts)
+        for key, match in zip(matches, give_tags(list(matches.values()), texts), strict=True)
+    }
 
 
 def _zones(sheet: Sheet, matches: Sequence[Match], zones: Sequence[Zone]) -> dict[Box, tuple[str | None, bool]]:

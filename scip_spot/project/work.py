@@ -147,12 +147,16 @@ class ProjectWork:
             review = read_review(database, read_sheets(database, file_states))
         return self._completed(review)
 
-    def result(self, sheets: Sequence[Sheet]) -> Result:
+    def result(self, sheets: Sequence[Sheet], reads_ink: bool = False) -> Result:
         with self.database.reading() as database:
             review, searches = read_review(database, sheets), read_searches(database)
             cutouts = {symbol.id: self.cutout(database, symbol.examples[0].id) for symbol in review.symbols}
             looks = self._variants.looks(database)
         pictures = {key: each.symbol if each else np.full((1, 1), 255, np.uint8) for key, each in cutouts.items()}
+        if reads_ink:
+            for sheet, page in zip(sheets, to_result(review, searches, pictures).pages, strict=True):
+                if page.matches:
+                    self._texts.read_ink(sheet.id, page.matches)
         result = to_result(self._completed(review), searches, pictures)
         ids = {symbol.name: symbol.id for symbol in review.symbols}
         with READING:
@@ -183,6 +187,7 @@ class ProjectWork:
         notice: Callable[[str], None],
         jobs: int,
         scheduler: str | None = None,
+        reads_ink: bool = True,
     ) -> list[str]:
         """Search for all symbols together, and save each sheet when it is done. Return why any is not whole."""
         saved, holders = self.examples(), self.holders(sheets)
@@ -195,7 +200,7 @@ class ProjectWork:
         chosen = {holder: [sheet.page for sheet in own] for holder, own in holders.items()}
         total, due = sum(map(len, chosen.values())), sheets
         with announcing_compilation(notice):
-            search = Search(self._pipeline, self.settings, chosen, self._store, jobs)
+            search = Search(self._pipeline, self.settings, chosen, self._store, jobs, reads_ink)
             placed = self.placed(saved)
             search.prepare([example for example, _ in placed], [holder for _, holder in placed], progress)
             with closing(search.run(progress, scheduler)) as pending:
@@ -239,6 +244,7 @@ class ProjectWork:
             mark_due(database, due)
             save_search(database, sheet["id"], examples, page)
             save_title(database, sheet["id"], None if holder.protected else page)
+            self._texts.save_lettering(database, sheet["id"], page.lettering, not holder.protected)
             self._variants.save(database, sheet["id"], symbol_ids(examples), page, not holder.protected)
 
     def _on_picture(self, saved: Saved) -> tuple[Example, Input]:

@@ -15,7 +15,7 @@ from scip_spot.drawings.seal import is_unchanged
 from scip_spot.errors import OutputError
 from scip_spot.paths import identity, openable
 from scip_spot.records import Source
-from scip_spot.reports.csv import HEADER
+from scip_spot.reports.csv import HEADER, is_bare_header
 from scip_spot.reports.file_seal import has_intact_seal
 
 # On Windows, 0o700 gives the folder a private ACL, which a file keeps when it is moved out.
@@ -68,7 +68,7 @@ def _check_replaceable(out: Path, target: Path, force: bool) -> None:
 
 def _holds_nothing(file: Path) -> bool:
     """An empty file, as scripts make to reserve a name, or our CSV with no row to carry a seal."""
-    return file.stat().st_size <= len(HEADER) and file.read_bytes() in (b"", HEADER)
+    return not (size := file.stat().st_size) or (size <= len(HEADER) and is_bare_header(file.read_bytes()))
 
 
 @contextmanager

@@ -14,6 +14,15 @@ from scip_spot.reports.sheet_columns import SheetColumns
 HEADER = ",".join([*COLUMNS, "seal\r\n"]).encode("utf-8-sig")
 
 
+def is_bare_header(content: bytes) -> bool:
+    """Whether it is the CSV of no matches, from this release or one with fewer columns."""
+    return (
+        content.startswith(HEADER[:32])
+        and content.endswith(b",seal\r\n")
+        and set(content.split(b",")) <= set(HEADER.split(b","))
+    )
+
+
 def to_csv(result: Result) -> bytes:
     """One row a match. The last cell of the last row is the seal.
 

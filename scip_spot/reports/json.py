@@ -73,6 +73,7 @@ def _takeoff(result: Result) -> dict[str, Any]:
         "overlaps": [{"matches": [[places[id(m)] for m in pair] for pair in each.pairs]} for each in result.overlaps],
         "excluded": _shares("zone", counts.excluded(result)),
         "by_tag": _shares("tag", counts.by_tag(result)),
+        "by_text": _shares("text", counts.by_text(result)),
         "left_out_by_tag": len(counts.filtered(result)),
         "untagged": [places[id(match)] for match in counts.untagged(result)],
         "repeated_tags": [{"tag": tag, "matches": [places[id(each)] for each in users]} for tag, users in repeated],

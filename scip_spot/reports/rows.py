@@ -7,7 +7,7 @@ Cell = str | float
 
 COLUMNS = (
     *("file", "page", "symbol", "status", "score"),
-    *("x0", "y0", "x1", "y1", "rotation", "scale", "mirrored", "visible", "decision", "tag", "zone"),
+    *("x0", "y0", "x1", "y1", "rotation", "scale", "mirrored", "visible", "decision", "tag", "zone", "texts"),
 )
 
 
@@ -27,6 +27,7 @@ def row(match: Match) -> list[Cell]:
         match.decision or "",
         writable(match.tag or ""),
         writable(match.zone or ""),
+        writable("; ".join(match.texts)),
     ]
     empty = unmeasured(match)
     return ["" if column in empty else cell for column, cell in zip(COLUMNS, cells, strict=True)]

@@ -113,6 +113,8 @@ def _takeoff(result: Result) -> Iterator[tuple[str, list[list[Cell]]]]:
         for users in counts.repeated_tags(result).values():
             checks += [[f"tag used {len(users)} times", *row(match), *more.cells(match)] for match in users]
         yield "Tag report", checks
+    if counts.has_other_texts(result):
+        yield "Texts", _shares("Any text (rows overlap)", counts.by_text(result), "")
     if result.overlaps:
         names = sheet_names(result.pages)
         rows: list[list[Cell]] = [["Symbol", "Sheet", "x", "y", "Also on", "x there", "y there"]]

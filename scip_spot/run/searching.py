@@ -132,7 +132,7 @@ def search_page(
             pictures = legend_pictures(page, symbols)
             result = spotter.search(page, symbols, levels, pictures, explain)
             zones = (Zone(LEGEND, corners(box), excluded=True) for box in pictures)
-            result = zone_page(tag_page(result, page.texts), zones)
+            result = zone_page(tag_page(result, page, reads_ink), zones)
             result = name_page(without_legends(result, page, symbols), page, reads_ink)
             return replace(result, markups=page.markups)
     except DrawingError as error:

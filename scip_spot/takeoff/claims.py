@@ -14,7 +14,7 @@ from scip_spot.takeoff.labels import Label, is_under, outlines
 
 # Lengths are in heights of the label's line.
 REACH = 2.5
-_CLOSE = 1.2
+CLOSE = 1.2
 _SAME_PLACE = 0.7
 _PEERS = 200  # compared for their labels' places; more would only take longer
 _STRANGE_PLACE = 0.6  # the cost of a place that no other match uses
@@ -39,9 +39,9 @@ class Claim(NamedTuple):
     cost: float
 
 
-def claims_of(matches: Sequence[Match], labels: Sequence[Label]) -> list[Claim]:
+def claims_of(matches: Sequence[Match], labels: Sequence[Label], nears: Sequence[Near]) -> list[Claim]:
     """Matches and labels are known by their places in these lists."""
-    nears = _nears(matches, labels)
+    voters = voters_of(matches)
     inner = list(_inner_claims(matches, labels, nears))
     settled, taken = {claim.match for claim in inner}, {k for claim in inner for k in claim.labels}
     by_symbol = defaultdict(list)
@@ -50,7 +50,7 @@ def claims_of(matches: Sequence[Match], labels: Sequence[Label]) -> list[Claim]:
             by_symbol[matches[near.match].symbol].append(near)
     on_page = Counter(label.family for label in labels)
     repeats = Counter(label.words for label in labels)
-    habits = [_TagStyle(_voters(matches, symbol), own, labels) for symbol, own in by_symbol.items()]
+    habits = [_TagStyle(voters[symbol], own, labels) for symbol, own in by_symbol.items()]
     found = [habit.claims(on_page, repeats) for habit in habits]
     claims = inner + [claim for own in found for claim in own]
     # A rare symbol may share a family, as kinds of diode do. It is judged again by what the others leave.
@@ -60,17 +60,20 @@ def claims_of(matches: Sequence[Match], labels: Sequence[Label]) -> list[Claim]:
     for (symbol, own), first in zip(by_symbol.items(), found, strict=True):
         if not first:
             spare = [near for near in own if near.label not in taken]
-            claims += _TagStyle(_voters(matches, symbol), spare, labels).claims(left, repeats)
+            claims += _TagStyle(voters[symbol], spare, labels).claims(left, repeats)
     return claims
 
 
-def _voters(matches: Sequence[Match], symbol: str) -> set[int]:
-    """The matches that show what a symbol's tags are like: the counted ones, if there are any."""
-    own = {k for k, match in enumerate(matches) if match.symbol == symbol}
-    return {k for k in own if matches[k].status == "match"} or own
+def voters_of(matches: Sequence[Match]) -> dict[str, set[int]]:
+    """By symbol, the matches that show what its tags are like: the counted ones, if there are any."""
+    every, counted = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
+    for k, match in enumerate(matches):
+        (counted if match.status == "match" else every)[match.symbol].add(k)
+    return every | counted
 
 
-def _nears(matches: Sequence[Match], labels: Sequence[Label]) -> list[Near]:
+def nears_of(matches: Sequence[Match], labels: Sequence[Label]) -> list[Near]:
+    """Each match and label within its reach, nearest first."""
     shapes, boxes = np.array([shapely.Polygon(match.polygon) for match in matches]), outlines(labels)
     heights = np.array([label.height for label in labels])
     j, i = shapely.STRtree(shapes).query(boxes, "dwithin", REACH * heights)
@@ -110,9 +113,10 @@ def _inner_claims(matches: Sequence[Match], labels: Sequence[Label], nears: Sequ
                 float(np.hypot(x, y)) - 1,
             )
             blocks[matches[k].symbol].append(block)
-    numbered = {near.match for near in nears if near.gap < _CLOSE and labels[near.label].family and not near.is_central}
+    numbered = {near.match for near in nears if near.gap < CLOSE and labels[near.label].family and not near.is_central}
+    every = voters_of(matches)
     for symbol, own in blocks.items():
-        voters = _voters(matches, symbol)
+        voters = every[symbol]
         # The M in a motor and the 100 in a resistor give way to numbered labels beside them.
         is_plain = not any(labels[k].family for claim in own for k in claim.labels)
         is_constant = len(own) > 1 and len({claim.words for claim in own}) == 1
@@ -135,17 +139,20 @@ class _TagStyle:
                 self._marks.append(near)
 
     def claims(self, on_page: Counter[str | None], repeats: Counter[str]) -> list[Claim]:
-        marks = [near for near in self._marks if near.gap < _CLOSE]
-        marks = [near for near, peers in zip(marks, self._peers(marks), strict=True) if peers >= 2]
+        marks = [near for near in self._marks if near.gap < CLOSE]
+        marks = [near for near, peers in zip(marks, peers_in_place(marks, self._voters), strict=True) if peers >= 2]
         marked = self._share(marks)
         nears = [near for family in self._own_families(on_page, repeats, marked) for near in self._families[family]]
         if not nears:
-            return [self._claim(near, 0) for near in marks] if marked >= 0.5 else []
+            # A type letter is on most matches, and a modifier such as NL on few.
+            words = Counter(self._labels[near.label].words for near in marks)
+            rarity = [1 - words[self._labels[near.label].words] / len(marks) for near in marks]
+            return list(map(self._claim, marks, rarity)) if marked >= 0.5 else []
         # Where two symbols want one label, the one whose matches all have such a label is the likelier.
         doubt = 1 - self._share(nears)
-        has_peers = [peers > 0 for peers in self._peers(nears)]
+        has_peers = [peers > 0 for peers in peers_in_place(nears, self._voters)]
         # A label that is far off must be where others are.
-        usual = max(_CLOSE, 2 * float(np.median([near.gap for near in self._paired(nears)] or [0])))
+        usual = max(CLOSE, 2 * float(np.median([near.gap for near in self._paired(nears)] or [0])))
         return [
             self._claim(near, doubt + (0 if is_usual else _STRANGE_PLACE))
             for near, is_usual in zip(nears, has_peers, strict=True)
@@ -158,7 +165,7 @@ class _TagStyle:
         for family, nears in self._families.items():
             if paired := self._paired(nears):
                 strength[family] = sum(_nearness(near.gap) for near in paired) / len(self._voters)
-                owned[family] = sum(near.gap < _CLOSE for near in paired) / on_page[family]
+                owned[family] = sum(near.gap < CLOSE for near in paired) / on_page[family]
                 # A part number, such as BAT46W, is long and repeats.
                 words = [self._labels[near.label].words for near in paired]
                 worth = np.mean([repeats[each] ** -0.25 * 0.8 ** len(each) for each in words])
@@ -179,7 +186,7 @@ class _TagStyle:
             return []
         # Others count only by the matches that are still without a tag.
         others = {
-            family: [near for near in self._paired(nears) if near.match not in served and near.gap < _CLOSE]
+            family: [near for near in self._paired(nears) if near.match not in served and near.gap < CLOSE]
             for family, nears in self._families.items()
         }
         others = {family: nears for family, nears in others.items() if 2 * len(nears) > on_page[family]}
@@ -188,34 +195,39 @@ class _TagStyle:
         return chosen + [family for family, nears in others.items() if len(nears) >= least and family not in chosen]
 
     def _paired(self, nears: Sequence[Near]) -> list[Near]:
-        """The voters with their nearest labels, each used once."""
-        paired: dict[int, Near] = {}
-        used = set()
-        for near in nears:
-            if near.match in self._voters and near.match not in paired and near.label not in used:
-                paired[near.match] = near
-                used.add(near.label)
-        return list(paired.values())
+        return _paired(nears, self._voters)
 
     def _share(self, nears: Sequence[Near]) -> float:
         return len(self._paired(nears)) / len(self._voters)
 
-    def _peers(self, nears: Sequence[Near]) -> list[int]:
-        """For each, how many other voters have their nearest label in the same place."""
-        peers = self._paired(sorted(nears, key=lambda near: near.gap))
-        if not peers:
-            return [0] * len(nears)
-        peers = peers[:: -(-len(peers) // _PEERS)]
-        offsets, matches = np.array([near.offset for near in nears]).T.copy(), np.array([near.match for near in nears])
-        counts = np.zeros(len(nears), np.intp)
-        for peer in peers:
-            x, y, along, across = np.abs(offsets - np.reshape(peer.offset, (4, 1))) < _SAME_PLACE
-            counts += ((x & y) | (along & across)) & (matches != peer.match)
-        return list(counts)
-
     def _claim(self, near: Near, extra: float) -> Claim:
         cost = near.gap + 0.15 * min(math.hypot(*near.offset[:2]), 10) + extra
         return Claim(near.match, (near.label,), self._labels[near.label].words, cost)
+
+
+def _paired(nears: Sequence[Near], voters: set[int]) -> list[Near]:
+    """The voters with their nearest labels, each used once."""
+    paired: dict[int, Near] = {}
+    used = set()
+    for near in nears:
+        if near.match in voters and near.match not in paired and near.label not in used:
+            paired[near.match] = near
+            used.add(near.label)
+    return list(paired.values())
+
+
+def peers_in_place(nears: Sequence[Near], voters: set[int]) -> list[int]:
+    """For each, about how many other voters have their nearest label in the same place."""
+    peers = _paired(sorted(nears, key=lambda near: near.gap), voters)
+    if not peers:
+        return [0] * len(nears)
+    step = -(-len(peers) // _PEERS)
+    offsets, matches = np.array([near.offset for near in nears]).T.copy(), np.array([near.match for near in nears])
+    counts = np.zeros(len(nears), np.intp)
+    for peer in peers[::step]:
+        x, y, along, across = np.abs(offsets - np.reshape(peer.offset, (4, 1))) < _SAME_PLACE
+        counts += ((x & y) | (along & across)) & (matches != peer.match)
+    return list(step * counts)
 
 
 def _nearness(gap: float) -> float:

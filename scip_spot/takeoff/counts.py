@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from scip_spot.records import Match, Result
-from scip_spot.takeoff.patterns import first_fit
+from scip_spot.takeoff.patterns import first_fit_of
 
 
 class Share(NamedTuple):
@@ -27,15 +27,25 @@ def by_zone(result: Result) -> list[Share]:
 
 
 def by_tag(result: Result) -> list[Share]:
-    """Each symbol by the first of the result's `splits` that fits its tag, or with no splits by whole tag."""
+    """Each symbol by the first of the result's `splits` that fits one of its texts, or with no splits by tag.
+
+    A match is in one share, so they add up.
+    """
     if result.splits:
-        shares = _shares(result, lambda match: first_fit(match.tag, result.splits), result.splits)
+        shares = _shares(result, lambda match: first_fit_of(match, result.splits), result.splits)
     else:
-        counts = Counter((match.tag, match.symbol, match.status) for match in result.matches)
-        keys = sorted({key[:2] for key in counts}, key=lambda key: (key[0] is None, _natural(key[0] or "")))
-        shares = [Share(*key, counts[*key, "match"], counts[*key, "doubtful"]) for key in keys]
-    order = {symbol.name: place for place, symbol in enumerate(result.symbols)}
-    return sorted((share for share in shares if any(share[2:])), key=lambda share: order[share.symbol])
+        shares = _tallied((match.tag, match) for match in result.matches)
+    return _by_symbol(result, shares)
+
+
+def by_text(result: Result) -> list[Share]:
+    """Each symbol by every text of its matches. A match is in a share for each of its texts, so they have no total."""
+    return _by_symbol(result, _tallied((text, match) for match in result.matches for text in match.texts))
+
+
+def has_other_texts(result: Result) -> bool:
+    """Whether `by_text` says more than the tags do."""
+    return any(text != match.tag for match in result.matches for text in match.texts)
 
 
 def untagged(result: Result) -> list[Match]:
@@ -62,6 +72,17 @@ def excluded(result: Result) -> list[Share]:
 def filtered(result: Result) -> list[Match]:
     """The matches that would be counted but for the filter on tags."""
     return [match for page in result.pages for match in page.filtered if match.status == "match"]
+
+
+def _tallied(pairs: Iterable[tuple[str | None, Match]]) -> list[Share]:
+    counts = Counter((text, match.symbol, match.status) for text, match in pairs)
+    keys = sorted({key[:2] for key in counts}, key=lambda key: (key[0] is None, _natural(key[0] or "")))
+    return [Share(*key, counts[*key, "match"], counts[*key, "doubtful"]) for key in keys]
+
+
+def _by_symbol(result: Result, shares: Iterable[Share]) -> list[Share]:
+    order = {symbol.name: place for place, symbol in enumerate(result.symbols)}
+    return sorted((share for share in shares if any(share[2:])), key=lambda share: order[share.symbol])
 
 
 def _shares(result: Result, group_of: Callable[[Match], str | None], groups: Iterable[str]) -> list[Share]:

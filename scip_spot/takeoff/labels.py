@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -21,6 +21,7 @@ _NUMBERED = re.compile(
 _BORE = re.compile(r"[ØøΦφ⌀] ?\d.*|[DP]N ?\d{2,4}")
 _MEASURE = re.compile(rf"[±(]?\.?\d.*|{_BORE.pattern}")
 _TYPE = re.compile(r"\d[A-E]|[\d.]+V\d?")
+_CIRCUIT = re.compile(r"#?\d{1,2}[a-z]?(?:[,/-] ?\d{1,2}){0,2}|'?[A-Z][A-Z\d]{0,4}'?-\d{1,2}(?:, ?\d{1,2}){0,2}")
 _FUNCTION, _LOOP = re.compile(r"[A-Z]{1,5}"), re.compile(r"\d{2,6}[A-Z]?")
 
 
@@ -28,7 +29,7 @@ _FUNCTION, _LOOP = re.compile(r"[A-Z]{1,5}"), re.compile(r"\d{2,6}[A-Z]?")
 class Label:
     """One text, or an instrument's letters over its number. `height` is that of one line.
 
-    A numbered label, such as R12, has a `family`: its letters.
+    A numbered label, such as R12, has a `family`: its letters. One of two lines or words has them as its `parts`.
     """
 
     words: str
@@ -36,6 +37,13 @@ class Label:
     direction: Point
     height: float
     family: str | None
+    framed: bool = False
+    parts: tuple[str, ...] = ()
+
+    @property
+    def is_circuit(self) -> bool:
+        """Whether it could be the number of a circuit, or of several."""
+        return bool(_CIRCUIT.fullmatch(self.words))
 
     @property
     def is_measure(self) -> bool:
@@ -47,13 +55,26 @@ class Label:
         return len(self.words) <= 5 and not self.is_measure and self.words.isupper()
 
 
-def labels_of(texts: Sequence[Text]) -> list[Label]:
-    """In an order that does not depend on that of the texts."""
+def labels_of(texts: Sequence[Text], symbols: Sequence[Sequence[Point]] = ()) -> list[Label]:
+    """In an order that does not depend on that of the texts. `symbols` are the outlines of the matches."""
+    # The ink's copy of a live text says that it is framed.
+    texts = list({(text.words, text.box): text for text in sorted(texts, key=lambda text: text.framed)}.values())
     usable = (text for text in texts if len(text.words) <= LONGEST and any(map(str.isalnum, text.words)))
-    labels = [_label(text.words, text.box, text.direction, _height(text)) for text in usable]
+    labels = [
+        replace(_label(text.words, text.box, text.direction, _height(text)), framed=text.framed) for text in usable
+    ]
     labels = sorted((label for label in labels if label.height > 0), key=lambda label: (label.box, label.words))
     tops = [k for k, label in enumerate(labels) if _FUNCTION.fullmatch(label.words)]
     loops = [k for k, label in enumerate(labels) if _LOOP.fullmatch(label.words)]
+    # Outside a bubble, GFI over 12 is a modifier and a circuit.
+    shapes = shapely.STRtree([shapely.Polygon(outline) for outline in symbols])
+    loops = [
+        k
+        for k in loops
+        if labels[k].framed
+        or not labels[k].is_circuit
+        or len(shapes.query(shapely.box(*labels[k].box).centroid, "within"))
+    ]
     if not (tops and loops):
         return labels
     tree = shapely.STRtree(outlines([labels[k] for k in loops]))
@@ -61,7 +82,7 @@ def labels_of(texts: Sequence[Text]) -> list[Label]:
     used: set[int] = set()
     for a, b in sorted(tree.query(outlines([labels[k] for k in tops]), "dwithin", reach).T.tolist()):
         top, loop = labels[tops[a]], labels[loops[b]]
-        if not used & {tops[a], loops[b]} and is_under(top, loop):
+        if not used & {tops[a], loops[b]} and is_under(top, loop) and 0.75 < top.height / loop.height < 1.35:
             used |= {tops[a], loops[b]}
             labels.append(_joined(top, loop))
     return [label for k, label in enumerate(labels) if k not in used]
@@ -81,14 +102,15 @@ def outlines(labels: Sequence[Label]) -> np.ndarray:
 
 def _joined(top: Label, loop: Label) -> Label:
     x0, y0, x1, y1 = zip(top.box, loop.box, strict=True)
-    return _label(f"{top.words}-{loop.words}", (min(x0), min(y0), max(x1), max(y1)), top.direction, top.height)
+    label = _label(f"{top.words}-{loop.words}", (min(x0), min(y0), max(x1), max(y1)), top.direction, top.height)
+    return replace(label, parts=(top.words, loop.words))
 
 
 def _label(words: str, box: Box, direction: Point, height: float) -> Label:
     numbered = None if _BORE.fullmatch(words) else _NUMBERED.fullmatch(words)
     # A value may follow on the same line, as in "R12 10k".
     if not numbered and words.count(" ") == 1 and (first := _label(words.split()[0], box, direction, height)).family:
-        return first
+        return replace(first, parts=tuple(words.split()))
     return Label(words, box, direction, height, numbered["family"].rstrip("-. ") if numbered else None)
 
 

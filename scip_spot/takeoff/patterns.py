@@ -7,7 +7,9 @@ from dataclasses import replace
 from functools import lru_cache
 
 from scip_spot.errors import UsageError
-from scip_spot.records import PageResult
+from scip_spot.records import Match, PageResult
+
+LEGS = re.compile(r"[a-z](?:, ?[a-z]){0,3}|[a-z]{2}")  # the switches that work a light
 
 
 def read_patterns(given: str | Iterable[str]) -> tuple[str, ...]:
@@ -26,20 +28,29 @@ def first_fit(text: str | None, patterns: Iterable[str]) -> str | None:
     return next((each for each in patterns if each.casefold() == text.casefold() or _compiled(each).match(text)), None)
 
 
+def first_fit_of(match: Match, patterns: Iterable[str]) -> str | None:
+    """The first pattern that fits any of the match's texts. No capital fits a switch leg: type B is not leg b."""
+    for pattern in patterns:
+        others = (text for text in match.texts if pattern == pattern.lower() or not LEGS.fullmatch(text))
+        if any(first_fit(text, [pattern]) for text in (match.tag, *others)):
+            return pattern
+    return None
+
+
 def filter_page(page: PageResult, patterns: Sequence[str]) -> PageResult:
-    """The page with the matches whose tags fit no pattern moved to `filtered`.
+    """The page with the matches whose texts fit no pattern moved to `filtered`.
 
     Where there are matches and no text, the count is unknown rather than zero, so the page is not `searched`.
     """
     if not patterns:
         return page
-    kept = tuple(match for match in page.matches if first_fit(match.tag, patterns))
-    filtered = tuple(match for match in page.matches if not first_fit(match.tag, patterns))
+    kept = tuple(match for match in page.matches if first_fit_of(match, patterns))
+    filtered = tuple(match for match in page.matches if not first_fit_of(match, patterns))
     if page.has_text or not any(match.status == "match" for match in filtered):
         return replace(page, matches=kept, filtered=filtered)
     reason = (
-        f"{page.file}: page {page.page} has no text, so its matches cannot be filtered by tag; "
-        "leave out --tag, or give the page a text layer with OCR"
+        f"{page.file}: page {page.page} has no text, and none was read beside its matches, "
+        "so they cannot be filtered by tag; leave out --tag"
     )
     return replace(page, searched=False, searched_for=(), matches=(), attempts=(), reason=reason)
 

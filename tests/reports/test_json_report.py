@@ -38,6 +38,7 @@ def test_result(tmp_path):
         "tag": None,
         "zone": None,
         "variant": None,
+        "texts": [],
     }
 
 

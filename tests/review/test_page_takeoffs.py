@@ -3,6 +3,7 @@
 import csv
 import re
 import subprocess
+from types import SimpleNamespace
 
 import pymupdf
 from driving import MODULE, SEARCH_PATIENCE
@@ -10,7 +11,7 @@ from plans import LEGEND, PLACED, around, draw_plan
 from playwright.sync_api import expect
 from serving import COMMAND
 
-from scip_spot.takeoff.patterns import first_fit
+from scip_spot.takeoff.patterns import first_fit_of
 
 ROOM = "<b>West</b> & co"
 
@@ -112,8 +113,14 @@ def test_a_take_off(start, tmp_path):
     patterns = ["L#", "l*1", "?1", "[!a-k]*", "[k-a]1", "[", "[]]1", "A.1", "(1)+", "FT-# A", "[^L]1", "[]", "É?"]
     tags = ["L7", "LED1", "l12", "A1", "A.1", "AB1", "[", "]1", "(1)+", "FT-101 A", "^1", "[]", "é1"]
     fit = f"async pairs => {{ const m = await ({MODULE})('tag-filter.js'); return pairs.map(p => m.firstFit(...p)) }}"
-    pairs = [(tag, [pattern]) for tag in tags for pattern in patterns]
-    assert tab.page.evaluate(fit, [list(pair) for pair in pairs]) == [first_fit(*pair) for pair in pairs]
+    items = [{"tag": tag, "texts": [tag]} for tag in tags]
+    items += [
+        {"tag": "A", "texts": ["A", "b", "NL"]},
+        {"tag": None, "texts": ["L2", "a,c"]},
+        {"tag": None, "texts": []},
+    ]
+    pairs = [[item, [pattern]] for item in items for pattern in [*patterns, "B", "b", "a", "nl", "A*"]]
+    assert tab.page.evaluate(fit, pairs) == [first_fit_of(SimpleNamespace(**item), own) for item, own in pairs]
 
 
 def test_a_revision_check(start, tmp_path):

@@ -156,7 +156,7 @@ function createActions() {
     let text = "Click a picture or use the arrows; Shift for a range.";
     if (items.length > 1) text = `${plural(items.length, "match", "matches")} selected`;
     else if (first) {
-      const facts = [symbolOf(first.symbol).name, first.tag, verdict(first), first.zone, sheetName(first.sheet)];
+      const facts = [symbolOf(first.symbol).name, ...first.texts, verdict(first), first.zone, sheetName(first.sheet)];
       text = facts.filter(Boolean).join(" · ");
     }
     setText(status, text);

@@ -45,7 +45,7 @@ function newCell(item, onPick) {
 function describe(cell, item) {
   const { name, colour } = symbolOf(item.symbol);
   const score = item.score === null ? "" : Math.floor(item.score * 100);
-  const facts = [name, item.tag, verdict(item), score && `score ${score}`, item.zone, sheetName(item.sheet)];
+  const facts = [name, ...item.texts, verdict(item), score && `score ${score}`, item.zone, sheetName(item.sheet)];
   const [label, kind] = [facts.filter(Boolean).join(", "), `cell ${item.status} ${item.decision ?? "undecided"}`];
   if (cell.title === label && cell.className === kind) return;
   cell.title = label;
@@ -54,7 +54,7 @@ function describe(cell, item) {
   cell.style.setProperty("--colour", colour);
   cell.children[1].replaceChildren(item.decision ? icon(BADGES[item.decision]) : "");
   cell.children[2].replaceChildren(el("span", { class: "grow" }, name), String(score));
-  cell.children[3].textContent = item.tag ?? "";
+  cell.children[3].textContent = item.texts.join(" · ");
 }
 
 /** @param {() => void} onPick Called when the user clicks a thumbnail, even the selected one. */

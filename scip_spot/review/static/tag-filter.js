@@ -25,7 +25,13 @@ function fits(tag, pattern) {
   return tag.toLowerCase() === pattern.toLowerCase() || compiled.get(pattern).test(tag);
 }
 
-/** The first of the patterns that fits the whole tag, if any. */
-export const firstFit = (tag, patterns) => (tag === null ? undefined : patterns.find((each) => fits(tag, each)));
+const LEGS = /^(?:[a-z](?:, ?[a-z]){0,3}|[a-z]{2})$/;
 
-export const passes = (item) => !filter.patterns.length || firstFit(item.tag, filter.patterns) !== undefined;
+/** No capital fits a switch leg: type B is not leg b. */
+const mayFit = (text, pattern, tag) => text === tag || pattern === pattern.toLowerCase() || !LEGS.test(text);
+
+/** The first of the patterns that fits the whole of one of the item's texts, if any. */
+export const firstFit = ({ tag, texts }, patterns) =>
+  patterns.find((each) => texts.some((text) => mayFit(text, each, tag) && fits(text, each)));
+
+export const passes = (item) => !filter.patterns.length || firstFit(item, filter.patterns) !== undefined;

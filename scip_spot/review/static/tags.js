@@ -36,7 +36,7 @@ export function createTagStrip(panels) {
   });
   const node = el("div", { id: "tag-strip", class: "row" }, input, ...chips.map((chip) => chip.node));
   onChange(() => {
-    const inUse = filter.patterns.length || view.doubt || model.review.items.some((item) => item.tag);
+    const inUse = filter.patterns.length || view.doubt || model.review.items.some((item) => item.texts.length);
     node.hidden = !inUse || !panels.includes(view.panel);
     input.classList.toggle("on", filter.patterns.length > 0);
     for (const { doubt, size, node } of chips) {

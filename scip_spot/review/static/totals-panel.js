@@ -18,10 +18,10 @@ const toggled = new Set();
 const figures = (which) => [count(which), count({ ...which, status: "doubtful" })];
 const isOpen = (item) => item.status === "match" || item.status === "doubtful";
 
-/** An item's zone or tag, or with several patterns the one that fits its tag. */
+/** An item's zone or tag, or with several patterns the first that fits one of its texts. */
 function groupOf(item) {
   if (view.split === "zone") return item.zone;
-  return filter.patterns.length > 1 ? firstFit(item.tag, filter.patterns) : item.tag;
+  return filter.patterns.length > 1 ? firstFit(item, filter.patterns) : item.tag;
 }
 
 const ofSymbol = (items, symbol) => items.filter((item) => isOpen(item) && (symbol ?? item.symbol) === item.symbol);

@@ -1,0 +1,1 @@
+"""What the ink round a match says, where live text does not."""
