@@ -54,6 +54,22 @@ def test_a_plan_and_its_notes_are_no_legend(devices, kind, tmp_path):
     assert legend_boxes(read(document, kind, tmp_path)) == []
 
 
+def lettered(letter):
+    return lambda pen: (pen.circle(7), pen.text(letter))
+
+
+@pytest.mark.parametrize("kind", KINDS[:2])
+@pytest.mark.parametrize(("heading", "count"), [("SYMBOL LEGEND", 1), ("KEY NOTES", 0)])
+def test_pictures_that_differ_by_a_letter_need_a_legends_heading(heading, count, kind, tmp_path):
+    document, _ = draw_column(list(map(lettered, "SHJT")), NAMES, heading)
+    assert len(legend_boxes(read(document, kind, tmp_path))) == count
+
+
+def test_a_first_row_with_a_short_name_is_kept(tmp_path):
+    draw_column(DEVICES, ["FAN", *NAMES[1:]], "LEGEND")[0].save(tmp_path / "plan.pdf")
+    assert names_of(scip_spot.find_legends(tmp_path / "plan.pdf")) == ["FAN", *NAMES[1:]]
+
+
 def test_a_legend_on_every_sheet_is_read_once(tmp_path):
     said, document = [], pymupdf.open(OFFICE)
     document.select([0, 0])

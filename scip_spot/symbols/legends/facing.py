@@ -28,6 +28,7 @@ class Facing:
 
     def __init__(self, page: Page, transposed: bool, mirrored: bool) -> None:
         self._page, self._transposed, self._mirrored = page, transposed, mirrored
+        self.is_as_shown = not (transposed or mirrored)
         self._height, self._width = page.ink.shape[:: -1 if transposed else 1]
         along = [text for text in page.texts if abs(text.direction[transposed]) > abs(text.direction[not transposed])]
         self._words = [text.words for text in along]

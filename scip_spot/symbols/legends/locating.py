@@ -1,7 +1,8 @@
 """The boxes of a page's legends, with or without live text. Lengths are in letter heights."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -12,6 +13,7 @@ from scip_spot.records import Box
 from scip_spot.symbols.legends.alike import count_kinds, count_shapes
 from scip_spot.symbols.legends.columns import Column, Entry, column_at
 from scip_spot.symbols.legends.facing import Facing
+from scip_spot.symbols.legends.headings import Headings
 from scip_spot.symbols.legends.parts import Rect, around, groups
 from scip_spot.symbols.legends.recognising import TALLEST_LETTER_MM, USUAL_DPI, description, is_legend
 from scip_spot.symbols.legends.seeds import Sides, runs_of, seeds, small_pieces
@@ -24,6 +26,7 @@ _LONGEST_NAME, _MOST_LINES = 120, 12  # of a description
 _SPACE, _NEXT_LINE = 2, 1.2
 _MARGIN = 0.5
 _MANY_SHAPES = 6  # different pictures that make a legend with no other sign
+_TURNED_ROWS = 4  # fewer line up by chance, where unread lettering may run any way
 _LETTER_SIZED = 1.3
 _SHADED = 0.25  # of a picture's box: pixels amid a tone that varies, as only a photograph's do
 
@@ -48,7 +51,7 @@ def legend_boxes(page: Page) -> list[Box]:
     """A box round each column of pictures with their descriptions, in page coordinates, from left to right."""
     px_per_mm = (page.dpi or USUAL_DPI) / 25.4
     pieces = small_pieces(page.ink, round(_LARGEST_PICTURE_MM * px_per_mm))
-    found: list[tuple[int, Box]] = []
+    parts: dict[Facing, list[_Part]] = defaultdict(list)
     both = pieces, pieces[:, [1, 0, 3, 2]]
     runs = [runs_of(sides, TALLEST_LETTER_MM * px_per_mm) for sides in both]
     for transposed in (False, True):
@@ -56,14 +59,16 @@ def legend_boxes(page: Page) -> list[Box]:
         for mirrored in (False, True):
             facing = Facing(page, transposed, mirrored)
             faced, lines = facing.mirrored(sides), np.concatenate([facing.mirrored(lettering), facing.wording()])
-            parts = [
-                part
-                for part in _parts(facing, seeds(faced, in_run, lines), px_per_mm)
-                if not _are_words(part.column.rows, faced, in_run, in_cross_run)
-                and not _are_photographs(page, facing, part.column.rows)
-            ]
-            for own in _legends(parts):
-                found.append((sum(len(part.column.rows) for part in own), facing.page_box(_whole(facing, own))))
+            for part in _parts(facing, seeds(faced, in_run, lines), px_per_mm):
+                rows = part.column.rows
+                if not (_are_words(rows, faced, in_run, in_cross_run) or _are_photographs(page, facing, rows)):
+                    is_clear = facing.is_as_shown or len(rows) >= _TURNED_ROWS or any(row.name.words for row in rows)
+                    parts[facing].append(replace(part, is_sure=part.is_sure and is_clear and not _are_low(rows)))
+    found = [
+        (sum(len(part.column.rows) for part in own), facing.page_box(_whole(facing, own)))
+        for facing, faced_parts in _with_headings(page, parts).items()
+        for own in _legends(faced_parts)
+    ]
     return sorted(_apart(found, page))
 
 
@@ -84,6 +89,22 @@ def _parts(facing: Facing, pictures: Sequence[Rect], px_per_mm: float) -> Iterat
             yield part
         if (failures := failures + (not is_sure)) >= _MOST_FAILURES:
             return
+
+
+def _with_headings(page: Page, parts: dict[Facing, list[_Part]]) -> dict[Facing, list[_Part]]:
+    """Under a legend's heading, pictures may be few, small, or alike but for a letter."""
+    headings, every = Headings(page), [(facing, part) for facing in parts for part in parts[facing]]
+    sure = [Rect(*facing.page_box(part.rect)) for facing, part in every if part.is_sure]
+    headed = set()
+    for facing, part in sorted(every, key=lambda each: (not each[0].is_as_shown, -len(each[1].column.rows))):
+        rows, place = part.column.rows, (facing, part.rect, part.column.letter)
+        rect = Rect(*facing.page_box(part.rect))
+        if len(rows) < 2 or 2 * sum(row.is_free for row in rows) <= len(rows) or any(rect.gap(r) < 0 for r in sure):
+            continue
+        if headings.is_under_one(*place) or (not any(row.name.words for row in rows) and headings.reads_one(*place)):
+            headed.add(part)
+            sure.append(rect)
+    return {key: [replace(part, is_sure=True) if part in headed else part for part in parts[key]] for key in parts}
 
 
 def _followed(facing: Facing, column: Column) -> Column:
@@ -137,9 +158,13 @@ def _whole(facing: Facing, parts: Sequence[_Part]) -> Rect:
     names, pictures = [row.name.rect for row in rows], around(row.picture for row in rows)
     letter, first = float(np.median([name.height for name in names])), around(names)
     look = first._replace(x0=first.x0 - 2 * letter, x1=first.x0 + _LONGEST_NAME * letter)
-    look = look._replace(y0=first.y0 - _MOST_LINES * letter, y1=first.y1 + 2 * _MOST_LINES * letter)
+    look = look._replace(y0=first.y0 - 2 * _MOST_LINES * letter, y1=first.y1 + 2 * _MOST_LINES * letter)
     others = [line.rect for line in facing.lines(*facing.cut(look), 2 * letter)]
-    rects = names + [rect for rect in others if 0.6 < rect.height / letter < 1.5]
+    others = [rect for rect in others if 0.6 < rect.height / letter < 1.5]
+    for name in _end_rows(facing, rows, others, letter):
+        names.append(name)
+        pictures = around([pictures, pictures._replace(y0=name.y0 - letter / 2, y1=name.y1 + letter / 2)])
+    rects = names + others
 
     def reads_on(one: Rect, other: Rect) -> bool:
         if one.gap_y(other) < -letter / 2:
@@ -150,6 +175,18 @@ def _whole(facing: Facing, parts: Sequence[_Part]) -> Rect:
     chains = groups(rects, rects, _SPACE * letter, reads_on)
     described = (rect for chain in chains if chain[0] in names for rect in chain)
     return around([pictures, *described]).grown(_MARGIN * letter)
+
+
+def _end_rows(facing: Facing, rows: Sequence[Entry], lines: Sequence[Rect], letter: float) -> Iterator[Rect]:
+    """The names of further rows at the column's pitch, which a short name or an odd picture kept out of it."""
+    shelf, names = around(row.picture for row in rows), sorted((row.name.rect for row in rows), key=lambda r: r.y)
+    pitch = float(np.median(np.diff([name.y for name in names]))) if names[1:] else 0
+    for last, way in ((names[0], -1), (names[-1], 1)):
+        for line in sorted(lines, key=lambda line: way * line.y):
+            if abs(line.x0 - last.x0) < letter / 2 and letter < way * (line.y - last.y) < 1.5 * pitch:
+                beside = facing.cut(line._replace(x0=shelf.x0 - letter / 2, x1=min(shelf.x1, line.x0 - letter)))[1]
+                if beside.any() and not beside[:, 0].any() and not shelf.y0 < line.y < shelf.y1:
+                    yield (last := line)
 
 
 def _are_words(
@@ -166,10 +203,15 @@ def _are_words(
         return True
     worded = 0
     for row in rows:
-        own, letter = within(row.picture), row.name.rect.height
-        is_low = row.picture.height < _LETTER_SIZED * letter and max(row.body.shape) < 2 * _LETTER_SIZED * letter
-        worded += bool(is_low or (len(own) and in_run[own[sizes[own].argmax()]]))
+        own = within(row.picture)
+        worded += bool(len(own) and in_run[own[sizes[own].argmax()]])
     return 3 * worded > 2 * len(rows)
+
+
+def _are_low(rows: Sequence[Entry]) -> bool:
+    """Whether most pictures are no larger than a code of two or three letters."""
+    sizes = (np.divide((row.picture.height, max(row.body.shape) / 2), row.name.rect.height) for row in rows)
+    return 3 * sum(bool(size.max() < _LETTER_SIZED) for size in sizes) > 2 * len(rows)
 
 
 def _are_photographs(page: Page, facing: Facing, rows: Sequence[Entry]) -> bool:

@@ -33,7 +33,7 @@ _LEAST_PICTURE = 1.4  # a smaller one may be the number or bullet of a note, and
 _LONG_NAME = 9  # about a dozen letters, which few tags have
 _MANY_KINDS = 4  # different pictures that, with one other sign, make a legend; with two signs, two do
 _REPEATS = 2  # rows for each different picture at most; a legend has families, but a plan repeats itself
-_TITLE = re.compile(r"\W*(\w+\W+){0,3}(l[eé]gend\w*|leyenda|s[yií]mbol\w*|key)\b.{0,20}|.{0,6}(图例|圖例|凡例)", re.I)
+TITLE = re.compile(r"\W*(\w+\W+){0,3}(l[eé]gend\w*|leyenda|s[yií]mbol\w*|key)\b.{0,20}|.{0,6}(图例|圖例|凡例)", re.I)
 
 
 def pictures_among(page: Page, boxes: Sequence[Box]) -> list[Box]:
@@ -109,6 +109,6 @@ def is_legend(column: Column) -> bool:
         column.is_ruled,
         any(is_in_large_type(line, column) for line in column.headings),
     ]
-    if any(_TITLE.fullmatch(line.words) for line in column.headings):
+    if any(TITLE.fullmatch(line.words) for line in column.headings):
         return True
     return sum(map(bool, signs)) >= (1 if kinds >= _MANY_KINDS else 2)

@@ -67,7 +67,7 @@ def runs_of(pieces: Sides, tallest: float) -> tuple[Sides, NDArray[np.bool_]]:
 
 
 def seeds(pieces: Sides, in_run: NDArray[np.bool_], lines: Sides) -> list[Rect]:
-    """Pieces left of the lines, those first that are in line with the most pieces of other sizes."""
+    """Pieces left of lines that are in line with others: first those among the most pieces of other sizes."""
     pairs = np.array(list(_beside(pieces, in_run, lines))).reshape(-1, 8)
     pictures, names = pairs[:, :4], pairs[:, 4:]
     sizes, letters = pictures[:, 2:] - pictures[:, :2], names[:, 3] - names[:, 1]
@@ -77,7 +77,8 @@ def seeds(pieces: Sides, in_run: NDArray[np.bool_], lines: Sides) -> list[Rect]:
         in_line = np.minimum(np.abs(starts), np.abs(starts + ends) / 2) < _IN_LINE * letter
         in_line &= (pictures[:, 0] < picture[2] + letter) & (pictures[:, 2] > picture[0] - letter)
         in_line &= (np.abs(names[:, 1] - name[1]) < _NEXT_ROW * letter) & (np.abs(np.log(letters / letter)) < 0.4)
-        support[k] = (np.abs(sizes[in_line] - sizes[k]).max(axis=1) > _UNLIKE * sizes[k].max()).sum()
+        unlike = np.abs(sizes[in_line] - sizes[k]).max(axis=1) > _UNLIKE * sizes[k].max()
+        support[k] = unlike.sum() + (np.abs(names[in_line, 1] - name[1]) > letter).sum() / len(pairs)
     best = np.argsort(-support, kind="stable")[: np.count_nonzero(support)]
     return list(dict.fromkeys(Rect(*sides) for sides in pictures[best].tolist()))
 
