@@ -84,6 +84,11 @@ def test_tiny_lettering_is_drawn_again_finer():
     assert read(in_strokes(plan(labels, size=1.6), "tiny.pdf")) == labels
 
 
+def test_a_line_that_runs_out_of_sight_is_not_cut_short():
+    labels = [("A-12",), (), ("HV-1234567890123",), (), ("A-14",), ()]
+    assert read(in_strokes(plan(labels), "long.pdf"))[::2] == [("A-12",), (), ("A-14",)]
+
+
 def test_the_lines_inside_a_bubble():
     document = pymupdf.open()
     page = document.new_page(width=440, height=100)

@@ -45,11 +45,18 @@ def lines_in(seen: Surroundings, is_thorough: bool, is_bubble: bool) -> list[Lin
         inner = seen.whole * seen.inside
         tallest = 0.6 * min(seen.box[2] - seen.box[0], seen.box[3] - seen.box[1])
         lines += [line for line in _found_by_network(inner, inner) if line.height < tallest]
-    return [line for line in lines if gap(line.window, seen.box) < _REACH * line.height]
+    lines = [line for line in lines if gap(line.window, seen.box) < _REACH * line.height]
+    return [line for line in lines if not _may_run_on(line, seen.ink)]
 
 
 def gap(a: Window, b: Window) -> float:
     return math.hypot(max(0, a[0] - b[2], b[0] - a[2]), max(0, a[1] - b[3], b[1] - a[3]))
+
+
+def _may_run_on(line: Line, ink: Ink) -> bool:
+    """Beyond what is seen. Half a number is worse than none."""
+    along = int(abs(line.angle) > 45)
+    return min(line.window[along], ink.shape[1 - along] - line.window[along + 2]) < 1.2 * line.height
 
 
 def _is_within(inner: Window, outer: Window) -> bool:

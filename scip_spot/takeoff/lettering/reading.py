@@ -109,10 +109,12 @@ class _Reader:
             if finer <= 2.5 * most and finer * size < _LARGEST_PX:
                 yield Look(finer)
         yield Look(zoom, floor=0.12)
-        if not page.texts:  # A scan may lie any way up, and may not know its resolution.
+        if not page.texts:  # A scan may lie any way up.
             yield from (Look(zoom, turns) for turns in (3, 1, 2))
         if size * zoom > 100:
             yield Look(zoom / 2)
+        if zoom > 2.5:  # Many images claim the resolution of a screen.
+            yield Look(1)
 
     def _read(self, k: int, look: Look, is_thorough: bool, is_bubble: bool) -> list[Read]:
         seen = self._see(k, look)

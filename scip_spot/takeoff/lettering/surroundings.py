@@ -14,7 +14,7 @@ from scip_spot.records import Box, Match, Point
 # Lengths are in pixels of the surroundings, in which capitals are about 28 high.
 TALLEST_PX = 64
 INKED = 110
-_ABOVE_PX, _BESIDE_PX = 130, 220
+_ABOVE_PX, _BESIDE_PX = 170, 260
 _RULE_PX = 72  # no stroke of a letter is so long
 _THICKEST_RULE_PX = 9
 
