@@ -3,8 +3,10 @@
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from scip_spot.errors import DrawingError
 from scip_spot.project.database import Database
 from scip_spot.project.files import current_sheets
 from scip_spot.project.records import Sheet
@@ -44,7 +46,7 @@ class ProjectTitles:
         for sheet in sheets:
             number, title = None, None
             if sheet.id in rows and not sheet.problem:
-                number, title = self._from_text(sheet, rows[sheet.id]["digest"], sheet.id in searched)
+                number, title = self._from_text(sheet, rows[sheet.id], sheet.id in searched)
             if number is None:
                 number, title = saved.get(sheet.id, (number, title))
             named.append(replace(sheet, number=number, title=title))
@@ -55,11 +57,11 @@ class ProjectTitles:
         texts = self._texts.of(sheet.id for sheet, page in both if page.matches)
         return tuple(replace(page, match_lines=match_line_labels(texts.get(sheet.id, ()))) for sheet, page in both)
 
-    def _from_text(self, sheet: Sheet, digest: str, is_searched: bool) -> Name:
-        key = digest, sheet.page
+    def _from_text(self, sheet: Sheet, row: sqlite3.Row, is_searched: bool) -> Name:
+        key = row["digest"], sheet.page
         if key not in self._read and (is_searched or self._time_left > 0):
             start = time.monotonic()
-            if (texts := self._texts.of([sheet.id]).get(sheet.id)) is not None:
-                self._read[key] = read_fields(texts, (sheet.width, sheet.height))
+            with suppress(DrawingError):  # The sheet's problem, or its search, says so.
+                self._read[key] = read_fields(self._texts.note(row), (sheet.width, sheet.height))
             self._time_left -= 0 if is_searched else time.monotonic() - start
         return self._read.get(key, (None, None))

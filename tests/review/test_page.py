@@ -63,7 +63,9 @@ def test_the_whole_job(start, reviewed, tmp_path):
 
 def test_rubbing_out_hostile_names_and_a_blank_box(start, reviewed, tmp_path):
     file = "<img src=x onerror=alert(2)>.pdf"
-    shutil.copy(reviewed / "office.pdf", tmp_path / file)
+    with pymupdf.open(reviewed / "office.pdf") as document:
+        document.select([0, 0])  # Sheets that share a number are told apart by their file.
+        document.save(tmp_path / file)
     tab = start(file)
     tab.name_symbol((1017, 292, 1067, 312), HOSTILE)
     easel = tab.page.locator(".easel canvas").bounding_box()
@@ -78,7 +80,7 @@ def test_rubbing_out_hostile_names_and_a_blank_box(start, reviewed, tmp_path):
     expect(tab.page.locator("#sheet-warning")).to_contain_text(f"not been searched for {HOSTILE}")
     tab.button("Add missed").click()
     tab.drag_box(SMOKE)
-    expect(tab.page.locator("#selection")).to_contain_text(f"{HOSTILE} · Added · {file}")
+    expect(tab.page.locator("#selection")).to_contain_text(f"{HOSTILE} · Added · E-101 ({file}, page 1)")
     tab.open_panel("Totals")
     expect(tab.page.locator("#totals")).to_contain_text(HOSTILE)
     expect(tab.page.locator("#totals")).to_contain_text(file)

@@ -84,6 +84,14 @@ def test_a_project_knows_its_sheets_by_number(plans, tmp_path):
     assert scip_spot.find(project=tmp_path / "job.review", times={"E-101": 3}, jobs=1).quantities() == {"valve": 9}
 
 
+def test_a_project_keeps_the_number_that_it_read_from_a_scan(plans, tmp_path):
+    pymupdf.open(plans)[0].get_pixmap(dpi=200).save(scan := tmp_path / "scan.png")
+    project = scip_spot.Project(tmp_path / "job.review", [scan])
+    project.add_symbol("valve", project.state().sheets[0].id, tuple(side * 200 / 72 for side in BOX))
+    project.search(jobs=1)
+    assert [sheet.number for sheet in scip_spot.Project(tmp_path / "job.review").state().sheets] == ["E-101"]
+
+
 def test_a_comparison_names_sheets_by_number(plans, tmp_path):
     document = pymupdf.open(plans)
     valve(document[1], 400, 150)
