@@ -50,7 +50,12 @@ def centred_in(boxes: Boxes, others: Boxes) -> NDArray[np.bool_]:
 
 def coinciding(boxes: Boxes, others: Boxes) -> NDArray[np.bool_]:
     """Return (n,): the boxes that are in the place of one of the others, and about as large."""
+    return np.isin(np.arange(len(boxes)), coincidences(boxes, others)[0])
+
+
+def coincidences(boxes: Boxes, others: Boxes) -> NDArray[np.intp]:
+    """Return (2, m): the rows of each such pair."""
     a, b = touching(boxes, others)
     own, its = np.hypot(*sides(boxes[a]).T), np.hypot(*sides(others[b]).T)
     is_near = np.hypot(*(centres(boxes[a]) - centres(others[b])).T) < SAME_CENTRE * np.maximum(own, its)
-    return np.isin(np.arange(len(boxes)), a[is_near & (np.abs(np.log(own / its)) < np.log(SAME_SIZE))])
+    return np.array([a, b])[:, is_near & (np.abs(np.log(own / its)) < np.log(SAME_SIZE))]

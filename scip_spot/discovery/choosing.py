@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from scip_spot.discovery.boxes import Boxes, coinciding, grown, inside, touching
+from scip_spot.discovery.boxes import Boxes, coincidences, grown, inside, touching
 from scip_spot.spotting.geometry.fitting import outlines
 from scip_spot.spotting.score.conflicts import COUNTED
 from scip_spot.spotting.score.scored import Scored
@@ -13,8 +15,12 @@ from scip_spot.spotting.score.scoring import Sifted, score
 from scip_spot.spotting.verify.candidates import Candidates
 
 MOSTLY = 0.6
-SHARE_OF_TWIN = 0.5  # of a symbol's matches, which its twin must count too
-FEW = 2  # matches, which are too few to show that a stricter example is a sibling
+# As the network's log-odds: a match so far behind an example's best is a relative's, and so far ahead of another
+# example's is its own.
+RELATIVE, CLEARLY_AHEAD = 5.0, 1.5
+SURE = 2.5  # and a match so alike counts half towards an example's weight
+TWIN_SIZES = 1.25  # the ratio; beyond it one is a part of the other
+OWN_MATCHES, OWN_SHARE = 3, 0.3  # that a sibling must have, unless none of its matches is another's
 
 
 @dataclass(frozen=True)
@@ -26,62 +32,84 @@ class Choice:
     twins: dict[int, int]
 
 
+class Claim(NamedTuple):
+    """What one example counts when it has no rival: (n, 4) `boxes` in pixels, and the (n,) `likeness` of each."""
+
+    boxes: Boxes
+    likeness: NDArray[np.float64]
+    size_px: float
+
+    @property
+    def usual(self) -> float:
+        return float(np.median(self.likeness)) if len(self.likeness) else -np.inf
+
+    @property
+    def weight(self) -> float:
+        return float((1 / (1 + np.exp(SURE - self.likeness))).sum())
+
+
 def choose(verified: Sequence[Candidates], sifted: Sequence[Sifted], stand_clear: Sequence[bool]) -> Choice:
     """For one page's targets, the likeliest devices first. Only those whose example is on it may be dropped."""
-    alone = [counted_boxes(score([each], [its]))[0] for each, its in zip(verified, sifted, strict=True)]
-    is_new = [each.target.at_home for each in verified]
-    kept, twins = [k for k, new in enumerate(is_new) if not new], {}
-    for k in (k for k, new in enumerate(is_new) if new and len(alone[k]) > 1):
-        twin = next((j for j in kept if _is_twin(alone[k], alone[j])), None)
-        if twin is None:
-            kept.append(k)
-        elif is_new[twin] and _is_better(alone[k], alone[twin]):
-            kept[kept.index(twin)], twins[twin] = k, k
-        else:
+    new = [k for k, each in enumerate(verified) if each.target.at_home]
+    kept, twins = [k for k in range(len(verified)) if k not in new], dict[int, int]()
+    claims = [_claim(score([each], [its])) for each, its in zip(verified, sifted, strict=True) if new]
+    # The example that is most like most copies stands for its twins, and takes the best of their places in the order.
+    for k in sorted(new, key=lambda k: -claims[k].weight):
+        if (twin := _twin_of(claims[k], {j: claims[j] for j in kept})) is not None:
             twins[k] = twin
-    kept.sort()
-    for k in [k for k in kept if is_new[k]]:
-        # A body that holds a likelier device is most often that device with its tag or its neighbour.
-        if not stand_clear[k] and _holds(alone[k], [alone[j] for j in kept if j < k]):
+        elif len(claims[k].boxes) > 1:
+            kept.append(k)
+    kept.sort(key=lambda k: min([k, *(j for j in twins if twins[j] == k)]))
+    for k in [k for k in kept if k in new]:
+        # What holds a likelier device is most often that device with its tag, its wire or its neighbour.
+        is_weak = not stand_clear[k] or len(claims[k].boxes) <= OWN_MATCHES
+        likelier = [j for j in kept[: kept.index(k)] if is_weak or claims[j].usual > claims[k].usual + CLEARLY_AHEAD]
+        if _holds(claims[k].boxes, [claims[j].boxes for j in likelier if _is_larger(claims[k], claims[j])]):
             kept.remove(k)
-    kept = [k for k in kept if not (is_new[k] and _is_part(alone[k], [alone[j] for j in kept if j != k]))]
-    if not kept:
-        return Choice([], None, twins)
-    return Choice(kept, score([verified[k] for k in kept], [sifted[k] for k in kept]), twins)
+    parts = [
+        k
+        for k in kept
+        if k in new and _is_part(claims[k].boxes, [claims[j].boxes for j in kept if _is_larger(claims[j], claims[k])])
+    ]
+    kept = [k for k in kept if k not in parts]
+    return Choice(kept, score([verified[k] for k in kept], [sifted[k] for k in kept]) if kept else None, twins)
 
 
-def counted_boxes(scored: Scored) -> list[Boxes]:
-    """For each target, its counted matches' (n, 4) boxes in pixels."""
-    boxes = []
-    for candidates, scores in zip(scored.candidates, scored.final_scores, strict=True):
-        corners = outlines(candidates.template.half, candidates.seen.poses[scores >= COUNTED])
-        boxes.append(np.hstack([corners.min(axis=1), corners.max(axis=1)]))
-    return boxes
+def _claim(scored: Scored) -> Claim:
+    (candidates,), likeness = scored.candidates, -scored.close["not_same"].astype(np.float64)
+    rows = np.flatnonzero(scored.final_scores[0] >= COUNTED)
+    copies = likeness[rows[~candidates.is_example[rows]]]
+    rows = rows[likeness[rows] > copies.max(initial=-np.inf) - RELATIVE]
+    corners = outlines(candidates.template.half, candidates.seen.poses[rows])
+    return Claim(np.hstack([corners.min(axis=1), corners.max(axis=1)]), likeness[rows], candidates.target.size_px)
 
 
-def _is_twin(own: Boxes, other: Boxes) -> bool:
-    """A sibling's example counts its own copies and leaves the other's, though the other may count both."""
-    is_shared = coinciding(own, other)
-    if len(own) <= FEW:
-        return bool(is_shared.any())
-    is_returned = coinciding(other, own)
-    least, most = sorted((is_shared.mean(), is_returned.mean() if len(other) else 0))
-    return bool(most >= MOSTLY and (least >= SHARE_OF_TWIN or len(other) <= FEW))
+def _twin_of(own: Claim, others: dict[int, Claim]) -> int | None:
+    """The one that counts most of its matches, unless it has enough that no other counts as well."""
+    is_own, shared = np.ones(len(own.boxes), bool), {}
+    for row, other in others.items():
+        if _is_larger(own, other) or _is_larger(other, own):
+            continue
+        a, b = coincidences(own.boxes, other.boxes)
+        is_own[a[own.likeness[a] < other.likeness[b] + CLEARLY_AHEAD]] = False
+        shared[row] = len(a)
+    if is_own.all() or is_own.sum() >= max(OWN_MATCHES, OWN_SHARE * len(is_own)):
+        return None
+    return max(shared, key=shared.__getitem__)
 
 
-def _is_better(own: Boxes, other: Boxes) -> bool:
-    """An example with dirt on it finds fewer."""
-    return MOSTLY * len(own) > len(other) - 1
+def _is_larger(one: Claim, other: Claim) -> bool:
+    return one.size_px > TWIN_SIZES * other.size_px
 
 
 def _holds(own: Boxes, others: Sequence[Boxes]) -> bool:
     """Whether it mostly has one of the others within it."""
     rest = np.concatenate([np.empty((0, 4)), *others])
-    held = rest[inside(rest, grown(own, 0.05)) & ~coinciding(rest, own)]
+    held = rest[inside(rest, grown(own, 0.05))]
     return len(np.unique(touching(own, held)[0])) > MOSTLY * len(own)
 
 
 def _is_part(own: Boxes, others: Sequence[Boxes]) -> bool:
     """Whether it lies mostly within larger symbols."""
     rest = np.concatenate([np.empty((0, 4)), *others])
-    return bool((inside(own, grown(rest, 0.05)) & ~coinciding(own, rest)).mean() > MOSTLY)
+    return bool(inside(own, grown(rest, 0.05)).mean() > MOSTLY)

@@ -36,7 +36,9 @@ class Census:
         targets = self.targets(page, (1, 1))
         verified = gather(page, targets, self.proposer, first_scores, ignored=reserved, other_colours=False)
         choice = choose(verified, sift(verified), [each.nominee.stands_clear for each in hopefuls])
+        hopefuls = list(hopefuls)
         for row, twin in choice.twins.items():
+            hopefuls[twin] = hopefuls[twin].standing_for(hopefuls[row].nominee)
             self.matches[hopefuls[twin].name] += self.matches.pop(hopefuls[row].name, [])
         self.hopefuls = [hopefuls[row] for row in choice.kept]
         found = (

@@ -37,6 +37,9 @@ class Hopeful:
     exemplar: Exemplar
     home: Place
 
+    def standing_for(self, twin: Nominee) -> "Hopeful":
+        return replace(self, nominee=replace(self.nominee, promise=max(self.nominee.promise, twin.promise)))
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -71,8 +74,7 @@ class Survey:
     def _joins_an_earlier(self, nominee: Nominee, place: Place) -> bool:
         for k, each in enumerate(self.hopefuls):
             if each.home != place and np.linalg.norm(each.nominee.signature - nominee.signature) < ALIKE:
-                promise = max(each.nominee.promise, nominee.promise)
-                self.hopefuls[k] = replace(each, nominee=replace(each.nominee, promise=promise))
+                self.hopefuls[k] = each.standing_for(nominee)
                 return True
         return False
 
