@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from scip_spot.discovery.boxes import Boxes, sides, touching
-from scip_spot.discovery.pieces import HARMONICS, Pieces
+from scip_spot.discovery.pieces import Pieces
 from scip_spot.drawings.page import Page
 
 CELL_PX = 4
@@ -18,7 +18,6 @@ GAP, LEVEL = 0.5, 0.12
 OTHER_HEIGHT = 0.42  # as a logarithm: a small letter beside a capital
 FRAME_FULLNESS, FRAME_PX = 0.9, 28  # a piece that fills a box so wide is drawn round its text
 SAME_LETTER, SAME_FONT_SIZE, LEAST_SEEN = 0.17, 0.2, 4
-ROUND = 0.07  # how much a ring's shape may vary round it
 
 
 class Lettering:
@@ -46,7 +45,7 @@ class Lettering:
 
     def resembles(self, cut: Pieces, row: int) -> bool:
         """Whether a piece that stands alone, as a tag does, is like letters elsewhere. A ring is given the benefit."""
-        if np.linalg.norm(cut.shapes[row].reshape(HARMONICS, -1)[1:], axis=0).mean() < ROUND:
+        if cut.is_round(row):
             return False
         apart, _ = self._letters.query(_font_free(cut, np.array([row]))[0], LEAST_SEEN)
         return bool(apart[-1] < SAME_LETTER)

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from scip_spot.discovery.boxes import Boxes, centres, grown, inside, sides
 from scip_spot.discovery.lettering import Lettering
-from scip_spot.discovery.pieces import HARMONICS, Pieces
+from scip_spot.discovery.pieces import HARMONICS, RINGS, Pieces
 from scip_spot.drawings.page import Page
 from scip_spot.spotting.geometry.separations import ALL_INK
 
@@ -17,11 +17,11 @@ ALIKE = 0.16  # the greatest distance between the signatures of two copies
 SIZE_WEIGHT, SIZE_BLUR_PX = 1.6, 4
 LEAST_COPIES = 2
 MOSTLY = 0.6
-MOST_NOMINEES = 48  # on one page
+MOST_NOMINEES = 56  # on one page
 FAR_BEHIND = 5.5  # in promise, behind the best few
 # What is enough of each to make a shape no less likely a device.
 ENOUGH_COPIES, ENOUGH_DETAIL, ENOUGH_PX, ENOUGH_APART = 12, 24, 45, 3.5
-MOST_CLUTTER, LINE_LIKE = 2.5, 0.55
+MOST_CLUTTER, LINE_LIKE, SOLID = 2.5, 0.55, 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +82,9 @@ def _promise(cut: Pieces, rows: NDArray[np.intp]) -> float:
     enough = min(np.median(cut.detail[rows]), ENOUGH_DETAIL) * min(size, ENOUGH_PX) * np.clip(apart, 1, ENOUGH_APART)
     faults = 1.5 * min(np.quantile(cut.clutter[rows], 0.25), MOST_CLUTTER) + 0.3 * (not cut.whole)
     faults += 6 * max(0, outer_rings[2] / (outer_rings[0] + 1e-6) - LINE_LIKE)
+    if not cut.whole and cut.shapes[rows[0], : RINGS // 2].min() > SOLID:
+        # Where walls meet there is a solid body too, but not a round one.
+        faults += -1 if cut.is_round(rows[0]) else 2
     return float(np.log(min(len(rows), ENOUGH_COPIES) - 1.3) + 1.5 * np.log(enough) - faults)
 
 

@@ -4,7 +4,7 @@ A symbol that stands clear is a connected piece of one pen's ink. One that wires
 once its closed outlines are filled and all that is as thin as a wire is rubbed away.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import cv2
@@ -21,10 +21,12 @@ SMALLEST_PX, LARGEST_PX = 13, 330
 # For each cut into bodies, the largest hole that is filled and the width that is then rubbed away. Filling a room would
 # bury the symbols in it.
 CUTS_PX = ((30, 8), (100, 6), (100, 14), (LARGEST_PX, 10), (LARGEST_PX, 30))
+RUN_PX, GAP_PX = 61, 9  # a straight line so long is a wire, and leaves such a gap
 INKED = 96  # a tone
 MOST_HUES, LEAST_HUE_PX = 6, 2000
 MOST_PIECES = 30_000  # of one cut; beyond that, a sample of a texture's is enough
 RINGS, SPOKES, HARMONICS = 6, 48, 6
+ROUND = 0.07  # how much a round shape may vary round its rings
 _SIDE_PX = 48
 _AROUND = np.ones((3, 3), np.uint8)
 
@@ -49,6 +51,9 @@ class Pieces(NamedTuple):
     detail: NDArray[np.float64]
     fullness: NDArray[np.float64]
 
+    def is_round(self, row: int) -> bool:
+        return bool(np.linalg.norm(self.shapes[row].reshape(HARMONICS, -1)[1:], axis=0).mean() < ROUND)
+
 
 def pens_of(page: Page) -> list[Separation]:
     """The commonest colours, dark lines, and where that leaves much out, all the ink."""
@@ -66,11 +71,12 @@ def pens_of(page: Page) -> list[Separation]:
 
 
 def cuts_of(page: Page, pen: Separation) -> Iterator[Pieces]:
-    """The whole pieces, then the bodies."""
+    """The whole pieces, then those cut off straight wires, then the bodies."""
     ink = pen.of(page.ink, page.hues)
     mask = cv2.threshold(ink, INKED if pen != Separation() else INKED // 2, 255, cv2.THRESH_BINARY)[1]
     outers, holes = _outlines(mask)
     yield _measured(ink, pen, True, outers)
+    yield _measured(ink, pen, False, _off_wires(mask, outers))
     sizes, done = np.array([max(cv2.boundingRect(hole)[2:]) for hole in holes]), 0
     for largest, width in CUTS_PX:
         for k in np.flatnonzero((done < sizes) & (sizes <= largest)):
@@ -80,6 +86,19 @@ def cuts_of(page: Page, pen: Separation) -> Iterator[Pieces]:
         rubber = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width // 2, width // 2))
         bodies, _ = _outlines(cv2.morphologyEx(filled, cv2.MORPH_OPEN, rubber))
         yield _measured(ink, pen, False, [2 * body for body in bodies])
+
+
+def _off_wires(mask: NDArray[Any], outers: Sequence[Outline]) -> list[Outline]:
+    """What is left of the large pieces without their straight runs. An open symbol on a wire has no body."""
+    large = mask.copy()
+    for outline in outers:
+        if max(cv2.boundingRect(outline)[2:]) <= 2 * RUN_PX:
+            cv2.fillPoly(large, [outline], 0)
+    runs = cv2.morphologyEx(large, cv2.MORPH_OPEN, np.ones((1, RUN_PX), np.uint8))
+    cv2.max(runs, cv2.morphologyEx(large, cv2.MORPH_OPEN, np.ones((RUN_PX, 1), np.uint8)), dst=runs)
+    cv2.subtract(large, cv2.dilate(runs, _AROUND), dst=large)
+    # Closing joins the parts on either side of a wire again.
+    return _outlines(cv2.morphologyEx(large, cv2.MORPH_CLOSE, np.ones((GAP_PX, GAP_PX), np.uint8)))[0]
 
 
 def _outlines(mask: NDArray[Any]) -> tuple[list[Outline], list[Outline]]:
