@@ -7,7 +7,7 @@ from dataclasses import replace
 from scip_spot.discovery.boxes import as_boxes, centred_in
 from scip_spot.discovery.choosing import choose
 from scip_spot.discovery.proposing import QuickProposer
-from scip_spot.discovery.surveying import Hopeful
+from scip_spot.discovery.surveying import Prototype
 from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Pipeline
 from scip_spot.records import Box, Match
@@ -22,25 +22,25 @@ from scip_spot.spotting.score.scoring import first_scores, sift
 
 
 class Census:
-    """`hopefuls` dwindle as their own pages show them to be twins or parts. `matches` are by their names."""
+    """`prototypes` dwindle as their own pages show them to be twins or parts. `matches` are by their names."""
 
-    def __init__(self, hopefuls: Sequence[Hopeful], pipeline: Pipeline, settings: Settings) -> None:
-        self.hopefuls, self.matches = list(hopefuls), defaultdict[str, list[Match]](list)
-        copies = {each.name: len(each.nominee.boxes) for each in hopefuls}
+    def __init__(self, prototypes: Sequence[Prototype], pipeline: Pipeline, settings: Settings) -> None:
+        self.prototypes, self.matches = list(prototypes), defaultdict[str, list[Match]](list)
+        copies = {each.name: len(each.nominee.boxes) for each in prototypes}
         self.proposer, self._settings = QuickProposer(pipeline, vocabulary.load(pipeline), copies), settings
 
     def search(self, page: Page, reserved: Sequence[Box], counted: Sequence[Box]) -> None:
         """Nothing centred in the `reserved` boxes or in those already `counted` is a match."""
-        if not (hopefuls := self.hopefuls):
+        if not (prototypes := self.prototypes):
             return
         targets = self.targets(page, (1, 1))
         verified = gather(page, targets, self.proposer, first_scores, ignored=reserved, other_colours=False)
-        choice = choose(verified, sift(verified), [each.nominee.stands_clear for each in hopefuls])
-        hopefuls = list(hopefuls)
+        choice = choose(verified, sift(verified), [each.nominee.stands_clear for each in prototypes])
+        prototypes = list(prototypes)
         for row, twin in choice.twins.items():
-            hopefuls[twin] = hopefuls[twin].standing_for(hopefuls[row].nominee)
-            self.matches[hopefuls[twin].name] += self.matches.pop(hopefuls[row].name, [])
-        self.hopefuls = [hopefuls[row] for row in choice.kept]
+            prototypes[twin] = prototypes[twin].standing_for(prototypes[row].nominee)
+            self.matches[prototypes[twin].name] += self.matches.pop(prototypes[row].name, [])
+        self.prototypes = [prototypes[row] for row in choice.kept]
         found = (
             [each for each in decide(page, choice.scored).matches if each.status == "match"] if choice.scored else []
         )
@@ -48,7 +48,7 @@ class Census:
             self.matches[match.symbol] += [] if is_known else [match]
 
     def targets(self, page: Page, sizes: tuple[float, float]) -> list[Target]:
-        symbols = [Symbol(each.name, (each.exemplar,)) for each in self.hopefuls]
+        symbols = [Symbol(each.name, (each.exemplar,)) for each in self.prototypes]
         return list(map(_in_a_usual_pen, targets_on(page, symbols, replace(self._settings, sizes=sizes))))
 
 

@@ -15,7 +15,7 @@ from scip_spot.discovery.files import DiscoveryFiles
 from scip_spot.discovery.naming import rows_pictured
 from scip_spot.discovery.records import Discovery, Group
 from scip_spot.discovery.stray_tags import stray_tags
-from scip_spot.discovery.surveying import Hopeful, Survey
+from scip_spot.discovery.surveying import Prototype, Survey
 from scip_spot.drawings.drawing import RENDER_DPI
 from scip_spot.drawings.inputs import Opener, as_list, choose_pages, is_same, list_sources, unreadable
 from scip_spot.drawings.memory import within_memory
@@ -84,9 +84,9 @@ def discover(
                     failures[place] = str(error)
 
         each_page("Looking at", places, lambda at, page: survey.add(at, page, known[at], partial(_read, at)))
-        census, rows = Census(survey.hopefuls, pipeline, settings), dict[str, Example]()
+        census, rows = Census(survey.prototypes, pipeline, settings), dict[str, Example]()
         # The pages with the most examples come first, so that twins are dropped early.
-        homes = [each.home for each in survey.hopefuls]
+        homes = [each.home for each in survey.prototypes]
         ordered = sorted(survey.sheets, key=lambda place: -homes.count(place))
         each_page("Counting on", ordered, lambda at, page: census.search(page, survey.sheets[at].reserved, known[at]))
         listed = _legend_rows(survey)
@@ -142,9 +142,9 @@ def _legend_rows(survey: Survey) -> dict[Place, list[Example]]:
     return rows
 
 
-def _ranked(census: Census, survey: Survey, rows: Mapping[str, Example]) -> list[Hopeful]:
+def _ranked(census: Census, survey: Survey, rows: Mapping[str, Example]) -> list[Prototype]:
     promises = {}
-    for each in census.hopefuls:
+    for each in census.prototypes:
         matches, home = census.matches[each.name], (each.home.holder.file, each.home.number)
         at_home = as_boxes(match.box for match in matches if (match.file, match.page) == home)
         if len(matches) >= LEAST_MATCHES and coinciding(each.nominee.boxes, at_home).mean() >= LEFT_OVER / 2:
@@ -155,7 +155,7 @@ def _ranked(census: Census, survey: Survey, rows: Mapping[str, Example]) -> list
 
 
 def _groups(
-    kept: Sequence[Hopeful], matches: Mapping[str, list[Match]], rows: Mapping[str, Example], places: Sequence[Place]
+    kept: Sequence[Prototype], matches: Mapping[str, list[Match]], rows: Mapping[str, Example], places: Sequence[Place]
 ) -> tuple[Group, ...]:
     order, groups = {(at.holder.file, at.number): k for k, at in enumerate(places)}, list[Group]()
     for number, each in enumerate(kept, 1):

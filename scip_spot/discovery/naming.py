@@ -15,13 +15,14 @@ from scip_spot.spotting.prepare.targets import UNTRUSTED_SIZES, Target, size_ste
 from scip_spot.spotting.score.scoring import first_scores, score
 
 OTHER_PROPORTIONS = 1.35
+SURE = 0.8  # a score; no name is better than a wrong one
 LEADS = 0.85  # of a legend's picture, which may have stubs of wire
 
 
 def rows_pictured(census: Census, page: Page, rows: Sequence[Example]) -> dict[str, Example]:
-    """The row on this page that pictures each hopeful, by name. Only the rows' pictures are searched."""
+    """The row on this page that pictures each prototype, by name. Only the rows' pictures are searched."""
     boxes = as_boxes(row.box for row in rows if row.box)
-    if not (census.hopefuls and len(boxes)):
+    if not (census.prototypes and len(boxes)):
         return {}
     in_pixels, ink = boxes * np.tile(page.px_per_unit, 2), np.zeros_like(page.ink)
     for x0, y0, x1, y1 in np.maximum(grown(in_pixels, 0, 2), 0).astype(int):
@@ -35,7 +36,7 @@ def rows_pictured(census: Census, page: Page, rows: Sequence[Example]) -> dict[s
         census.proposer.sizes = {}
     named = {}
     for match in sorted(decide(pictures, score(verified)).matches, key=lambda match: match.score):
-        for row in np.flatnonzero(coinciding(boxes, as_boxes([match.box])) & (match.status == "match")):
+        for row in np.flatnonzero(coinciding(boxes, as_boxes([match.box])) & (match.score >= SURE)):
             named[match.symbol] = rows[int(row)]
     return named
 

@@ -28,7 +28,7 @@ MARGIN, MARGIN_PX = 0.05, 1  # round an example, as a user would leave
 
 
 @dataclass(frozen=True, eq=False)
-class Hopeful:
+class Prototype:
     """A nominee with its `example` prepared. Its `name` is for this run alone."""
 
     name: str
@@ -37,7 +37,7 @@ class Hopeful:
     exemplar: Exemplar
     home: Place
 
-    def standing_for(self, twin: Nominee) -> "Hopeful":
+    def standing_for(self, twin: Nominee) -> "Prototype":
         return replace(self, nominee=replace(self.nominee, promise=max(self.nominee.promise, twin.promise)))
 
 
@@ -54,7 +54,7 @@ class Sheet:
 class Survey:
     legends: Legends
     sheets: dict[Place, Sheet] = field(default_factory=dict)
-    hopefuls: list[Hopeful] = field(default_factory=list)
+    prototypes: list[Prototype] = field(default_factory=list)
     _named: int = 0
 
     def add(self, place: Place, page: Page, counted: Iterable[Box], read: Callable[[float], Page]) -> None:
@@ -68,13 +68,13 @@ class Survey:
         for nominee in nominate(sized, cuts, lettering, as_boxes([*reserved, *counted])):
             if not self._joins_an_earlier(nominee, place):
                 self._prepare(nominee, place, page, home)
-        self.hopefuls.sort(key=lambda each: -each.nominee.promise)
-        del self.hopefuls[min(MOST_IN_A_SET, MOST_NOMINEES + MORE_A_PAGE * (len(self.sheets) - 1)) :]
+        self.prototypes.sort(key=lambda each: -each.nominee.promise)
+        del self.prototypes[min(MOST_IN_A_SET, MOST_NOMINEES + MORE_A_PAGE * (len(self.sheets) - 1)) :]
 
     def _joins_an_earlier(self, nominee: Nominee, place: Place) -> bool:
-        for k, each in enumerate(self.hopefuls):
+        for k, each in enumerate(self.prototypes):
             if each.home != place and np.linalg.norm(each.nominee.signature - nominee.signature) < ALIKE:
-                self.hopefuls[k] = each.standing_for(nominee)
+                self.prototypes[k] = each.standing_for(nominee)
                 return True
         return False
 
@@ -86,7 +86,7 @@ class Survey:
             exemplar = make_exemplar(example, page, home)
         except UsageError:  # It is a mere speck.
             return
-        self.hopefuls.append(Hopeful(example.name, nominee, example, exemplar, place))
+        self.prototypes.append(Prototype(example.name, nominee, example, exemplar, place))
 
 
 def _at_usual_size(page: Page, read: Callable[[float], Page]) -> Page:
