@@ -76,7 +76,7 @@ def _annotation(document: pymupdf.Document, page: pymupdf.Page, note: Note, pref
         document,
         f"<</Type/XObject/Subtype/Form/BBox[0 0 {numbers((note.width, note.height))}]"
         f"/Matrix[{numbers(pymupdf.Matrix(page.rotation)[:])}]/Resources<</Font<</Note{font}>>>>>>",
-        f"0.8 0 0 RG 0.15 w 0 0 {numbers((note.width, note.height))} re S "
+        f"1 g 0.8 0 0 RG 0.15 w 0 0 {numbers((note.width, note.height))} re B "
         f"BT 0.8 0 0 rg /Note 1 Tf {_LINE} TL {first} Td {shown}ET".encode(),
     )
     source = (
