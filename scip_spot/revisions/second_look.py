@@ -43,7 +43,9 @@ def overlooked(inks: Inks, sightings: Sequence[Sighting], side: int, pictures: M
         if likeness >= _ALIKE and not len(taken.query(shapely.Polygon(outline).centroid, "intersects")):
             own = inks.back(outline, warp) if side == OLD else outline
             (x0, y0), (x1, y1) = own.min(axis=0).round(2).tolist(), own.max(axis=0).round(2).tolist()
-            match = replace(model.match, box=(x0, y0, x1, y1), polygon=tuple(map(tuple, own)), tag=None, score=likeness)
+            match = replace(
+                model.match, box=(x0, y0, x1, y1), polygon=tuple(map(tuple, own)), tag=None, texts=(), score=likeness
+            )
             # A look-alike correlates well too, so only the very same strokes are counted.
             is_counted = likeness >= _THE_SAME and patch.is_exactly(patch.draw(outline, pictures[match.symbol]), side)
             found.append(Sighting(match if is_counted else replace(match, status="doubtful"), side, outline, warp))
