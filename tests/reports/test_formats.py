@@ -151,7 +151,7 @@ def test_running_out_of_room_keeps_the_earlier_output(kind):
         "import resource; from reporting import *; resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000)); "
         f"write(found('plan.pdf', *[('door', 1, x) for x in range(200)]), {kind}={EVERY[kind]!r})"
     )
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), *sys.path])}
     done = subprocess.run([sys.executable, "-B", "-c", code], capture_output=True, text=True, env=environment)
     assert f"UnwrittenError: {EVERY[kind]}: cannot be written" in done.stderr
     assert {file: file.read_bytes() for file in Path().iterdir()} == before
