@@ -1,16 +1,17 @@
-"""Make docs/review.png: `python examples/make_screenshot.py`. It needs Playwright and Chromium."""
+"""Make docs/discover.png and review.png: `python examples/make_screenshot.py`. It needs Playwright and Chromium."""
 
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
 HERE = Path(__file__).resolve().parent
-OUT = HERE.parent / "docs" / "review.png"
+DOCS = HERE.parent / "docs"
 QUIET = ["--disable-background-networking", "--disable-component-update"]
 
 
@@ -52,9 +53,18 @@ def review(page: Page) -> None:
     expect(page.locator(".cell img:not(.loaded)")).to_have_count(0, timeout=60_000)
 
 
-def main() -> None:
+def discover(page: Page) -> None:
+    """Wait for the groups, their pictures and the sheet."""
+    expect(page.locator(".group").first).to_be_visible(timeout=1_200_000)
+    page.keyboard.press("Escape")
+    page.wait_for_function("() => [...document.images].every(image => image.complete)")
+    expect(page.locator("#viewer")).to_have_attribute("aria-busy", "false", timeout=60_000)
+    page.wait_for_timeout(500)
+
+
+def photograph(out: Path, work: Callable[[Page], None], *flags: str | Path) -> None:
     program = Path(sys.executable).with_name("scip-spot")
-    command: list[str | Path] = [program, "review", HERE / "office.pdf", "--symbols", HERE / "symbols", "--no-browser"]
+    command: list[str | Path] = [program, "review", HERE / "office.pdf", *flags, "--no-browser"]
     with (
         tempfile.TemporaryDirectory() as folder,
         sync_playwright() as playwright,
@@ -65,11 +75,16 @@ def main() -> None:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
             page = browser.new_page(viewport={"width": 1440, "height": 810})
             page.goto(server.stdout.readline())
-            review(page)
-            page.screenshot(path=OUT)
+            work(page)
+            page.screenshot(path=out)
         finally:
             server.terminate()
-    Image.open(OUT).save(OUT, optimize=True)
+    Image.open(out).save(out, optimize=True)
+
+
+def main() -> None:
+    photograph(DOCS / "discover.png", discover)
+    photograph(DOCS / "review.png", review, "--symbols", HERE / "symbols")
 
 
 if __name__ == "__main__":

@@ -43,6 +43,9 @@ def review(
         Option("--port", metavar="N", min=0, max=65535, help="The port; by default a free one.", show_default=False),
     ] = 0,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the page's address.")] = False,
+    no_discover: Annotated[
+        bool, Option("--no-discover", help="Do not look for symbols unasked when a project has none.")
+    ] = False,
     password: flags.Password = None,
     jobs: flags.Jobs = None,
     plugin_files: flags.Plugins = None,
@@ -52,7 +55,7 @@ def review(
     options: flags.Options = None,
     preset: flags.Preset = None,
 ) -> None:
-    """Box symbols, check the matches and export them, in a page in the browser."""
+    """Discover or box symbols, check the matches and export them, in a page in the browser."""
     from scip_spot.review.server import listen, serve
     from scip_spot.review.work import Recipe
     from scip_spot.run.parallel.jobs import count_jobs
@@ -92,7 +95,7 @@ def review(
                 "but no readable picture or page text of a drawing that needs one."
             )
         terminal.say(f"{'Saving your work in' if is_new else 'Carrying on with'} {path}. Press Ctrl-C to stop.")
-        recipe = Recipe(path, store, opened.passwords, settings, jobs, tune_process, opened.against)
+        recipe = Recipe(path, store, opened.passwords, settings, jobs, tune_process, opened.against, not no_discover)
         serve(listener, opened, recipe, lambda address: print(address, flush=True), browse=not no_browser)
 
 

@@ -11,7 +11,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from scip_spot.review import changes, revisions, takeoffs, views
+from scip_spot.review import changes, discoveries, revisions, takeoffs, views
 from scip_spot.review.backend import Backend
 from scip_spot.review.failures import to_response
 from scip_spot.review.guards import STATIC
@@ -50,6 +50,11 @@ ROUTES: list[tuple[str, str, Handler]] = [
     ("PATCH", "/api/zones/{id}", takeoffs.change_zone),
     ("DELETE", "/api/zones/{id}", takeoffs.remove_zone),
     ("POST", "/api/tags", takeoffs.set_tag),
+    ("POST", "/api/discovery", discoveries.start),
+    ("DELETE", "/api/discovery", discoveries.cancel),
+    ("GET", "/api/discovery", discoveries.findings),
+    ("GET", "/api/discovery/{run:int}/groups/{group:int}", discoveries.picture),
+    ("POST", "/api/discovery/symbols", discoveries.count),
     ("POST", "/api/comparison", revisions.start),
     ("DELETE", "/api/comparison", revisions.cancel),
     ("GET", "/api/comparison", revisions.comparison),

@@ -56,13 +56,14 @@ class ChildQueue:
 
 
 class Backend:
-    """A child for each kind of work, so that no search, comparison or export holds up the pictures."""
+    """A child for each kind of work, so that no search, discovery, comparison or export holds up the pictures."""
 
     def __init__(self, project: scip_spot.Project, recipe: Recipe) -> None:
         self.project = project
-        self.name = recipe.path.name
+        self.name, self.discovers = recipe.path.name, recipe.discovers
         self.searches = Searches(partial(Child, partial(Work, recipe)))
         self.comparisons = Searches(partial(Child, partial(Work, recipe)))
+        self.discoveries = Searches(partial(Child, partial(Work, recipe)), stays_warm=False)
         self.work = ChildQueue(Child(partial(Work, recipe)))
         self.painting = ChildQueue(Child(partial(Painting, recipe.passwords)))
         self._state = State(project.state())
@@ -126,6 +127,7 @@ class Backend:
         """End the children."""
         self.searches.end()
         self.comparisons.end()
+        self.discoveries.end()
         self.work.child.end()
         self.painting.child.end()
 

@@ -74,6 +74,7 @@ async def start_search(backend: Backend, request: Request) -> None:
     for sheet in sheets or ():
         state.find("sheet", sheet)
     backend.searches.start("search", sheets)
+    backend.discoveries.give_way()
 
 
 async def cancel_search(backend: Backend, request: Request) -> None:

@@ -50,6 +50,21 @@ class Child:
 
         threading.Thread(target=run, daemon=True).start()
 
+    def give_way(self) -> None:
+        """Give the process, if there is one, the lowest priority."""
+        with self._starting, suppress(OSError, psutil.Error):
+            if self._process is None or self._process.returncode is not None:
+                return
+            if sys.platform == "win32":
+                psutil.Process(self._process.pid).nice(psutil.IDLE_PRIORITY_CLASS)
+            else:
+                os.setpriority(os.PRIO_PGRP, self._process.pid, 19)
+
+    def rest(self) -> None:
+        """Kill the process. The next call starts another."""
+        with self._calling:
+            self._reap()
+
     def end(self) -> None:
         """Kill the process and its workers, for good. A call that is under way fails."""
         with self._starting:

@@ -1,4 +1,4 @@
-"""The one search that may be running: of the project's sheets, or of an old revision to compare."""
+"""The one search that may be running: of the project's sheets, for repeated shapes, or of an old revision to compare."""
 
 import threading
 from collections.abc import Callable
@@ -25,9 +25,13 @@ class Search:
 
 
 class Searches:
-    """Runs searches in a child, which is replaced when one is cancelled. `outcome` is what the last one returned."""
+    """Runs searches in a child, which is replaced when one is cancelled. `outcome` is what the last one returned.
 
-    def __init__(self, make_child: Callable[[], Child]) -> None:
+    Unless the child `stays_warm`, each search has its own, so that its memory is given back.
+    """
+
+    def __init__(self, make_child: Callable[[], Child], stays_warm: bool = True) -> None:
+        self._stays_warm = stays_warm
         self.latest = Search()
         self.outcome: Any = None
         self._make_child = make_child
@@ -53,7 +57,12 @@ class Searches:
             child, self._child = self._child, self._make_child()
             self.latest = replace(self.latest, running=False, doing="Cancelled")
         child.end()
-        self.warm_up()
+        if self._stays_warm:
+            self.warm_up()
+
+    def give_way(self) -> None:
+        """Let the search under way have only the processor time that others leave."""
+        self._child.give_way()
 
     def end(self) -> None:
         self._child.end()
@@ -71,7 +80,11 @@ class Searches:
                 update(doing=news.doing, done=news.done, total=news.total)
 
         try:
-            self.outcome = child.call(method, *arguments, hear=hear)
+            try:
+                self.outcome = child.call(method, *arguments, hear=hear)
+            finally:
+                if not self._stays_warm:
+                    child.rest()
         except Exception as error:
             update(running=False, doing="", error=str(explain(error)))
         else:

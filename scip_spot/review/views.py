@@ -29,7 +29,8 @@ DOWNLOAD_TYPES = {
 
 async def state(backend: Backend, request: Request) -> Response:
     # Read first, so that a search that is said to have ended has all its matches in the state.
-    more = json.dumps({"project": backend.name, "against": backend.project.against, **_running(backend)})
+    fixed = {"project": backend.name, "against": backend.project.against, "discovers": backend.discovers}
+    more = json.dumps(fixed | _running(backend))
     latest = await backend.catch_up((await backend.state()).review.sheets)
     review = await run_in_threadpool(lambda: latest.json)
     return Response(f"{review[:-1]},{more[1:]}", media_type="application/json")
@@ -93,7 +94,8 @@ def download(made: Download) -> Response:
 
 
 def _running(backend: Backend) -> dict[str, object]:
-    return {"search": vars(backend.searches.latest), "comparing": vars(backend.comparisons.latest)}
+    kinds = {"search": backend.searches, "comparing": backend.comparisons, "discovering": backend.discoveries}
+    return {name: vars(each.latest) for name, each in kinds.items()}
 
 
 def _scale(value: object) -> float:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import scip_spot
+from scip_spot.review.findings import Findings, as_findings
 
 THUMBNAIL_PX = 192
 PLACE_PX = 480
@@ -29,7 +30,10 @@ class Download(NamedTuple):
 
 @dataclass(frozen=True)
 class Recipe:
-    """How a child opens the project. `set_up` is an importable function that it calls first."""
+    """How a child opens the project. `set_up` is an importable function that it calls first.
+
+    `discovers` says whether the page of a project with no symbols looks for them unasked.
+    """
 
     path: Path
     store: Path | None
@@ -38,6 +42,7 @@ class Recipe:
     jobs: int
     set_up: Callable[[], None]
     against: Sequence[str] = ()
+    discovers: bool = True
 
     def open(self) -> scip_spot.Project:
         say = partial(print, file=sys.stderr)
@@ -88,6 +93,22 @@ class Work:
         """With the revision of the project that was compared."""
         self.reopen()
         return self._project.revision(), self._project.compare(progress=tell, notice=tell, jobs=self._recipe.jobs)
+
+    def discover(self, run: int, tell: Callable[[object], None]) -> Findings:
+        """The repeated shapes that the project does not count."""
+        review, recipe = self._project.state(), self._recipe
+        if not (files := list(dict.fromkeys(sheet.file for sheet in review.sheets if not sheet.problem))):
+            raise scip_spot.DrawingError("no drawing of the project can be read; put one back, or give its password")
+        found = scip_spot.discover(
+            files,
+            self._project.result() if review.symbols else None,
+            password=recipe.passwords,
+            settings=recipe.settings,
+            jobs=recipe.jobs,
+            progress=tell,
+            notice=tell,
+        )
+        return as_findings(run, review, found, _png)
 
     def read_legend(
         self, file: str, page: int, box: tuple[float, float, float, float]

@@ -36,9 +36,10 @@ def start(browser, tmp_path):
     """Opens a tab, on a new server unless it is given one. No tab may stray, nor log an error unless it is told to."""
     servers, tabs = ExitStack(), []
 
-    def open_tab(*arguments, server=None):
+    def open_tab(*arguments, server=None, discovers=False):
         if server is None:
-            server = servers.enter_context(serving(tmp_path, *arguments, "--jobs", 1))
+            flags = [] if discovers else ["--no-discover"]
+            server = servers.enter_context(serving(tmp_path, *arguments, *flags, "--jobs", 1))
         tabs.append(Tab(browser, server))
         return tabs[-1]
 

@@ -7,6 +7,7 @@ import { shortfall } from "./facts.js";
 import { icon } from "./icons.js";
 import { onKey } from "./keys.js";
 import { openMenu } from "./menu.js";
+import { missedChoice } from "./missed-panel.js";
 import { model, onChange } from "./model.js";
 import { filter } from "./tag-filter.js";
 
@@ -40,7 +41,7 @@ export function mountHeader() {
     const plain =
       model.review.sheets.some((sheet) => sheet.protected) &&
       "Only the PDF keeps the drawing's password: anyone can read the other exports.";
-    openMenu(exporter, choices, [only, shortfall(), plain].filter(Boolean).join(" "));
+    openMenu(exporter, [missedChoice(), ...choices], [only, shortfall(), plain].filter(Boolean).join(" "));
   };
   onChange(() => {
     const { review, lost, unsaved } = model;

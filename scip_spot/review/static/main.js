@@ -3,10 +3,13 @@
 import { changesPanel } from "./changes-panel.js";
 import { paintChanges } from "./changes.js";
 import { checkPanel } from "./check-panel.js";
+import { discoverPanel } from "./discover-panel.js";
+import { discover, paintFindings } from "./discovery.js";
 import { byId } from "./dom.js";
 import { mountHeader } from "./header.js";
 import { legendTool } from "./legend.js";
 import { paintMarks } from "./marks.js";
+import { missedPanel } from "./missed-panel.js";
 import { follow, model, reload } from "./model.js";
 import { mountPanels } from "./panels.js";
 import { mountSearch } from "./search.js";
@@ -26,15 +29,18 @@ mountSymbolList();
 mountVariants();
 mountSearch();
 mountViewer();
-[paintZones, paintMarks, paintChanges].forEach((layer) => addLayer(layer));
+[paintZones, paintMarks, paintChanges, paintFindings].forEach((layer) => addLayer(layer));
 mountZoneTool();
 mountStage([selectTool, symbolTool, legendTool, missedTool, zoneTool]);
 byId("panels").append(createTagStrip([checkPanel.id, totalsPanel.id, zonesPanel.id]));
-mountPanels([checkPanel, totalsPanel, zonesPanel, changesPanel]);
+mountPanels([discoverPanel, checkPanel, totalsPanel, zonesPanel, missedPanel, changesPanel]);
 
 try {
   await reload();
-  if (!model.review.symbols.length) look({ tool: symbolTool.id });
+  const { symbols, discovers } = model.review;
+  if (!symbols.length) look({ tool: symbolTool.id, panel: discovers ? discoverPanel.id : checkPanel.id });
+  // The page asks, and not the server, so that a program that uses only the server pays nothing for it.
+  if (!symbols.length && discovers && !model.discovering.number) discover();
   document.body.classList.remove("loading");
   follow();
 } catch (error) {

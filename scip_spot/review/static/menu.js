@@ -4,13 +4,13 @@ import { button, el, keycap } from "./dom.js";
 
 /**
  * @param {HTMLElement} anchor
- * @param {{label: string, run: () => void, detail?: string, before?: Node, key?: string}[]} choices
+ * @param {{label: string, run: () => void, detail?: string, before?: Node, key?: string, urgent?: boolean}[]} choices
  * @param {string} [note] A warning, shown above the choices.
  */
 export function openMenu(anchor, choices, note) {
-  const rows = choices.map(({ label, run, detail, before, key }) =>
+  const rows = choices.map(({ label, run, detail, before, key, urgent }) =>
     button(
-      { role: "menuitem", onclick: () => (menu.close(), run()) },
+      { role: "menuitem", class: urgent && "urgent", onclick: () => (menu.close(), run()) },
       before,
       el("span", { class: "grow" }, label, detail && el("small", {}, detail)),
       key && keycap(key),

@@ -29,6 +29,7 @@ export const model = {
   review: null,
   search: { running: false },
   comparing: { number: 0, running: false },
+  discovering: { number: 0, running: false },
   /** Why the server cannot be reached, or null. */
   lost: null,
   /** How many changes the server has yet to answer. */
@@ -67,7 +68,7 @@ export async function reload() {
   clearTimeout(reloadTimer);
   const state = await ask("GET", "state");
   if (saved && state.revision < saved.revision) return;
-  if (!saved) Object.assign(model, { search: state.search, comparing: state.comparing });
+  if (!saved) Object.assign(model, { search: state.search, comparing: state.comparing, discovering: state.discovering });
   saved = state;
   compose();
 }
@@ -131,7 +132,7 @@ export const allSent = () => queue;
 async function pulse() {
   const sentBefore = sent;
   const idle = !model.unsaved;
-  const { revision, search, comparing } = await ask("GET", "pulse");
+  const { revision, search, comparing, discovering } = await ask("GET", "pulse");
   const wasLost = model.lost;
   model.lost = null;
   // An answer that crossed one of our own changes may be out of date.
@@ -141,14 +142,14 @@ async function pulse() {
       await reload();
       if (foreign) mention("This project was changed in another tab or window. You are looking at the latest.");
     }
-    if (sent === sentBefore) Object.assign(model, { search, comparing });
+    if (sent === sentBefore) Object.assign(model, { search, comparing, discovering });
   }
   if (wasLost) tell("Connected again.");
 }
 
 /** Follow the server for good: the progress of a search, and changes made elsewhere. */
 export async function follow() {
-  const news = () => JSON.stringify([model.search, model.comparing, model.lost]);
+  const news = () => JSON.stringify([model.search, model.comparing, model.discovering, model.lost]);
   const before = news();
   try {
     await pulse();

@@ -1,0 +1,57 @@
+"""The routes that discover symbols, or what the count leaves over. The last findings are kept in memory only."""
+
+import json
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+import scip_spot
+from scip_spot.review.backend import Backend
+from scip_spot.review.fields import list_of, part, read_body, text, whole
+from scip_spot.review.findings import Findings, Offer
+
+
+async def start(backend: Backend, request: Request) -> None:
+    """Two tabs on a new project both ask, and share the one run."""
+    if backend.discoveries.latest.running:
+        return
+    if backend.searches.latest.running:
+        raise HTTPException(409, "a search is running; wait for it, or cancel it")
+    backend.discoveries.start("discover", backend.discoveries.latest.number + 1)
+
+
+async def cancel(backend: Backend, request: Request) -> None:
+    await run_in_threadpool(backend.discoveries.cancel)
+
+
+async def findings(backend: Backend, request: Request) -> Response:
+    """null if there are none yet."""
+    found: Findings | None = backend.discoveries.outcome
+    return Response(json.dumps(found and found.shown), media_type="application/json")
+
+
+async def picture(backend: Backend, request: Request) -> Response:
+    offer = _offer(backend, request.path_params["run"], request.path_params["group"])
+    return Response(offer.picture, media_type="image/png")
+
+
+async def count(backend: Backend, request: Request) -> None:
+    """Make symbols of groups, in one step. Those that are given one name are examples of one symbol."""
+    body = await read_body(request)
+    run, groups = body.take("run", whole), body.take("groups", list_of(part))
+    chosen = [(_offer(backend, run, each.take("group", whole)), each.take("name", text)) for each in groups]
+    if not chosen:
+        raise scip_spot.UsageError("there is no group to count; tick at least one")
+    state = await backend.catch_up((await backend.state()).review.sheets)
+    if not {offer.sheet for offer, _ in chosen} <= {sheet.id for sheet in state.review.sheets if not sheet.problem}:
+        raise HTTPException(409, "a drawing has changed since these were found; look again")
+    await backend.work.call("change", "import_symbols", [offer.named(name) for offer, name in chosen])
+
+
+def _offer(backend: Backend, run: int, group: int) -> Offer:
+    found: Findings | None = backend.discoveries.outcome
+    if found is None or found.run != run or group >= len(found.offers):
+        raise HTTPException(404, "there is no such group; the drawings may have been looked at again")
+    return found.offers[group]
