@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from scip_spot.reports.output import Output
     from scip_spot.reports.plugin_list import plugins
     from scip_spot.revisions.comparing import compare, compare_results
+    from scip_spot.revisions.overlaying import overlay
     from scip_spot.revisions.records import Alignment, Change, Comparison, Quantity, SheetName, SheetPair
     from scip_spot.settings import Settings
     from scip_spot.symbols.legends.finding import find_legends
@@ -70,6 +71,7 @@ _NAMES = {
     "reports.output": "Output",
     "reports.plugin_list": "plugins",
     "revisions.comparing": "compare compare_results",
+    "revisions.overlaying": "overlay",
     "revisions.records": "Alignment Change Comparison Quantity SheetName SheetPair",
     "settings": "Settings",
     "symbols.legends.finding": "find_legends",

@@ -13,6 +13,7 @@ from scip_spot.cli import flags, terminal
 from scip_spot.cli.logs import saying_logs
 from scip_spot.cli.symbols import read_examples
 from scip_spot.errors import SpotError, UsageError
+from scip_spot.reports.atomic import check_outputs, target_of
 from scip_spot.reports.output import UNNAMED
 from scip_spot.reports.wording import writable
 from scip_spot.revisions.records import Comparison, Quantity
@@ -33,6 +34,10 @@ def compare(
     csv: Annotated[Path | None, Option("--csv", metavar="FILE", help="Write one row a change as CSV.")] = None,
     xlsx: Annotated[
         Path | None, Option("--xlsx", metavar="FILE", help="Write quantities, changes and sheets as a workbook.")
+    ] = None,
+    overlay: Annotated[
+        Path | None,
+        Option("--overlay", metavar="FILE", help="Write a PDF of all changed ink, symbol or not. It needs no symbols."),
     ] = None,
     force: flags.Force = False,
     pages: flags.Pages = None,
@@ -64,9 +69,26 @@ def compare(
     examples, look_alikes, legends = read_examples(
         symbol, symbols, unwanted, legend, password, ask_password, [new, old]
     )
-    if not (examples or legend):
+    named = [path for path in (output, json, csv, xlsx) if path is not None]
+    if not (examples or legend) and (named or overlay is None):
         raise UsageError("there is no symbol to compare; give --symbol NAME=FILE, --symbols DIR or --legend")
-    pdf = UNNAMED if all(path is None for path in (output, json, csv, xlsx)) else output
+    if overlay is not None:
+        if any(target_of(overlay) == target_of(path) for path in named):
+            raise UsageError(f"{overlay}: two outputs would be written here; give each its own name")
+        check_outputs([overlay], [each.source for each in (*examples, *look_alikes)], force)
+        with saying_logs(), terminal.progress_bar() as progress:
+            scip_spot.overlay(
+                *(old, new, overlay),
+                force=force,
+                pages=None if pages is None else flags.parse_pages(pages),
+                password=password,
+                ask_password=ask_password,
+                progress=progress,
+                notice=terminal.say,
+            )
+        if not (examples or legend):
+            return
+    pdf = output if named or overlay else UNNAMED
     with terminal.showing_unwritten(_show), saying_logs(), terminal.progress_bar() as progress:
         comparison = scip_spot.compare(
             old,
@@ -101,6 +123,8 @@ def _show(comparison: Comparison) -> None:
     }
     if any(each.doubtful for each in quantities):
         columns["Doubtful"] = ("{}", "doubtful")
+    if comparison.retagged:
+        columns["Retagged"] = ("{}", "retagged")
     _show_table("Symbol", columns, quantities)
     others = [pair for pair in comparison.sheets if pair.outcome != "compared"]
     print(f"\nPairs of sheets compared: {len(comparison.sheets) - len(others)}")

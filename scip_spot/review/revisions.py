@@ -13,7 +13,7 @@ import scip_spot
 from scip_spot.review.backend import Backend
 from scip_spot.review.views import download, kind_of
 
-EXPORTS = ("pdf", "xlsx", "csv")
+EXPORTS = ("pdf", "xlsx", "csv", "overlay")
 SURROUNDINGS = 1.0  # shown on each side of a change, in sizes of its symbol
 
 
@@ -39,9 +39,10 @@ async def picture(backend: Backend, request: Request) -> Response:
     """A change's place on its new sheet, or on the old one as it would lie on the new."""
     _, found = _latest(backend)
     number, side = request.path_params["number"], request.path_params["side"]
-    if number >= len(found.changes) or side not in ("old", "new"):
+    listed = *found.changes, *found.retagged
+    if number >= len(listed) or side not in ("old", "new"):
         raise HTTPException(404, "there is no such change; the revisions may have been compared again")
-    change = found.changes[number]
+    change = listed[number]
     x0, y0, x1, y1 = _window(change)
     sheet, square = scip_spot.SheetName(change.file, change.page), np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)])
     if side == "old":
@@ -57,6 +58,8 @@ async def export(backend: Backend, request: Request) -> Response:
     kind, (revision, found) = kind_of(request, EXPORTS), _latest(backend)
     if revision != (await backend.catch_up((await backend.state()).review.sheets)).review.revision:
         raise HTTPException(409, "the review has changed since it was compared; compare again")
+    if kind == "overlay":
+        return download(await backend.work.call("export_overlay", found, unless_gone=request))
     return download(await backend.work.call("export_changes", kind, found, unless_gone=request))
 
 
@@ -74,7 +77,7 @@ def _describe(revision: int, found: scip_spot.Comparison) -> dict[str, object]:
 
     return {
         "revision": revision,
-        "changes": [{**vars(change), "window": _window(change)} for change in found.changes],
+        "changes": [{**vars(change), "window": _window(change)} for change in (*found.changes, *found.retagged)],
         "compared": sum(pair.outcome == "compared" for pair in found.sheets),
         "left_out": [{"new": pair.new, "text": short(pair)} for pair in found.sheets if pair.outcome != "compared"],
         "quantities": [{**vars(each), "new": each.new, "change": each.change} for each in found.quantities],

@@ -1,4 +1,4 @@
-"""The one search that may be running: of the project's sheets, for repeated shapes, or of an old revision to compare."""
+"""The one search of its kind that may be running: for symbols, for repeated shapes, or of an old revision."""
 
 import threading
 from collections.abc import Callable

@@ -146,6 +146,15 @@ class Work:
         write = partial(self._project.export_changes, comparison)
         return _pdfs(write, f"{stem}.compared.zip")._replace(notices=notices)
 
+    def export_overlay(self, comparison: scip_spot.Comparison) -> Download:
+        """It is encrypted before it reaches the disk, if a drawing is."""
+        new = list(dict.fromkeys(pair.new.file for pair in comparison.sheets if pair.new))
+        notices = [str(pair) for pair in comparison.sheets if pair.alignment is None]
+        with TemporaryDirectory() as folder:
+            out = Path(folder, f"{self._recipe.path.stem}.overlay.pdf")
+            scip_spot.overlay(self._project.against, new, out, password=self._recipe.passwords)
+            return Download(out.name, out.read_bytes(), notices)
+
 
 def _pdfs(write: Callable[[scip_spot.Output], list[Path]], archive: str) -> Download:
     """The one PDF, or an `archive` of several. They are gone from the disk before the download starts."""

@@ -31,8 +31,8 @@ from scip_spot.revisions.change_tables import describe
 from scip_spot.revisions.records import Change, Comparison
 
 _NOT_COMPARED = "Not compared"
-# In the order of the colours: red, blue, green, orange and purple.
-_LAYERS = ("Removed", "Moved", "Added", "Replaced", _NOT_COMPARED)
+# In the order of the colours: red, blue, green, orange, purple and teal.
+_LAYERS = ("Removed", "Moved", "Added", "Replaced", _NOT_COMPARED, "Retagged")
 _COLOURS = {name: colour_of(place) for place, name in enumerate(_LAYERS)}
 _MARGIN = 1.25  # the outline stands clear of the symbol's own lines
 
@@ -49,7 +49,7 @@ def write_changes(drawing: Input, comparison: Comparison, provenance: Provenance
     source, file, password = drawing.source, drawing.file, drawing.password
     pairs = {pair.new.page: pair for pair in comparison.sheets if pair.new and pair.new.file == file}
     changes = defaultdict(list)
-    for change in comparison.changes:
+    for change in (*comparison.changes, *comparison.retagged):
         changes[change.file, change.page].append(change)
     # This makes the copy and its layers, and takes out the marks of an earlier comparison.
     write_pdf(source, [], _LAYERS, out, password, searched=pairs)

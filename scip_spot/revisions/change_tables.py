@@ -20,11 +20,14 @@ _CHANGE_COLUMNS = (
     *("kind", "status", "symbol", "tag", "file", "page", "x0", "y0", "x1", "y1"),
     *("old_symbol", "old_tag", "old_file", "old_page", "note"),
 )
-_NOT_COMPARED_NOTE = "What was not compared is counted in the last two columns alone."
+_NOT_COMPARED_NOTE = "What was not compared is counted in its own two columns alone."
 
 
 def describe(change: Change) -> str:
     """A change in words, such as "door D12 moved"."""
+    if change.kind == "retagged":
+        old, new = (", ".join(texts) or "nothing" for texts in (change.old_texts, change.texts))
+        return f"{change.symbol} retagged from {old} to {new}"
     old, new = (
         " ".join(filter(None, words)) for words in ((change.old_symbol, change.old_tag), (change.symbol, change.tag))
     )
@@ -37,6 +40,8 @@ def _quantity_table(comparison: Comparison) -> Table:
     titles = ["Symbol", "Old", "New", "Change", "Added", "Removed", "Replacing", "Replaced", "Moved", "Doubtful"]
     if not comparison.is_whole:
         titles += ["Old, not compared", "New, not compared"]
+    if comparison.retagged:
+        titles.append("Retagged")
     fields = [title.lower().replace(",", "").replace(" ", "_") for title in titles[1:]]
     return [titles, *([writable(q.symbol), *(getattr(q, name) for name in fields)] for q in comparison.quantities)]
 
@@ -49,13 +54,16 @@ def write_comparison(comparison: Comparison, out: Path) -> None:
         "advice": list(map(asdict, comparison.advice)),
         "sheets": list(map(_sheet, comparison.sheets)),
         "changes": list(map(asdict, comparison.changes)),
+        "retagged": list(map(asdict, comparison.retagged)),
     }
     write_json(document, out)
 
 
 def changes_to_csv(comparison: Comparison) -> bytes:
-    """One row a change, then one for each sheet that was not compared and each omission. The last cell is the seal."""
-    rows = _change_table(comparison)
+    """One row a change, then each changed tag, sheet not compared and omission. The last cell is the seal."""
+    rows = _change_table(comparison.changes)
+    # Only a change has a status, by which scripts count them.
+    rows += [[kind, "", *rest] for kind, _, *rest in _change_table(comparison.retagged)[1:]]
     for pair in comparison.sheets:
         if pair.outcome != "compared":
             new_file, new_page, old_file, old_page = _names(pair)
@@ -70,7 +78,7 @@ def changes_to_csv(comparison: Comparison) -> bytes:
 
 
 def changes_to_xlsx(comparison: Comparison) -> bytes:
-    """Quantities, changes, and what became of each sheet."""
+    """Quantities, changes, what became of each sheet, and any changed tags."""
     from xlsxwriter import Workbook
 
     from scip_spot.reports.cells import write_row
@@ -89,8 +97,9 @@ def changes_to_xlsx(comparison: Comparison) -> bytes:
         heading = book.add_format({"bold": True, "bottom": 1})
         for title, rows in (
             ("Quantities", quantities),
-            ("Changes", _numbered(_change_table(comparison), comparison)),
+            ("Changes", _numbered(_change_table(comparison.changes), comparison)),
             ("Sheets", _numbered(sheets, comparison)),
+            *[("Retagged", _numbered(_change_table(comparison.retagged), comparison))] * bool(comparison.retagged),
         ):
             sheet = book.add_worksheet(title)
             for number, row in enumerate(rows):
@@ -100,9 +109,9 @@ def changes_to_xlsx(comparison: Comparison) -> bytes:
     return sealed(buffer.getvalue()[:-2] + SEAL_BYTES.to_bytes(2, "little"))
 
 
-def _change_table(comparison: Comparison) -> Table:
+def _change_table(changes: Sequence[Change]) -> Table:
     rows: Table = [_CHANGE_COLUMNS]
-    for change in comparison.changes:
+    for change in changes:
         cells = vars(change) | dict(zip(("x0", "y0", "x1", "y1"), change.box, strict=True)) | {"note": describe(change)}
         values = ("" if cells[column] is None else cells[column] for column in _CHANGE_COLUMNS)
         rows.append([writable(value) if isinstance(value, str) else value for value in values])

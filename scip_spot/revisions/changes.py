@@ -1,6 +1,6 @@
 """The changes on one pair of sheets. The searches say where to look, and the ink says whether anything changed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,8 +9,20 @@ import shapely
 
 from scip_spot.records import Point
 from scip_spot.revisions.inks import Inks
-from scip_spot.revisions.records import Change, Kind, SheetName
-from scip_spot.revisions.sightings import NEW, OLD, Couple, Sighting, in_place, is_one_symbol, moves, overlapping
+from scip_spot.revisions.records import Change, Kind, Retagged, SheetName
+from scip_spot.revisions.sightings import (
+    NEW,
+    OLD,
+    OVERLAPPING,
+    Couple,
+    Sighting,
+    apart,
+    in_place,
+    is_one_symbol,
+    moves,
+    overlapping,
+    texts_of,
+)
 from scip_spot.revisions.sketches import Ink
 from scip_spot.revisions.warps import Floats
 
@@ -33,7 +45,7 @@ class Difference(NamedTuple):
 
 
 class Finding(NamedTuple):
-    kind: Kind
+    kind: Kind | Retagged
     is_certain: bool
     old: Sighting | None
     new: Sighting | None
@@ -43,13 +55,14 @@ class Finding(NamedTuple):
 class Findings:
     """What changed, the sightings of each symbol that did not, and the old ones that lie off the new page.
 
-    What changed in an exclusion zone is `excluded`, and in none of the others.
+    What changed in an exclusion zone is `excluded`, and in none of the others. The `retagged` are in another too.
     """
 
     changed: list[Finding] = field(default_factory=list)
     unchanged: list[tuple[Sighting, ...]] = field(default_factory=list)
     off_page: list[Sighting] = field(default_factory=list)
     excluded: list[Finding] = field(default_factory=list)
+    retagged: list[Finding] = field(default_factory=list)
 
 
 class ChangeFinder:
@@ -73,22 +86,38 @@ class ChangeFinder:
         gone, come = ([each for each in side if self._difference(each).lacks > _SAME] for side in (old, new))
         # A symbol that stands where another stood has replaced it, unless more than nearness says that either moved.
         rivals = [couple for couple in overlapping(old, new) if not is_one_symbol(*couple)]
-        couples = moves(
-            gone, come, every, {each for pair in rivals if all(e.is_counted for e in pair) for each in pair}
-        )
+        contested = {each for pair in rivals if all(e.is_counted for e in pair) for each in pair}
+        couples = moves(gone, come, every, contested, self._may_have_moved)
         for before, after in couples:
-            is_clear = min(self._difference(each).gone for each in (before, after)) >= _REDRAWN
-            self._add("moved", is_clear, before, after)
+            self._add("moved", self._is_clear_move(before, after), before, after)
         old, new = _without(couples, old, new)
         replacing = overlapping(*([each for each in side if not self._is_stray(each)] for side in (old, new)))
+        parted: set[Sighting] = set()
         for before, after in replacing:
             if is_one_symbol(before, after):
                 self._same_symbol(before, after)
+            elif before.is_counted != after.is_counted and any(map(self._is_certain_alone, (before, after))):
+                parted |= {before, after}
+                self._alone(before)
+                self._alone(after)
             else:
                 self._add("replaced", self._redrawn(before, after, without_trace=True) >= _REDRAWN, before, after)
         for each in _without(replacing, [*old, *new])[0]:
             self._alone(each)
-        return _without_echoes(self._found)
+        return _without_echoes(self._found, parted)
+
+    def _may_have_moved(self, old: Sighting, new: Sighting) -> bool:
+        """A doubtful move is in no quantity, so it may not take up what is certainly an addition or a removal."""
+        is_certain = old.is_counted and new.is_counted and self._is_clear_move(old, new)
+        return is_certain or apart(old, new) <= OVERLAPPING or not any(map(self._is_certain_alone, (old, new)))
+
+    def _is_clear_move(self, old: Sighting, new: Sighting) -> bool:
+        return min(self._difference(each).gone for each in (old, new)) >= _REDRAWN
+
+    def _is_certain_alone(self, sighting: Sighting) -> bool:
+        """Whether it is counted, and the other sheet plainly lacks it."""
+        difference = self._difference(sighting)
+        return sighting.is_counted and difference.gone >= _GONE and not difference.is_nearby
 
     def _same_symbol(self, old: Sighting, new: Sighting) -> None:
         if self._is_turned(old, new) and min(self._difference(each).lacks for each in (old, new)) > _SAME:
@@ -103,7 +132,7 @@ class ChangeFinder:
     def _alone(self, sighting: Sighting) -> None:
         """Only one sheet has a match here."""
         inks, difference, is_old = self._inks, self._difference(sighting), sighting.side == OLD
-        is_clear = difference.gone >= _GONE and not difference.is_nearby
+        is_clear = self._is_certain_alone(sighting)
         if is_old and not inks.is_on_page(sighting.outline, NEW):
             self._found.off_page.append(sighting)
         elif self._is_stray(sighting) or (difference.lacks <= _SAME and difference.foreign < _GONE):
@@ -158,14 +187,14 @@ def _without(couples: Iterable[Couple], *sides: Sequence[Sighting]) -> list[list
     return [[each for each in side if each not in taken] for side in sides]
 
 
-def _without_echoes(found: Findings) -> Findings:
+def _without_echoes(found: Findings, spared: Collection[Sighting]) -> Findings:
     """Drop a doubtful match that lies on a certain change: the ink that differs there is accounted for."""
     certain = [each for finding in found.changed if finding.is_certain for each in (finding.old, finding.new) if each]
     tree = shapely.STRtree([shapely.Polygon(each.outline) for each in certain])
 
     def is_echo(finding: Finding) -> bool:
         own = [each for each in (finding.old, finding.new) if each]
-        return not any(each.is_counted for each in own) and all(
+        return not any(each.is_counted or each in spared for each in own) and all(
             len(tree.query(shapely.Polygon(each.outline), "intersects")) for each in own
         )
 
@@ -193,6 +222,8 @@ def as_change(finding: Finding, old: SheetName, new: SheetName) -> Change:
         old_symbol=before.match.symbol if before else None,
         old_tag=before.match.tag if before else None,
         old_box=before.match.box if before else None,
+        texts=texts_of(shown),
+        old_texts=texts_of(before) if before else (),
     )
 
 

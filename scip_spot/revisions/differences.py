@@ -37,7 +37,7 @@ def find_differences(
     ]
     pictures = {symbol.name: symbol.picture for result in results for symbol in result.symbols}
     pairs = [SheetPair(old.name, new.name, "not aligned") for old, new in pairing.unaligned]
-    tally, changes, advice = Tally(reviewed), list[Change](), list[Advice]()
+    tally, changes, retagged, advice = Tally(reviewed), list[Change](), list[Change](), list[Advice]()
     with closing(Pages(None)) as old_reader, closing(Pages(None)) as new_reader:
         for done, overlay in enumerate(pairing.overlays):
             old, new = overlay.old.name, overlay.new.name
@@ -56,7 +56,8 @@ def find_differences(
                 continue
             pairs.append(SheetPair(old, new, "compared", overlay.alignment))
             tally.add(found)
-            changes += sorted((as_change(each, old, new) for each in found.changed), key=lambda each: each.box[1::-1])
+            changes += _in_order(found.changed, old, new)
+            retagged += _in_order(found.retagged, old, new)
             if lost := sum(each.is_counted for each in found.off_page):
                 advice.append(Advice(None, "cropped", f"{new} shows only part of {old}; symbols not compared: {lost}"))
             if hidden := Counter(_words(each, old, new) for each in found.excluded if each.is_certain):
@@ -76,7 +77,11 @@ def find_differences(
     numbers: list[dict[SheetName | None, str | None]] = [{k: p.sheet_number for k, p in own.items()} for own in pages]
     pairs = [replace(p, old_sheet_number=numbers[0].get(p.old), sheet_number=numbers[1].get(p.new)) for p in pairs]
     advice += dict.fromkeys(each for result in results for each in result.advice)
-    return Comparison(tuple(pairs), tuple(changes), tally.quantities(pictures), tuple(advice))
+    return Comparison(tuple(pairs), tuple(changes), tally.quantities(pictures), tuple(advice), tuple(retagged))
+
+
+def _in_order(findings: Sequence[Finding], old: SheetName, new: SheetName) -> list[Change]:
+    return sorted((as_change(each, old, new) for each in findings), key=lambda each: each.box[1::-1])
 
 
 def _words(finding: Finding, old: SheetName, new: SheetName) -> str:

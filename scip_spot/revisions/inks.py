@@ -1,5 +1,6 @@
 """What the ink of two aligned sheets says about a place, whatever the searches found there."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from scip_spot.drawings.page import Page
+from scip_spot.records import Text
 from scip_spot.revisions.aligning import Overlay, Parts
 from scip_spot.revisions.sketches import Ink
 from scip_spot.revisions.warps import Floats, Warp
@@ -111,6 +113,9 @@ class Inks:
     def back(self, points: ArrayLike, warp: Warp) -> Floats:
         """Points of the new page, (n, 2), on the old."""
         return (warp.back(np.asarray(points) * self._zooms[1] - 0.5) + 0.5) / self._zooms[0]
+
+    def texts(self, side: int) -> Sequence[Text]:
+        return self._pages[side].texts
 
     def is_on_page(self, points: Floats, side: int) -> bool:
         page = self._pages[side]

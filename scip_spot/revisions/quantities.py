@@ -32,6 +32,9 @@ class Tally:
                 self._numbers[shown.match.symbol][number] += 1
             if old and is_certain and kind == "replaced":
                 self._numbers[old.match.symbol]["replaced"] += 1
+        for *_, new in found.retagged:
+            if new:
+                self._numbers[new.match.symbol]["retagged"] += 1
         self.leave_out((each.match for each in found.off_page), "old_not_compared")
 
     def leave_out(self, matches: Iterable[Match], number: str) -> None:

@@ -7,6 +7,7 @@ from scip_spot.records import Advice, Box, Point, Status
 
 Kind = Literal["added", "removed", "moved", "replaced"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+Retagged = Literal["retagged"]  # never among a comparison's `changes`
 Outcome = Literal["compared", "no partner", "not aligned", "not searched"]
 
 
@@ -61,9 +62,10 @@ class Change:
 
     `polygon` is where the symbol is, or if it was removed, where it would be. `was` is the outline that a moved or
     replaced symbol had. `old_symbol`, `old_tag` and `old_box` are as on the old sheet, and None for an addition.
+    `texts` and `old_texts` are all the symbol's texts, as in `Match`.
     """
 
-    kind: Kind
+    kind: Kind | Retagged
     status: Status
     symbol: str
     file: str
@@ -77,14 +79,16 @@ class Change:
     old_symbol: str | None = None
     old_tag: str | None = None
     old_box: Box | None = None
+    texts: tuple[str, ...] = ()
+    old_texts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Quantity:
     """One symbol's numbers on the sheets that were compared, where a doubtful change counts as none.
 
-    `replacing` took another symbol's place and `replaced` gave up theirs. The last two are the counts on the sheets
-    that were not compared, which are in none of the other numbers.
+    `replacing` took another symbol's place and `replaced` gave up theirs. The counts on the sheets that were not
+    compared are in none of the other numbers. The `retagged` stayed or moved, and have other texts.
     """
 
     symbol: str
@@ -97,6 +101,7 @@ class Quantity:
     doubtful: int
     old_not_compared: int
     new_not_compared: int
+    retagged: int = 0
 
     @property
     def change(self) -> int:
@@ -109,12 +114,16 @@ class Quantity:
 
 @dataclass(frozen=True)
 class Comparison:
-    """All that differs between two revisions. `sheets` are in the new order, then the old ones that are left."""
+    """All that differs between two revisions. `sheets` are in the new order, then the old ones that are left.
+
+    The `retagged` are symbols whose texts changed. They alter no quantity, and are not among the `changes`.
+    """
 
     sheets: tuple[SheetPair, ...]
     changes: tuple[Change, ...]
     quantities: tuple[Quantity, ...]
     advice: tuple[Advice, ...] = ()
+    retagged: tuple[Change, ...] = ()
 
     @property
     def is_whole(self) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from scip_spot.records import Match, PageResult, Zone
 from scip_spot.revisions.changes import ChangeFinder, Findings
 from scip_spot.revisions.inks import Inks
+from scip_spot.revisions.retagging import retagged
 from scip_spot.revisions.second_look import overlooked
 from scip_spot.revisions.sightings import NEW, OLD, Sighting
 from scip_spot.revisions.sketches import Ink
@@ -45,7 +46,8 @@ def compare_sheets(
         own = [each for each in sightings if (each in hidden) == is_hidden]
         return ChangeFinder(inks, pictures).run(*([each for each in own if each.side == side] for side in (OLD, NEW)))
 
-    return replace(compare(False), excluded=compare(True).changed)
+    found = compare(False)
+    return replace(found, excluded=compare(True).changed, retagged=list(retagged(found, inks)))
 
 
 def _excluded(matches: Sequence[Match], page: PageResult, zones: Sequence[Zone]) -> set[tuple[float, ...]]:

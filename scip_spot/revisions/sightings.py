@@ -1,7 +1,7 @@
 """The matches of both sheets as they lie on the new one, and which of them are one symbol seen twice."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from scip_spot.revisions.warps import Floats, Warp
 OLD, NEW = 0, 1
 # Distances are multiples of the symbol's longer side.
 SAME_PLACE = 0.15
-_OVERLAPPING = 0.5
+OVERLAPPING = 0.5
 _NEAR = 4
 _GROUP = 3  # this many symbols that went the same way went together
 _MOST_WAYS = 200_000
@@ -49,6 +49,12 @@ def apart(old: Sighting, new: Sighting) -> float:
     return float(np.hypot(*(new.centre - old.centre))) / max(old.size, new.size)
 
 
+def texts_of(sighting: Sighting) -> tuple[str, ...]:
+    """A result made by another program may give a tag alone."""
+    match = sighting.match
+    return match.texts or ((match.tag,) if match.tag else ())
+
+
 def in_place(old: Sequence[Sighting], new: Sequence[Sighting]) -> list[Couple]:
     """The same symbol at the same place."""
     return _each_once(couple for couple in _within(old, new, SAME_PLACE) if is_one_symbol(*couple))
@@ -56,12 +62,16 @@ def in_place(old: Sequence[Sighting], new: Sequence[Sighting]) -> list[Couple]:
 
 def overlapping(old: Sequence[Sighting], new: Sequence[Sighting]) -> list[Couple]:
     """Any symbols that lie on one another, the counted ones first."""
-    couples = _within(old, new, _OVERLAPPING)
+    couples = _within(old, new, OVERLAPPING)
     return _each_once(sorted(couples, key=lambda couple: -sum(each.is_counted for each in couple)))
 
 
 def moves(
-    gone: Sequence[Sighting], come: Sequence[Sighting], every: Iterable[Sighting], rivals: set[Sighting]
+    gone: Sequence[Sighting],
+    come: Sequence[Sighting],
+    every: Iterable[Sighting],
+    rivals: set[Sighting],
+    may_pair: Callable[[Sighting, Sighting], bool],
 ) -> list[Couple]:
     """The same symbol elsewhere: it has a tag of its own among `every` sighting, went with others, or is near.
 
@@ -80,7 +90,7 @@ def moves(
     ]
     near = [couple for couple in _within(gone, come, _NEAR) if is_one_symbol(*couple) and rivals.isdisjoint(couple)]
     near.sort(key=lambda couple: -sum(each.is_counted for each in couple))
-    return _each_once([*by_tag, *_together(gone, come), *near])
+    return _each_once(couple for couple in (*by_tag, *_together(gone, come), *near) if may_pair(*couple))
 
 
 def _together(gone: Sequence[Sighting], come: Sequence[Sighting]) -> list[Couple]:

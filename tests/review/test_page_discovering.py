@@ -18,8 +18,10 @@ def looked(tab, panel, text):
 def test_from_no_symbols_to_the_workbook_without_a_box(start, tmp_path):
     with pymupdf.open(draw_plan(tmp_path / "open.pdf", [*PLACED, *FLAGS])) as document:
         document[0].insert_text((285, 14), "LEGEND", fontsize=9)
-        document[0].insert_text((60, 130), "P9", fontsize=6)
-        document.save(tmp_path / "plan.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="sesame", owner_pw="sesame")
+        document[0].insert_text((140, 200), "P9", fontsize=6)
+        document.save(
+            tmp_path / "plan.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="sesame", owner_pw="sesame"
+        )
     tab = start("plan.pdf", "--password", "sesame", discovers=True)
     page = tab.page
     looked(tab, "#discover", "3 repeated shapes found")

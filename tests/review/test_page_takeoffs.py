@@ -156,6 +156,10 @@ def test_a_revision_check(start, tmp_path):
     with pymupdf.open(tab.export("Annotated PDF", "Export changes").path(), filetype="pdf") as marked:
         assert any(mark.rect.contains((60, 160)) for mark in marked[0].annots())
     assert "V9" in tab.export("CSV", "Export changes").path().read_text("utf-8-sig")
+    with pymupdf.open(tab.export("Overlay", "Export changes").path(), filetype="pdf") as overlay:
+        assert "old.pdf page 1 under new.pdf page 1" in overlay[0].get_text()
+    expect(tab.page.locator("#message")).to_contain_text("page 2: no partner")
+    tab.button("Close message").click()
 
     tab.open_panel("Check")
     for place in (60, 160), (90, 40):  # What is rejected and unchanged must not become a removal.

@@ -95,3 +95,24 @@ def test_symbols_cut_off_the_new_page_are_not_removed(tmp_path):
     assert comparison.changes == ()
     assert sum(each.old_not_compared for each in comparison.quantities) == 4
     assert [advice.kind for advice in comparison.advice] == ["cropped"]
+
+
+def test_a_doubtful_move_hides_no_quantity(tmp_path):
+    """Beside two of five new lamps, the old search took a valve that has since gone for a doubtful lamp."""
+    mistaken = [Put("valve", at, called="lamp", seen="doubtful") for at in (430 + 330j, 130 + 330j)]
+    lamps = [Put("lamp", at) for at in (430 + 365j, 135 + 365j, 230 + 360j, 330 + 365j, 450 + 140j)]
+    more = compared(tmp_path, [[*USUAL, *mistaken]], [[*USUAL, *lamps]])
+    assert numbers(more, "old", "new", "added", "moved")["lamp"] == (4, 9, 5, 0)
+    fewer = compared(tmp_path, [[*USUAL, *lamps]], [[*USUAL, *mistaken]])
+    assert numbers(fewer, "old", "new", "removed", "moved")["lamp"] == (9, 4, 5, 0)
+
+
+def test_a_doubtful_replacement_hides_no_quantity(tmp_path):
+    comparison = compared(tmp_path, [edited({1: {"seen": "doubtful"}})], [edited({1: {"name": "lamp"}})])
+    assert told(comparison) == {("added", "match", "lamp", 185 + 90j), ("removed", "doubtful", "flag", 185 + 90j)}
+
+
+def test_a_nudged_symbol_is_one_symbol_however_doubtful(tmp_path):
+    comparison = compared(tmp_path, [USUAL], [edited({0: {"at": 95 + 93j, "seen": "doubtful"}})])
+    assert told(comparison) == {("moved", "doubtful", "lamp", 95 + 93j)}
+    assert numbers(comparison, "old", "new")["lamp"] == (4, 4)

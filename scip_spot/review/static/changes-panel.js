@@ -15,6 +15,7 @@ const EXPORTS = [
   ["pdf", "Annotated PDF of changes", "The new drawings, with a markup on each change"],
   ["xlsx", "Excel workbook of changes", "Quantities, changes and sheets"],
   ["csv", "CSV of changes"],
+  ["overlay", "Overlay of all changed ink", "Symbol or not: removed in red, added in green"],
 ];
 /** A long list grows by this many rows at a time. */
 const ROWS = 100;
@@ -51,7 +52,8 @@ function controls() {
   ];
 }
 
-function title({ kind, symbol, tag, old_symbol: oldSymbol, old_tag: oldTag }) {
+function title({ kind, symbol, tag, old_symbol: oldSymbol, old_tag: oldTag, texts, old_texts: oldTexts }) {
+  if (kind === "retagged") return `${symbol}: ${[oldTexts, texts].map((each) => each.join(", ") || "none").join(" → ")}`;
   const named = (...words) => words.filter(Boolean).join(" ");
   return kind === "replaced" ? `${named(oldSymbol, oldTag)} → ${named(symbol, tag)}` : named(symbol, tag ?? oldTag);
 }
@@ -123,7 +125,7 @@ function leftOutRow({ new: name, text }) {
 function findings() {
   if (!comparison.found) {
     const text =
-      "Each symbol that was added, removed, moved or replaced is listed here. Your decisions on this revision are taken as right.";
+      "Each symbol that was added, removed, moved, replaced or retagged is listed here. Your decisions on this revision are taken as right.";
     return el("p", { class: "empty" }, text);
   }
   const { changes, compared, left_out: leftOut, advice } = comparison.found;

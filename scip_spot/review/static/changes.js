@@ -13,6 +13,7 @@ export const KINDS = {
   removed: { label: "Removed", colour: "#c92a2a" },
   moved: { label: "Moved", colour: "#1d5fd1" },
   replaced: { label: "Replaced", colour: "#b25e00" },
+  retagged: { label: "Retagged", colour: "#007a82" },
 };
 /** With more changes in sight than this, their labels would hide the drawing. */
 const MOST_LABELS = 60;
