@@ -55,6 +55,7 @@ ROUTES: list[tuple[str, str, Handler]] = [
     ("GET", "/api/discovery", discoveries.findings),
     ("GET", "/api/discovery/{run:int}/groups/{group:int}", discoveries.picture),
     ("POST", "/api/discovery/symbols", discoveries.count),
+    ("POST", "/api/discovery/rows", discoveries.count_row),
     ("POST", "/api/comparison", revisions.start),
     ("DELETE", "/api/comparison", revisions.cancel),
     ("GET", "/api/comparison", revisions.comparison),

@@ -1,6 +1,7 @@
 """The routes that discover symbols, or what the count leaves over. The last findings are kept in memory only."""
 
 import json
+from typing import Literal
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -44,14 +45,29 @@ async def count(backend: Backend, request: Request) -> None:
     chosen = [(_offer(backend, run, each.take("group", whole)), each.take("name", text)) for each in groups]
     if not chosen:
         raise scip_spot.UsageError("there is no group to count; tick at least one")
-    state = await backend.catch_up((await backend.state()).review.sheets)
-    if not {offer.sheet for offer, _ in chosen} <= {sheet.id for sheet in state.review.sheets if not sheet.problem}:
-        raise HTTPException(409, "a drawing has changed since these were found; look again")
+    await _check_sheets(backend, {offer.sheet for offer, _ in chosen})
     await backend.work.call("change", "import_symbols", [offer.named(name) for offer, name in chosen])
 
 
-def _offer(backend: Backend, run: int, group: int) -> Offer:
+async def count_row(backend: Backend, request: Request) -> None:
+    """Make a symbol of a legend's row. It is added as a legend of one row, so that its own picture is not counted."""
+    body = await read_body(request)
+    offer = _offer(backend, body.take("run", whole), body.take("row", whole), "row")
+    await _check_sheets(backend, {offer.sheet})
+    sheet, row = await backend.readable_sheet(offer.sheet), offer.example
+    assert row.box is not None
+    await backend.work.call("change", "add_legend", scip_spot.Legend(sheet.file, sheet.page, row.box, (row,)))
+
+
+async def _check_sheets(backend: Backend, wanted: set[int]) -> None:
+    state = await backend.catch_up((await backend.state()).review.sheets)
+    if not wanted <= {sheet.id for sheet in state.review.sheets if not sheet.problem}:
+        raise HTTPException(409, "a drawing has changed since these were found; look again")
+
+
+def _offer(backend: Backend, run: int, number: int, kind: Literal["group", "row"] = "group") -> Offer:
     found: Findings | None = backend.discoveries.outcome
-    if found is None or found.run != run or group >= len(found.offers):
-        raise HTTPException(404, "there is no such group; the drawings may have been looked at again")
-    return found.offers[group]
+    offers = () if found is None or found.run != run else found.groups if kind == "group" else found.rows
+    if number >= len(offers):
+        raise HTTPException(404, f"there is no such {kind}; the drawings may have been looked at again")
+    return offers[number]

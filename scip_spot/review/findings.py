@@ -13,11 +13,11 @@ import scip_spot
 
 @dataclass(frozen=True)
 class Offer:
-    """A group's example, the sheet that it is boxed on, and its picture as PNG."""
+    """A group's example or a legend's row, the sheet that it is boxed on, and a group's picture as PNG."""
 
     example: scip_spot.Example
     sheet: int
-    picture: bytes
+    picture: bytes = b""
 
     def named(self, name: str) -> scip_spot.Example:
         return replace(self.example, name=name)
@@ -25,10 +25,11 @@ class Offer:
 
 @dataclass(frozen=True)
 class Findings:
-    """`shown` is what the page is sent. Its groups are in the order of the `offers`."""
+    """`shown` is what the page is sent. It numbers the `groups` and `rows` by their places here."""
 
     run: int
-    offers: tuple[Offer, ...]
+    groups: tuple[Offer, ...]
+    rows: tuple[Offer, ...]
     shown: dict[str, object]
 
 
@@ -54,11 +55,14 @@ def as_findings(
                 "number": number,
                 "name": group.name,
                 "in_legend": group.in_legend,
-                "places": [place(match.file, match.page, match.box) for match in group.matches],
+                "places": [{**place(m.file, m.page, m.box), "polygon": m.polygon} for m in group.matches],
             }
             for number, group in enumerate(found.groups)
         ],
-        "rows": [{"name": row.name, **place(row.source, row.page, row.box)} for row in found.unmatched_rows],
+        "rows": [
+            {"row": number, "name": row.name, **place(row.source, row.page, row.box)}
+            for number, row in enumerate(found.unmatched_rows)
+        ],
         "tags": [{"name": tag.text.words, **place(tag.file, tag.page, tag.text.box)} for tag in found.stray_tags],
         "left_out": list(
             dict.fromkeys(
@@ -67,5 +71,6 @@ def as_findings(
             )
         ),
     }
-    offers = (Offer(g.example, sheet_of(g.example.source, g.example.page), png(g.picture)) for g in found.groups)
-    return Findings(run, tuple(offers), shown)
+    groups = (Offer(g.example, sheet_of(g.example.source, g.example.page), png(g.picture)) for g in found.groups)
+    rows = (Offer(row, sheet_of(row.source, row.page)) for row in found.unmatched_rows)
+    return Findings(run, tuple(groups), tuple(rows), shown)

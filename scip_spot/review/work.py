@@ -106,7 +106,7 @@ class Work:
             settings=recipe.settings,
             jobs=recipe.jobs,
             progress=tell,
-            notice=tell,
+            notice=lambda line: tell(line.partition(": ")[0]),  # What follows is for a command line.
         )
         return as_findings(run, review, found, _png)
 

@@ -56,6 +56,11 @@ def test_from_no_symbols_to_the_workbook_without_a_box(start, tmp_path):
     stray.click()
     expect(stray).to_have_attribute("aria-pressed", "true")
     expect(page.locator("#missed")).not_to_contain_text("Out of date")
+    expect(page.get_by_role("list", name="Legend rows with no match")).to_contain_text("Flag")
+    tab.button("Search for Flag").click()
+    tab.searched()
+    expect(tab.total("Flag")).to_have_text("3")
+    tab.button("Undo").click()
     tab.button("Count Flag").click()
     tab.searched()
     expect(page.locator("#missed .group")).to_have_count(0)
@@ -63,14 +68,15 @@ def test_from_no_symbols_to_the_workbook_without_a_box(start, tmp_path):
 
     with tab.export("Excel").path().open("rb") as file:
         rows = openpyxl.load_workbook(file, data_only=True).worksheets[0].iter_rows(values_only=True)
-        counts = {row[0]: row[1] for row in rows}
+        titles, *rows = rows
+        counts = {row[titles.index("Symbol")]: row[titles.index("Total")] for row in rows}
     assert (counts[HOSTILE], counts["Valve"], counts["Flag"]) == (5, 4, 3)
     assert not [file for file in (tmp_path / "temp").rglob("*") if file.is_file()]
     assert b"PNG" not in (tmp_path / "plan.review").read_bytes()
 
 
 def test_skipping_stops_the_look_for_good(start, tmp_path):
-    tab = start(draw(tmp_path / "plan.pdf", pages=40).name, discovers=True)
+    tab = start(draw(tmp_path / "plan.pdf", pages=12).name, discovers=True)
     expect(tab.button("Stop looking")).to_be_visible()
     tab.button("Skip, and box by hand").click()
     until(lambda: tab.server.ask("GET", "pulse")["discovering"]["doing"] == "Cancelled")

@@ -37,7 +37,8 @@ function mergeChoices(group) {
     discovery.names.delete(group.key);
     changed();
   }
-  return [...(nameOf(group) === group.name ? [] : [{ label: `Back to ${group.name}`, run: restore }]), ...others.map(merge)];
+  const back = nameOf(group) === group.name ? [] : [{ label: `Back to ${group.name}`, run: restore }];
+  return [...back, ...others.map(merge)];
 }
 
 function createRow(group) {
@@ -69,10 +70,11 @@ function heading() {
     return [title("Looking for repeated symbols", help), progress()];
   }
   if (groups().length) {
-    const help = "Tick what you want counted. Groups with one name become one symbol. The search that follows may find more of each.";
+    const help = "Tick what you want counted. Groups with one name become one symbol. The search may find more.";
     return [title(`${plural(groups().length, "repeated shape")} found`, help), ...troubles()];
   }
-  const start = button({ class: hasLooked() ? null : "primary", onclick: discover }, hasLooked() ? "Look again" : "Find symbols");
+  const label = hasLooked() ? "Look again" : "Find symbols";
+  const start = button({ class: hasLooked() ? null : "primary", onclick: discover }, label);
   return [
     hasLooked()
       ? title("No repeated symbol was found", "Box a symbol or a legend yourself.")

@@ -2,7 +2,7 @@
 
 import { folded, itemsOn, remember, sheetOf } from "./facts.js";
 import { warn } from "./messages.js";
-import { changed, model, onChange, send } from "./model.js";
+import { change, changed, model, onChange, send } from "./model.js";
 import { cornersOf, outline } from "./paint.js";
 import { search } from "./search.js";
 import { ask } from "./server.js";
@@ -49,19 +49,19 @@ export async function discover() {
 
 export const cancel = () => send("DELETE", "discovery").catch((error) => warn(error.message));
 
-/** Make symbols of the groups, and search for them. @returns {Promise<boolean>} Whether they were saved. */
-export async function countGroups(groups) {
-  const named = groups.map((group) => ({ group: group.number, name: nameOf(group).trim() || group.name }));
-  try {
-    await send("POST", "discovery/symbols", { run: discovery.found.run, groups: named });
-  } catch (error) {
-    warn(`Not saved. ${error.message}`);
-    return false;
-  }
+async function addAndSearch(path, body) {
+  if (!(await change("POST", path, { run: discovery.found.run, ...body }))) return;
   look({ tool: "select" });
   await search(null);
-  return true;
 }
+
+/** Make symbols of the groups, and search for them. */
+export function countGroups(groups) {
+  const named = groups.map((group) => ({ group: group.number, name: nameOf(group).trim() || group.name }));
+  return addAndSearch("discovery/symbols", { groups: named });
+}
+
+export const countRow = ({ places }) => addAndSearch("discovery/rows", { row: places[0].row });
 
 const middle = ([x0, y0, x1, y1]) => [(x0 + x1) / 2, (y0 + y1) / 2];
 const holds = (box, [x, y]) => x > box[0] && x < box[2] && y > box[1] && y < box[3];
@@ -69,6 +69,12 @@ const holds = (box, [x, y]) => x > box[0] && x < box[2] && y > box[1] && y < box
 function encloses(polygon, [x, y]) {
   const crosses = ([x0, y0], [x1, y1]) => y0 > y !== y1 > y && x < x0 + ((x1 - x0) * (y - y0)) / (y1 - y0);
   return polygon.filter((corner, i) => crosses(corner, polygon.at(i - 1))).length % 2 === 1;
+}
+
+/** The symbol that has a legend row's name, or its picture as an example. */
+export function symbolOfRow({ name, sheet, box }, symbols) {
+  const isRow = (example) => example.sheet === sheet && example.box && holds(box, middle(example.box));
+  return symbols.find((symbol) => folded(symbol.name) === folded(name) || symbol.examples.some(isRow));
 }
 
 const stillOpen = remember((found, items, zones, symbols) => {
@@ -81,7 +87,7 @@ const stillOpen = remember((found, items, zones, symbols) => {
     );
   const isWanted = (place) => isShown(place) && !isExcluded(place);
   const counted = new Set(items.filter((item) => item.status === "match").map((item) => item.symbol));
-  const inUse = new Set(symbols.filter(({ id }) => counted.has(id)).map(({ name }) => folded(name)));
+  const isUnmatched = (row) => isShown(row) && !counted.has(symbolOfRow(row, symbols)?.id);
   const gathered = (kind, places) =>
     [...Map.groupBy(places, ({ name }) => name)].map(([name, places]) => ({ key: `${kind} ${name}`, name, places }));
   const { groups = [], rows = [], tags = [] } = found ?? {};
@@ -89,16 +95,14 @@ const stillOpen = remember((found, items, zones, symbols) => {
     groups: groups
       .map((group) => ({ ...group, places: group.places.filter((place) => isWanted(place) && !isCounted(place)) }))
       .filter(({ places }) => places.length),
-    rows: gathered(
-      "row",
-      rows.filter((row) => isShown(row) && !inUse.has(folded(row.name))),
-    ),
+    rows: gathered("row", rows.filter(isUnmatched)),
     tags: gathered("tag", tags.filter(isWanted)),
   };
 });
 
 /** The findings, less what has been counted, excluded or removed since. @returns {Record<string, Finding[]>} */
-export const openFindings = () => stillOpen(discovery.found, model.review.items, model.review.zones, model.review.symbols);
+export const openFindings = () =>
+  stillOpen(discovery.found, model.review.items, model.review.zones, model.review.symbols);
 
 /** Go to a finding's first place, on this sheet if it has one here, and each time after that to its next. */
 export function visit({ key, places }) {
@@ -113,12 +117,11 @@ export function visit({ key, places }) {
 export function paintFindings(context, camera) {
   if (view.panel !== "discover" && view.panel !== "missed") return;
   const { groups, rows, tags } = openFindings();
-  const margin = 2 / camera.scale;
   for (const finding of view.panel === "missed" ? [...groups, ...rows, ...tags] : groups) {
     const colour = finding.number === undefined ? "#865200" : colourOf(finding);
     const isTicked = view.panel === "discover" && discovery.ticked.has(finding.key);
-    for (const { box } of finding.places.filter(({ sheet }) => sheet === view.sheet)) {
-      outline(context, cornersOf(box.map((edge, i) => edge + (i < 2 ? -margin : margin))), camera);
+    for (const { box, polygon } of finding.places.filter(({ sheet }) => sheet === view.sheet)) {
+      outline(context, polygon ?? cornersOf(box), camera);
       if (finding.key === discovery.chosen) {
         Object.assign(context, { strokeStyle: "#ffd60acc", lineWidth: 8, lineJoin: "round" }).setLineDash([]);
         context.stroke();

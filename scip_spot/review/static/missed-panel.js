@@ -1,6 +1,16 @@
 // "What did I miss?": the repeated shapes, legend rows and tags that the count leaves over.
 
-import { countGroups, discover, discovery, isCurrent, nameOf, openFindings, visit } from "./discovery.js";
+import {
+  countGroups,
+  countRow,
+  discover,
+  discovery,
+  isCurrent,
+  nameOf,
+  openFindings,
+  symbolOfRow,
+  visit,
+} from "./discovery.js";
 import { button, el, number, plural, redraw } from "./dom.js";
 import { folded, sheetName, shortfall } from "./facts.js";
 import { groupRow, note, progress, troubles } from "./finding-rows.js";
@@ -9,7 +19,7 @@ import { address } from "./server.js";
 import { look } from "./view.js";
 
 const TITLE = "What did I miss?";
-/** The keys of the groups that are being saved as symbols. */
+/** The keys of the findings that are being saved as symbols. */
 const saving = new Set();
 
 const openCount = () => Object.values(openFindings()).flat().length;
@@ -31,7 +41,7 @@ function heading() {
   const stale =
     found &&
     !isCurrent() &&
-    note("Out of date: the count has changed since this look. What is counted now is left off. Look again for the rest.");
+    note("Out of date: the count has changed since this look. What is counted now is left off; look again to be sure.");
   if (model.discovering.running) return [progress(), stale];
   const start = button(
     { class: isCurrent() ? null : "primary", disabled: model.search.running, "data-key": "look", onclick: discover },
@@ -47,14 +57,18 @@ function heading() {
   ];
 }
 
-function createGroupRow(group) {
+function countButton({ key, name }, verb, count) {
   async function onclick() {
-    saving.add(group.key);
-    await countGroups([group]);
-    saving.delete(group.key);
+    saving.add(key);
+    await count();
+    saving.delete(key);
     changed();
   }
-  const add = button({ "aria-label": `Count ${group.name}`, "data-key": `count ${group.key}`, onclick }, "Count");
+  return button({ "aria-label": `${verb} ${name}`, "data-key": `count ${key}`, onclick }, verb.split(" ")[0]);
+}
+
+function createGroupRow(group) {
+  const add = countButton(group, "Count", () => countGroups([group]));
   const row = groupRow(group, null, add);
   function update() {
     const joined = model.review.symbols.find(({ name }) => folded(name) === folded(nameOf(group)));
@@ -79,9 +93,21 @@ function createPlaceRow(finding) {
   return { node: el("li", { class: "row" }, entry), update };
 }
 
+function createLegendRow(finding) {
+  const row = createPlaceRow(finding);
+  const add = countButton(finding, "Search for", () => countRow(finding));
+  row.node.append(add);
+  function update() {
+    row.update();
+    add.disabled = saving.has(finding.key);
+    add.hidden = Boolean(symbolOfRow(finding.places[0], model.review.symbols));
+  }
+  return { node: row.node, update };
+}
+
 const SECTIONS = [
   ["groups", "Repeated shapes in no count", createGroupRow],
-  ["rows", "Legend rows with no match", createPlaceRow],
+  ["rows", "Legend rows with no match", createLegendRow],
   ["tags", "Tags beside no match", createPlaceRow],
 ];
 

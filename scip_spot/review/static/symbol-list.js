@@ -121,7 +121,7 @@ export function mountSymbolList() {
       rows = symbols.map(symbolRow);
       return rows.length
         ? rows.map(({ node }) => node)
-        : el("li", { class: "empty" }, "The symbols that you box are listed here, each with its count.");
+        : el("li", { class: "empty" }, "The symbols that you tick or box are listed here, each with its count.");
     });
     setText(byId("filtered"), filter.patterns.length ? filterNote() : "");
     redraw(byId("notices"), adviceOn(null), () => adviceNotes(adviceOn(null)));
