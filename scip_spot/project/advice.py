@@ -55,6 +55,13 @@ def read_advice(database: sqlite3.Connection, names: Mapping[int, str]) -> tuple
     return tuple(Advice(names.get(symbol), *words) for symbol, *words in rows if symbol is None or symbol in names)
 
 
+def read_in_legend(database: sqlite3.Connection, sheet: Sheet, names: Mapping[int, str]) -> tuple[Match, ...]:
+    """The legends' pictures that the sheet's search took for these symbols. They tie a renamed symbol to its row."""
+    row = database.execute("SELECT facts FROM attempts WHERE sheet = ?", [sheet.id]).fetchone()
+    listed = json.loads(row["facts"])[1] if row else ()
+    return tuple(_match(sheet, names, Find("", symbol, (), tuple(box))) for symbol, box in listed if symbol in names)
+
+
 def without_heeded(review: Review) -> Review:
     """The review without the advice that a person's work has made untrue."""
     symbols = {symbol.name: symbol for symbol in review.symbols}
@@ -77,12 +84,12 @@ def _pages(
     query = "SELECT sheet, blank, facts FROM searches JOIN attempts USING (sheet) WHERE examples = ?"
     rows, current = {row[0]: row for row in database.execute(query, [json.dumps(examples)])}, current_sheets(database)
     for sheet in (sheet for sheet in sheets if sheet.id in rows and sheet.id in current):
-        attempts, in_legend, markups = json.loads(rows[sheet.id]["facts"])
+        attempts, _, markups = json.loads(rows[sheet.id]["facts"])
         yield replace(
             PageResult(sheet.file, sheet.page, True, blank=bool(rows[sheet.id]["blank"]), markups=tuple(markups)),
             matches=tuple(_match(sheet, names, find) for find in read_finds(database, sheet.id)),
             attempts=tuple(Attempt(name, *facts) for name, facts in zip(names.values(), attempts, strict=True)),
-            in_legend=tuple(_match(sheet, names, Find("", symbol, (), tuple(box))) for symbol, box in in_legend),
+            in_legend=read_in_legend(database, sheet, names),
         )
 
 

@@ -13,7 +13,7 @@ from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.registry import build_pipeline
 from scip_spot.kernels import announcing_compilation
 from scip_spot.progress import Progress, ignore
-from scip_spot.project.advice import save_advice, without_heeded
+from scip_spot.project.advice import read_in_legend, save_advice, without_heeded
 from scip_spot.project.database import Database
 from scip_spot.project.examples import Saved, list_examples, read_cutout, read_origins, save_cutout
 from scip_spot.project.files import current_sheets
@@ -151,7 +151,8 @@ class ProjectWork:
         with self.database.reading() as database:
             review, searches = read_review(database, sheets), read_searches(database)
             cutouts = {symbol.id: self.cutout(database, symbol.examples[0].id) for symbol in review.symbols}
-            looks = self._variants.looks(database)
+            looks, names = self._variants.looks(database), {symbol.id: symbol.name for symbol in review.symbols}
+            listed = {sheet.id: read_in_legend(database, sheet, names) for sheet in sheets}
         pictures = {key: each.symbol if each else np.full((1, 1), 255, np.uint8) for key, each in cutouts.items()}
         if reads_ink:
             for sheet, page in zip(sheets, to_result(review, searches, pictures).pages, strict=True):
@@ -164,7 +165,7 @@ class ProjectWork:
         pages = (
             replace(page, reason=failure.reason, attempts=failure.attempts)
             if not page.searched and (failure := self._failures.get(sheet.id))
-            else page
+            else replace(page, in_legend=listed[sheet.id])
             for sheet, page in zip(sheets, result.pages, strict=True)
         )
         return replace(result, pages=self._titles.with_match_lines(sheets, pages))

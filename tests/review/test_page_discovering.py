@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from serving import draw, until
 
 HOSTILE = "<img src=x onerror=alert(1)>"
+BELL = [(-8, 6), (-4, 2), (-4, -7), (4, -7), (4, 2), (8, 6), (-8, 6), (-2, 6), (0, 9), (2, 6)]
 FLAGS = [("Flag", 40, 160, ""), ("Flag", 80, 160, ""), ("Flag", 150, 160, "")]
 
 
@@ -18,6 +19,9 @@ def looked(tab, panel, text):
 def test_from_no_symbols_to_the_workbook_without_a_box(start, tmp_path):
     with pymupdf.open(draw_plan(tmp_path / "open.pdf", [*PLACED, *FLAGS])) as document:
         document[0].insert_text((285, 14), "LEGEND", fontsize=9)
+        document[0].insert_text((302, 148), "Bell", fontsize=8)
+        for x, y in (277, 145), (170, 70):  # One on the plan is too few to be discovered.
+            document[0].draw_polyline([(x + across, y + down) for across, down in BELL], width=0.5)
         document[0].insert_text((140, 200), "P9", fontsize=6)
         document.save(
             tmp_path / "plan.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="sesame", owner_pw="sesame"
@@ -56,11 +60,13 @@ def test_from_no_symbols_to_the_workbook_without_a_box(start, tmp_path):
     stray.click()
     expect(stray).to_have_attribute("aria-pressed", "true")
     expect(page.locator("#missed")).not_to_contain_text("Out of date")
-    expect(page.get_by_role("list", name="Legend rows with no match")).to_contain_text("Flag")
-    tab.button("Search for Flag").click()
+    rows = page.get_by_role("list", name="Legend rows with no match").get_by_role("listitem")
+    expect(rows).to_contain_text(["Bell"])
+    expect(rows).to_have_count(1)  # The renamed symbol still answers for its row.
+    tab.button("Search for Bell").click()
     tab.searched()
-    expect(tab.total("Flag")).to_have_text("3")
-    tab.button("Undo").click()
+    expect(tab.total("Bell")).to_have_text("1")
+    expect(rows).to_have_count(0)
     tab.button("Count Flag").click()
     tab.searched()
     expect(page.locator("#missed .group")).to_have_count(0)
@@ -70,7 +76,7 @@ def test_from_no_symbols_to_the_workbook_without_a_box(start, tmp_path):
         rows = openpyxl.load_workbook(file, data_only=True).worksheets[0].iter_rows(values_only=True)
         titles, *rows = rows
         counts = {row[titles.index("Symbol")]: row[titles.index("Total")] for row in rows}
-    assert (counts[HOSTILE], counts["Valve"], counts["Flag"]) == (5, 4, 3)
+    assert [counts[name] for name in (HOSTILE, "Valve", "Flag", "Bell")] == [5, 4, 3, 1]
     assert not [file for file in (tmp_path / "temp").rglob("*") if file.is_file()]
     assert b"PNG" not in (tmp_path / "plan.review").read_bytes()
 

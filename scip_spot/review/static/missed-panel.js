@@ -24,9 +24,15 @@ const saving = new Set();
 
 const openCount = () => Object.values(openFindings()).flat().length;
 
+function tally() {
+  const { groups, rows, tags } = openFindings();
+  const kinds = Object.entries({ shape: groups, "legend row": rows, tag: tags }).filter(([, own]) => own.length);
+  return new Intl.ListFormat("en").format(kinds.map(([kind, own]) => plural(own.length, kind)));
+}
+
 /** The first choice of the export menu. It only leads here, and so keeps nobody from an export. */
 export function missedChoice() {
-  const left = openCount() ? `${plural(openCount(), "thing")} left over` : "Nothing was left over";
+  const left = openCount() ? `${tally()} left over` : "Nothing was left over";
   const due = discovery.found?.leftovers ? "The count has changed since you looked" : "Look before you export";
   function run() {
     look({ panel: "missed" });
@@ -47,7 +53,7 @@ function heading() {
     { class: isCurrent() ? null : "primary", disabled: model.search.running, "data-key": "look", onclick: discover },
     found ? "Look again" : "Look now",
   );
-  const summary = openCount() ? `${plural(openCount(), "thing")} to look at.` : "Nothing was found left over.";
+  const summary = openCount() ? `${tally()} to look at.` : "Nothing was found left over.";
   const text = isCurrent() ? summary : "Finds repeated shapes, legend rows and tags that are in no count.";
   return [
     el("div", { class: "row head" }, el("p", { class: "grow" }, text), start),
@@ -134,7 +140,7 @@ export const missedPanel = {
       const { discovering, search } = model;
       const run = discovery.found?.run;
       const sizes = Object.values(openFindings()).flatMap((own) => own.map(({ key, places }) => [key, places.length]));
-      redraw(top, [discovering, search.running, run, isCurrent(), openCount(), shortfall()], heading);
+      redraw(top, [discovering, search.running, run, isCurrent(), tally(), shortfall()], heading);
       redraw(list, [run, sizes], () => {
         rows = [];
         return SECTIONS.flatMap(section);
