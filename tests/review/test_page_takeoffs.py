@@ -124,7 +124,7 @@ def test_a_take_off(start, tmp_path):
 
 
 def test_a_revision_check(start, tmp_path):
-    draw_plan(tmp_path / "old.pdf", shift=12)
+    draw_plan(tmp_path / "old.pdf", [(*put, tag.replace("V2", "V8")) for *put, tag in PLACED], shift=12)
     draw_plan(tmp_path / "new.pdf", [*PLACED[1:], ("Valve", 60, 160, "V9")], extra_sheet=True)
     legend = "new.pdf@1:" + ",".join(map(str, LEGEND))
     tab = start("new.pdf", "--against", "old.pdf", "--legend", legend)
@@ -136,9 +136,10 @@ def test_a_revision_check(start, tmp_path):
     tab.button("Cancel").click()
     expect(panel).to_contain_text("was cancelled")
     tab.button("Compare").click()
-    expect(panel).to_contain_text("2 changes on 1 sheet compared.", timeout=SEARCH_PATIENCE * 1000)
+    expect(panel).to_contain_text("3 changes on 1 sheet compared.", timeout=SEARCH_PATIENCE * 1000)
     expect(panel).to_contain_text("new.pdf page 2: no partner")
     expect(panel.get_by_role("list", name="Added")).to_contain_text("Valve V9")
+    expect(panel.get_by_role("list", name="Retagged")).to_contain_text("Valve: V8 → V2")
     tab.button("Quantities").click()
     expect(panel.locator("tbody tr")).to_have_text(["Pump54−1", "Valve45+1", "Flag000"])
 
@@ -170,7 +171,7 @@ def test_a_revision_check(start, tmp_path):
     tab.saved_state()
     assert tab.server.client.get("/api/comparison/export/csv").status_code == 409
     tab.button("Compare again").click()
-    expect(panel).to_contain_text("1 change on 1 sheet compared")
+    expect(panel).to_contain_text("2 changes on 1 sheet compared")
 
     corner = {"name": "Detail", "sheet": 1, "polygon": [(20, 20), (60, 20), (60, 60), (20, 60)], "excluded": True}
     tab.server.ask("POST", "zones", corner)
