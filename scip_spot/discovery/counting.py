@@ -31,12 +31,11 @@ class Census:
 
     def search(self, page: Page, reserved: Sequence[Box], counted: Sequence[Box]) -> None:
         """Nothing centred in the `reserved` boxes or in those already `counted` is a match."""
-        if not (prototypes := self.prototypes):
+        if not (prototypes := list(self.prototypes)):
             return
         targets = self.targets(page, (1, 1))
         verified = gather(page, targets, self.proposer, first_scores, ignored=reserved, other_colours=False)
         choice = choose(verified, sift(verified), [each.nominee.stands_clear for each in prototypes])
-        prototypes = list(prototypes)
         for row, twin in choice.twins.items():
             prototypes[twin] = prototypes[twin].standing_for(prototypes[row].nominee)
             self.matches[prototypes[twin].name] += self.matches.pop(prototypes[row].name, [])

@@ -13,6 +13,7 @@ from scip_spot.discovery.boxes import as_boxes, coinciding, inside
 from scip_spot.discovery.counting import Census
 from scip_spot.discovery.files import DiscoveryFiles
 from scip_spot.discovery.naming import rows_pictured
+from scip_spot.discovery.nominating import ENOUGH_COPIES
 from scip_spot.discovery.records import Discovery, Group
 from scip_spot.discovery.stray_tags import stray_tags
 from scip_spot.discovery.surveying import Prototype, Survey
@@ -34,7 +35,7 @@ from scip_spot.symbols.legends.records import UNREAD
 
 LEAST_MATCHES = 2
 IN_LEGEND, AMONG_LETTERS = 3, 8  # what each is worth to a group's promise
-LEFT_OVER = 0.5  # of the copies that stood clear, which must still be matches
+STILL_FOUND = 0.25  # of a nominee's copies, which must be among its matches
 
 
 def discover(
@@ -147,10 +148,10 @@ def _ranked(census: Census, survey: Survey, rows: Mapping[str, Example]) -> list
     for each in census.prototypes:
         matches, home = census.matches[each.name], (each.home.holder.file, each.home.number)
         at_home = as_boxes(match.box for match in matches if (match.file, match.page) == home)
-        if len(matches) >= LEAST_MATCHES and coinciding(each.nominee.boxes, at_home).mean() >= LEFT_OVER / 2:
+        if len(matches) >= LEAST_MATCHES and coinciding(each.nominee.boxes, at_home).mean() >= STILL_FOUND:
             lettered = inside(at_home, survey.sheets[each.home].letters).mean()
             promises[each] = each.nominee.promise + IN_LEGEND * (each.name in rows) - AMONG_LETTERS * lettered
-            promises[each] += np.log(min(len(matches), 12) / min(len(each.nominee.boxes), 12))
+            promises[each] += np.log(min(len(matches), ENOUGH_COPIES) / min(len(each.nominee.boxes), ENOUGH_COPIES))
     return sorted(promises, key=lambda each: -promises[each])
 
 
@@ -165,8 +166,7 @@ def _groups(
         if any(group.name == name for group in groups):  # Equal names would be one symbol, without being asked.
             name = f"{name} ({number})"
         own = sorted(matches[each.name], key=lambda match: (order[match.file, match.page], match.box[1::-1]))
-        x0, y0, x1, y1 = map(round, each.exemplar.box)
-        picture = np.invert(each.exemplar.template.source[y0:y1, x0:x1])
+        picture = np.invert(each.exemplar.close_up.whole)
         named = tuple(replace(match, symbol=name) for match in own)
         groups.append(Group(name, in_legend, replace(each.example, name=name), named, picture))
     return tuple(groups)

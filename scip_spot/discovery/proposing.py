@@ -16,7 +16,7 @@ LEAST_FIT = 0.62  # Looking for symbols that are more hidden takes many times as
 SURE_FIT = 0.88
 MOST_UNSURE = 160  # poses of one example on one page
 # An example that fits so often, and so many times as often as it stood clear, is a part of letters, lines or textures.
-MOST_SURE, MOST_SURE_A_COPY = 300, 25
+MOST_SURE, MOST_SURE_A_COPY = 300, 12
 
 
 class QuickProposer(Proposer):
