@@ -90,7 +90,7 @@ def discover(
         homes = [each.home for each in survey.prototypes]
         ordered = sorted(survey.sheets, key=lambda place: -homes.count(place))
         each_page("Counting on", ordered, lambda at, page: census.search(page, survey.sheets[at].reserved, known[at]))
-        listed = _legend_rows(survey)
+        listed = _uncounted(_legend_rows(survey), counted)
         each_page("Naming from", list(listed), lambda at, page: rows.update(rows_pictured(census, page, listed[at])))
 
     results = [PageResult(at.holder.file, at.number, at not in failures, reason=failures.get(at)) for at in places]
@@ -98,12 +98,13 @@ def discover(
         raise unreadable([*results, *unopened])
     kept = _ranked(census, survey, rows)
     groups = _groups(kept, census.matches, rows, places)
+    named = {group.name for group in groups}
     beside = {(at.holder.file, at.number): [*known[at]] for at in places}
     for match in (match for group in groups for match in group.matches if counted is None):
         beside[match.file, match.page].append(match.box)
     discovery = Discovery(
         groups,
-        tuple(_unmatched(listed, {group.name for group in groups}, counted)),
+        tuple({row.name: row for own in listed.values() for row in own if row.name not in named}.values()),
         tuple(stray_tags({(at.holder.file, at.number): sheet for at, sheet in survey.sheets.items()}, beside)),
         (*results, *unopened),
     )
@@ -172,14 +173,14 @@ def _groups(
     return tuple(groups)
 
 
-def _unmatched(listed: Mapping[Place, list[Example]], names: set[str], counted: Result | None) -> list[Example]:
-    """A row is matched by its name, or by a counted symbol that was also found in its picture."""
+def _uncounted(listed: Mapping[Place, list[Example]], counted: Result | None) -> dict[Place, list[Example]]:
+    """Without the rows that a counted symbol is named after, or was also found in. No leftover may take their names."""
     in_use = {name for name, count in counted.counts().items() if count} if counted else set()
-    matched = names | in_use
+    matched = set(in_use)
     for place, rows in listed.items():
         hits = [match for page in _own_pages(counted, place) for match in (*page.excluded, *page.in_legend)]
         is_hit = coinciding(
             as_boxes(row.box for row in rows if row.box), as_boxes(m.box for m in hits if m.symbol in in_use)
         )
         matched |= {row.name for row, hit in zip(rows, is_hit, strict=True) if hit}
-    return list({row.name: row for rows in listed.values() for row in rows if row.name not in matched}.values())
+    return {place: [row for row in rows if row.name not in matched] for place, rows in listed.items()}

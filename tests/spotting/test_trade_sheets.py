@@ -43,6 +43,14 @@ def test_another_colour_that_was_not_asked_for_is_a_variant(plot):
     assert list(result.variant_counts().values()) == [7]
 
 
+def test_a_coloured_example_counts_its_copies_on_a_sheet_without_colour(plot, tmp_path):
+    (tmp_path / "black").mkdir()
+    black = Plot(tmp_path / "black")
+    red, copies = plot.put(CAMERA, 5, colour=RED), black.put(CAMERA, 7, turned=True)
+    result = scip_spot.find(black.save(), [scip_spot.Example("camera", plot.save(), box=red[0])])
+    assert boxes_hit(result, copies) == each_of(copies)
+
+
 def test_other_letters_are_variants_each_with_its_count(plot):
     boxes, _, _ = (plot.put([RING], count, letter) for letter, count in (("M", 5), ("T", 7), ("F", 3)))
     result = plot.find(motor=boxes[0])

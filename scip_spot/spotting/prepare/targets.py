@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from scip_spot.drawings.hues import hue_distance
 from scip_spot.drawings.page import Page
 from scip_spot.records import Sizes
 from scip_spot.settings import Settings
 from scip_spot.spotting.geometry.fitting import ANGLE, SCALE, Poses
 from scip_spot.spotting.geometry.magnifying import FINEST_LEVEL, finest_level
 from scip_spot.spotting.geometry.pyramid import level_for
-from scip_spot.spotting.geometry.separations import Separation
+from scip_spot.spotting.geometry.separations import SAME_HUE, Separation
 from scip_spot.spotting.prepare.exemplars import Exemplar, Symbol, home_among
 from scip_spot.spotting.prepare.templates import Template
 
@@ -24,6 +26,7 @@ WIDEST_SIZES = (1 / 16, 16.0)  # where a page has no match at those
 STEPS_AN_OCTAVE = 4
 SMALLEST_PX = 8
 TINY_PX = 17  # a smaller example is searched on the page enlarged
+TRACE_PX = 30  # of one hue on a page
 SIZE_SLACK = 1.12  # a fitted size may be this many times beyond those asked for
 ANGLE_SLACK = math.radians(6)
 
@@ -36,6 +39,7 @@ class Target:
     `unit_scale` is the pose scale of a match as large as the example. That size may be `trusted`.
     `at_home` says that the example is a match on this page. It is sought in a `separation` of the page, which is
     drawn afresh down to the level `magnified`, if that is below 0. Sizes that were `searched` before are left out.
+    A page that `has_its_hue` has some ink in the example's colour.
     """
 
     symbol: int
@@ -52,6 +56,7 @@ class Target:
     magnified: int
     settings: Settings
     searched: Sizes | None = None
+    has_its_hue: bool = True
 
     @property
     def template(self) -> Template:
@@ -93,6 +98,7 @@ def targets_on(page: Page, symbols: Sequence[Symbol], settings: Settings) -> lis
     """One for each exemplar, in order."""
     home, targets = home_among(page, (each for symbol in symbols for each in symbol.exemplars)), []
     separations = cache(lambda separation: separation.on(page))
+    hues = _hues_of(page)
     for number, symbol in enumerate(symbols):
         yardstick = next((each for each in symbol.exemplars if each.is_occurrence or each.sized), symbol.exemplars[0])
         for example, exemplar in enumerate(symbol.exemplars, 1):
@@ -117,8 +123,17 @@ def targets_on(page: Page, symbols: Sequence[Symbol], settings: Settings) -> lis
                 separations(exemplar.separation),
                 magnified,
             )
-            targets.append(Target(number, symbol.name, example, size, exemplar, *on_page, settings))
+            has_its_hue = at_home or bool((hue_distance(hues, exemplar.close_up.hue) <= SAME_HUE).any())
+            targets.append(Target(number, symbol.name, example, size, exemplar, *on_page, settings, None, has_its_hue))
     return targets
+
+
+def _hues_of(page: Page) -> NDArray[np.intp]:
+    """Those that the page has more than a trace of, and 0 for black."""
+    if page.hues is None:
+        return np.zeros(1, np.intp)
+    counts = cv2.calcHist([page.hues], [0], None, [256], [0, 256]).ravel()
+    return np.flatnonzero(counts >= TRACE_PX)
 
 
 def size_steps_near(sizes: NDArray[np.float64]) -> set[float]:

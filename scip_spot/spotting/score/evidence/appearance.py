@@ -45,7 +45,9 @@ def appearance(candidates: Candidates) -> Columns:
     profile = soft @ rings / (rings.sum(axis=0) + 1)
     pale = ((sharp > PALE[0]) & (sharp < PALE[1])).mean(axis=1)
     apart = np.abs(soft[1:, None] - flips).mean(axis=2)
-    hues, hue = np.array([look.hue for look in candidates.close_ups], int), exemplar.close_up.hue
+    hues = np.array([look.hue for look in candidates.close_ups], int)
+    # On a page that was plotted or scanned without the example's colour, black says nothing against a copy.
+    hue = np.where((hues > 0) | candidates.target.has_its_hue, exemplar.close_up.hue, 0)
     return {
         "tone": np.log(tones[1:] / tones[0]),
         "off_tone": soft_log(np.abs(np.log(tones[1:] / tones[0]))),
