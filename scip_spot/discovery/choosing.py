@@ -7,18 +7,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.discovery.boxes import Boxes, coincidences, grown, inside, touching
+from scip_spot.discovery.boxes import Boxes, centred_in, centres, coincidences, grown, inside, touching
 from scip_spot.spotting.geometry.fitting import outlines
 from scip_spot.spotting.score.conflicts import COUNTED
 from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.score.scoring import Sifted, score
 from scip_spot.spotting.verify.candidates import Candidates
 
-MOSTLY = 0.6
+MOSTLY, HELD_SHARE = 0.6, 0.25
 # As the network's log-odds: a match so far behind an example's best is a relative's, and so far ahead of another
 # example's is its own.
 RELATIVE, CLEARLY_AHEAD = 5.0, 1.5
 SURE = 2.5  # and a match so alike counts half towards an example's weight
+CORE = 0.1  # of a symbol's size, round its centre
 TWIN_SIZES = 1.25  # the ratio; beyond it one is a part of the other
 OWN_MATCHES, OWN_SHARE = 3, 0.3  # that a sibling must have, unless none of its matches is another's
 
@@ -49,7 +50,7 @@ class Claim(NamedTuple):
 
 
 def choose(verified: Sequence[Candidates], sifted: Sequence[Sifted], stand_clear: Sequence[bool]) -> Choice:
-    """For one page's targets, the likeliest devices first. Only those whose example is on it may be dropped."""
+    """For one page's targets, the likeliest devices first. Twins and parts are judged on their examples' pages."""
     new = [k for k, each in enumerate(verified) if each.target.at_home]
     kept, twins = [k for k in range(len(verified)) if k not in new], dict[int, int]()
     claims = [_claim(score([each], [its])) for each, its in zip(verified, sifted, strict=True) if new]
@@ -60,19 +61,28 @@ def choose(verified: Sequence[Candidates], sifted: Sequence[Sifted], stand_clear
         elif len(claims[k].boxes) > 1:
             kept.append(k)
     kept.sort(key=lambda k: min([k, *(j for j in twins if twins[j] == k)]))
-    for k in [k for k in kept if k in new]:
+    for k in list(kept) if new else ():
         # What holds a likelier device is most often that device with its tag, its wire or its neighbour.
-        is_weak = not stand_clear[k] or len(claims[k].boxes) <= OWN_MATCHES
-        likelier = [j for j in kept[: kept.index(k)] if is_weak or claims[j].usual > claims[k].usual + CLEARLY_AHEAD]
-        if _holds(claims[k].boxes, [claims[j].boxes for j in likelier if _is_larger(claims[k], claims[j])]):
+        is_weak = k in new and (not stand_clear[k] or len(claims[k].boxes) <= OWN_MATCHES)
+        held = [j for j in kept[: kept.index(k)] if is_weak and not _is_core(claims[j], claims[k])]
+        held += [j for j in kept if _is_cleaner(claims[j], claims[k])]
+        if any(_is_larger(claims[k], claims[j]) and _holds(claims[k].boxes, claims[j].boxes) for j in held):
             kept.remove(k)
+
+    def together() -> Scored | None:
+        return score([verified[k] for k in kept], [sifted[k] for k in kept]) if kept else None
+
+    scored = together()
+    # A part loses its ink to the whole. What merely lies within another's box does not.
     parts = [
         k
-        for k in kept
-        if k in new and _is_part(claims[k].boxes, [claims[j].boxes for j in kept if _is_larger(claims[j], claims[k])])
+        for k, scores in zip(kept, scored.final_scores if scored else (), strict=True)
+        if k in new
+        and np.count_nonzero(scores >= COUNTED) - 1 < (1 - MOSTLY) * len(claims[k].boxes)
+        and _is_part(claims[k].boxes, [claims[j].boxes for j in kept if _is_larger(claims[j], claims[k])])
     ]
     kept = [k for k in kept if k not in parts]
-    return Choice(kept, score([verified[k] for k in kept], [sifted[k] for k in kept]) if kept else None, twins)
+    return Choice(kept, together() if parts else scored, twins)
 
 
 def _claim(scored: Scored) -> Claim:
@@ -98,15 +108,25 @@ def _twin_of(own: Claim, others: dict[int, Claim]) -> int | None:
     return max(shared, key=shared.__getitem__)
 
 
+def _is_core(one: Claim, other: Claim) -> bool:
+    """Whether it is found only in the middle of the other, which is itself sure."""
+    middles = np.tile(centres(other.boxes), 2) + CORE * other.size_px * np.array([-1, -1, 1, 1])
+    return other.usual > SURE and centred_in(one.boxes, middles).sum() > MOSTLY * len(one.boxes)
+
+
+def _is_cleaner(one: Claim, other: Claim) -> bool:
+    return len(other.boxes) > OWN_MATCHES and one.usual > other.usual + CLEARLY_AHEAD
+
+
 def _is_larger(one: Claim, other: Claim) -> bool:
     return one.size_px > TWIN_SIZES * other.size_px
 
 
-def _holds(own: Boxes, others: Sequence[Boxes]) -> bool:
-    """Whether it mostly has one of the others within it."""
-    rest = np.concatenate([np.empty((0, 4)), *others])
-    held = rest[inside(rest, grown(own, 0.05))]
-    return len(np.unique(touching(own, held)[0])) > MOSTLY * len(own)
+def _holds(own: Boxes, other: Boxes) -> bool:
+    """Whether it mostly has the other within it. A few of a common shape, such as a half circle, are so by chance."""
+    held = other[inside(other, grown(own, 0.05))]
+    is_chance = len(own) > OWN_MATCHES and len(held) < HELD_SHARE * len(other)
+    return not is_chance and len(np.unique(touching(own, held)[0])) > MOSTLY * len(own)
 
 
 def _is_part(own: Boxes, others: Sequence[Boxes]) -> bool:

@@ -15,17 +15,19 @@ from scip_spot.settings import Settings
 from scip_spot.spotting.decide.matches import decide
 from scip_spot.spotting.describe import vocabulary
 from scip_spot.spotting.gathering import gather
-from scip_spot.spotting.geometry.separations import FLOORS
+from scip_spot.spotting.geometry.separations import FLOORS, Separation
 from scip_spot.spotting.prepare.exemplars import Symbol
 from scip_spot.spotting.prepare.targets import Target, targets_on
 from scip_spot.spotting.score.scoring import first_scores, sift
+
+SURELY_SEARCHED = 24
 
 
 class Census:
     """`prototypes` dwindle as their own pages show them to be twins or parts. `matches` are by their names."""
 
     def __init__(self, prototypes: Sequence[Prototype], pipeline: Pipeline, settings: Settings) -> None:
-        self.prototypes, self.matches = list(prototypes), defaultdict[str, list[Match]](list)
+        self.prototypes, self.matches = _worth_a_pass(prototypes), defaultdict[str, list[Match]](list)
         copies = {each.name: len(each.nominee.boxes) for each in prototypes}
         self.proposer, self._settings = QuickProposer(pipeline, vocabulary.load(pipeline), copies), settings
 
@@ -48,10 +50,17 @@ class Census:
 
     def targets(self, page: Page, sizes: tuple[float, float]) -> list[Target]:
         symbols = [Symbol(each.name, (each.exemplar,)) for each in self.prototypes]
-        return list(map(_in_a_usual_pen, targets_on(page, symbols, replace(self._settings, sizes=sizes))))
+        targets = targets_on(page, symbols, replace(self._settings, sizes=sizes))
+        return [replace(each, separation=_usual(each.separation)) for each in targets]
 
 
-def _in_a_usual_pen(target: Target) -> Target:
-    """The page is described once for each separation, so like floors share one."""
-    floor = target.separation.floor
-    return replace(target, separation=target.separation._replace(floor=FLOORS[1] if floor >= FLOORS[1] else 0))
+def _worth_a_pass(prototypes: Sequence[Prototype]) -> list[Prototype]:
+    """The page is described once for each pen and fineness, which an unlikely device alone does not pay for."""
+    passes = [(_usual(each.exemplar.separation), each.exemplar.fineness) for each in prototypes]
+    paid = set(passes[: max(SURELY_SEARCHED, len(passes) // 2)])
+    return [each for each, own in zip(prototypes, passes, strict=True) if own in paid]
+
+
+def _usual(pen: Separation) -> Separation:
+    """Like floors share one separation."""
+    return pen._replace(floor=FLOORS[1] if pen.floor >= FLOORS[1] else 0)
