@@ -32,11 +32,12 @@ def list_drawings(
             continue
         for file in _fitting(path, suffixes) if is_wildcard(path) else _folder(path, suffixes):
             (skipped if _is_our_output(file) else files).setdefault(identity(file), file)
-    listed = {hashed for file in files.values() for hashed in provenance(file)}
-    for file in named if len(files) > 1 else ():
-        with suppress(OSError):
-            if os.path.isfile(file) and listed & provenance_in(file) - provenance(file):
-                skipped[identity(file)] = files.pop(identity(file), file)
+    if named and len(files) > 1:
+        listed = {hashed for file in files.values() for hashed in provenance(file)}
+        for file in named:
+            with suppress(OSError):
+                if os.path.isfile(file) and listed & provenance_in(file) - provenance(file):
+                    skipped[identity(file)] = files.pop(identity(file), file)
     if skipped and not files:
         raise DrawingError(
             f"{next(iter(skipped.values()))}: its folder holds only annotated outputs, which are skipped; "

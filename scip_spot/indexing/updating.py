@@ -24,6 +24,7 @@ from scip_spot.indexing.describing import Describer, Recipe, read_page
 from scip_spot.indexing.survey import survey
 from scip_spot.kernels import announcing_compilation
 from scip_spot.progress import Progress, ignore
+from scip_spot.reports.protection import unencrypted
 from scip_spot.run.parallel.jobs import count_jobs, share_jobs
 from scip_spot.run.parallel.workers import run_tasks
 from scip_spot.settings import Settings, refuse_preset
@@ -104,7 +105,7 @@ def index(
         if entry.protected and not keep_protected:
             notice(f"Kept no copy of {entry.name}, which has a password; --keep-protected stores a readable one")
         elif entry.protected:
-            notice(f"Not encrypted, though made from the password-protected {entry.name}: {folder}")
+            notice(unencrypted([str(folder)], [entry.name]))
 
     tasks = writing.update(folder, edition, found, keep_protected)
     failures, described = found.failures, 0

@@ -1,6 +1,6 @@
 """Telling the user which outputs hold, unencrypted, something from a drawing that has a password."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 
 from scip_spot.drawings.inputs import Input
@@ -14,6 +14,11 @@ def say_unencrypted(
     """`outputs` were written in the clear, from those `sources`."""
     files, names = list(dict.fromkeys(each.file for each in sources if each.protected)), list(map(str, outputs))
     if files and names:
-        more = f" and {len(files) - _MOST_NAMED} more" if files[_MOST_NAMED:] else ""
-        protected = ", ".join(files[:_MOST_NAMED]) + more
-        notice(f"Not encrypted, though made from the password-protected {protected}: {', '.join(names)}")
+        notice(unencrypted(names, files))
+
+
+def unencrypted(outputs: Sequence[str], protected: Sequence[str]) -> str:
+    """The sentence that says so."""
+    more = f" and {len(protected) - _MOST_NAMED} more" if protected[_MOST_NAMED:] else ""
+    files = ", ".join(protected[:_MOST_NAMED]) + more
+    return f"Not encrypted, though made from the password-protected {files}: {', '.join(outputs)}"
