@@ -10,20 +10,18 @@ import os
 import stat
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import event
 from numba.extending import is_jitted
 from platformdirs import user_cache_path
 
 Function = Callable[..., Any]
 
-NOTICE = "Compiling the search kernels, which takes about a minute; later runs reuse them"
 INSTALL = Path(__file__).parent
 _DIGEST_MARK = "_source_"
 
@@ -34,11 +32,18 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         digest = _digest(function.__module__)
         function.__qualname__ += _DIGEST_MARK + digest  # numba names the cache's files by it
-        dispatcher = numba.njit(cache=True, nogil=True, **options)(function)
+        dispatcher = numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **options)(function)
+        _ignore_literals(dispatcher)
         _drop_stale(Path(dispatcher.stats.cache_path), Path(inspect.getfile(function)).stem, digest)
         return dispatcher
 
     return decorate
+
+
+def _ignore_literals(dispatcher: Any) -> None:
+    """numba would compile it again for each number that another kernel's source passes to it."""
+    template_for = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, named: template_for(tuple(map(numba.types.unliteral, given)), named)
 
 
 kernel = compiled(fastmath=True, error_model="numpy")
@@ -46,23 +51,6 @@ kernel = compiled(fastmath=True, error_model="numpy")
 subroutine = compiled(fastmath=True, error_model="numpy", _nrt=False)
 # For small ones, which are copied into their callers.
 leaf = compiled(fastmath=True, error_model="numpy", _nrt=False, forceinline=True)
-
-
-@contextmanager
-def announcing_compilation(notice: Callable[[str], None]) -> Iterator[None]:
-    """Give one notice if a kernel is compiled within the block. Loading one from the cache gives none."""
-    unsaid = [NOTICE]
-
-    class Listener(event.Listener):
-        def on_start(self, _: event.Event) -> None:
-            if unsaid:  # numba compiles under one lock, so two threads cannot both get here.
-                notice(unsaid.pop())
-
-        def on_end(self, _: event.Event) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Listener()):
-        yield
 
 
 @cache

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.kernels import compiled
+from scip_spot.kernels import compiled, leaf
 from scip_spot.plugin import Floats
 
 
@@ -30,7 +30,7 @@ def bucket(points: Floats, height: int, width: int, cell_px: float) -> tuple[Flo
     return ordered, starts, rows, columns
 
 
-@compiled(inline="always")
+@leaf
 def span(at: float, reach: float, cell_px: float, count: int) -> tuple[int, int]:
     """The first cell, and one past the last, within `reach` of a coordinate."""
     return max(0, int((at - reach) / cell_px)), min(count, int((at + reach) / cell_px) + 1)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.kernels import compiled
+from scip_spot.kernels import kernel
 from scip_spot.lanes import LANES, floats, load, store
 from scip_spot.plugin import Floats, View, hookimpl
 from scip_spot_plugins.frames import SIGMA_PX, cells_of, extrema, orient, with_added_points, with_enough_points
@@ -58,7 +58,7 @@ class Dog:
         return with_enough_points(view, frames) if self.add_points else frames
 
 
-@compiled(fastmath=True)
+@kernel
 def _difference(padded: NDArray[np.uint8], narrow: Floats, wide: Floats) -> Floats:
     """Return (height, width): one blur less the other, of ink with WIDE_PX more on each side."""
     stride = padded.shape[1]

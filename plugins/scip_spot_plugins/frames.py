@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.kernels import compiled
+from scip_spot.kernels import compiled, kernel, leaf
 from scip_spot.lanes import LANES, first_mark, floats, ints, load, magnitude, marks, numbers, store, total, where, zeros
 from scip_spot.plugin import Floats, View
 from scip_spot_plugins.buckets import bucket, span
@@ -95,7 +95,17 @@ def extrema(response: Floats, min_contrast: float, max_elongation: float) -> Flo
     return found[:n].copy()
 
 
-@compiled(fastmath=True)
+@leaf
+def _strongest(votes: NDArray[np.float64]) -> int:
+    """As `argmax`, which takes far longer to compile."""
+    best = 0
+    for b in range(1, len(votes)):
+        if votes[b] > votes[best]:
+            best = b
+    return best
+
+
+@kernel
 def _orient(
     places: Floats, angles: Floats, contour: Floats, starts: NDArray[np.int32], rows: int, columns: int, most: int
 ) -> Floats:
@@ -128,9 +138,9 @@ def _orient(
             smooth[b] = votes[b - 1] + 2 * votes[b] + votes[(b + 1) % bins]
         for b in range(bins):
             votes[b] = smooth[b] if smooth[b] > smooth[b - 1] and smooth[b] >= smooth[(b + 1) % bins] else 0
-        least = 0.65 * votes.max()
+        least = 0.65 * votes[_strongest(votes)]
         for _ in range(most):
-            b = int(votes.argmax())
+            b = _strongest(votes)
             if votes[b] <= least:
                 break
             before, after = smooth[b - 1], smooth[(b + 1) % bins]
@@ -141,7 +151,7 @@ def _orient(
     return frames[:n].copy()
 
 
-@compiled(fastmath=True)
+@kernel
 def _bends(
     points: Floats,
     contour: Floats,

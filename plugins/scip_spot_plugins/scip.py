@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.kernels import compiled
+from scip_spot.kernels import kernel
 from scip_spot.lanes import LANES, first_mark, floats, gather, ints, load, marks, numbers, store
 from scip_spot.plugin import Floats, View, hookimpl
 from scip_spot_plugins.buckets import bucket, span
@@ -71,7 +71,7 @@ def _bins(radius_px: float, rings: int, angles: int) -> Floats:
     return np.dstack([np.clip(ring, 0, rings - 1), sector]).astype(np.float32)
 
 
-@compiled(fastmath=True)
+@kernel
 def _local(
     frames: Floats,
     contour: Floats,

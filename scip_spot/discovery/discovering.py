@@ -23,9 +23,9 @@ from scip_spot.drawings.memory import within_memory
 from scip_spot.drawings.page import Page
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.registry import build_pipeline
-from scip_spot.kernels import announcing_compilation
 from scip_spot.progress import Progress, ignore
 from scip_spot.records import Box, Example, Match, PageResult, Result, Source
+from scip_spot.run.compiling import compiling
 from scip_spot.run.pages import Place
 from scip_spot.run.parallel.jobs import count_jobs
 from scip_spot.settings import Settings, refuse_preset
@@ -72,7 +72,7 @@ def discover(
     files, known = DiscoveryFiles(folder, json, inputs, force), _known(counted, places)
     read = lru_cache(1)(_read)
 
-    with announcing_compilation(notice), threads(jobs):
+    with compiling(notice, jobs), threads(jobs):
         survey, failures = Survey(Legends(notice)), dict[Place, str]()
 
         def each_page(doing: str, own: Sequence[Place], work: Callable[[Place, Page], None]) -> None:

@@ -22,9 +22,9 @@ from scip_spot.host.registry import build_pipeline
 from scip_spot.indexing import writing
 from scip_spot.indexing.describing import Describer, Recipe, read_page
 from scip_spot.indexing.survey import survey
-from scip_spot.kernels import announcing_compilation
 from scip_spot.progress import Progress, ignore
 from scip_spot.reports.protection import unencrypted
+from scip_spot.run.compiling import compiling
 from scip_spot.run.parallel.jobs import count_jobs, share_jobs
 from scip_spot.run.parallel.workers import run_tasks
 from scip_spot.settings import Settings, refuse_preset
@@ -89,7 +89,7 @@ def index(
     if not (found.entries or known):
         raise DrawingError(". ".join(found.failures) or f"{folder}: the store holds no drawing; give some")
     kept = [entry for entry in found.entries if keep_protected or not entry.protected]
-    with announcing_compilation(notice):
+    with compiling(notice):
         if train:
             progress(Progress("Learning the vocabulary", 0, sum(entry.page_count for entry in kept)))
             edition = Edition(REVISION, spell_out(pipeline), True, _train(pipeline, kept, password))
@@ -111,7 +111,7 @@ def index(
     failures, described = found.failures, 0
     if tasks:
         if scheduler is None:
-            with announcing_compilation(notice):
+            with compiling(notice):
                 _load_kernels(pipeline, settings, edition.model)
         processes, threads = share_jobs(jobs, len(tasks), lambda: _most_pixels(tasks, password))
         secret = password if any(entry.protected for entry, _ in tasks) else None

@@ -11,7 +11,6 @@ import numpy as np
 from scip_spot.drawings.inputs import Input, Opener, list_sources, unreadable
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.registry import build_pipeline
-from scip_spot.kernels import announcing_compilation
 from scip_spot.progress import Progress, ignore
 from scip_spot.project.advice import read_in_legend, save_advice, without_heeded
 from scip_spot.project.database import Database
@@ -34,6 +33,7 @@ from scip_spot.project.views import (
 )
 from scip_spot.records import Example, Origin, PageResult, Result, Source
 from scip_spot.run.batch import open_store
+from scip_spot.run.compiling import compiling
 from scip_spot.run.searching import Search
 from scip_spot.settings import Settings, refuse_preset
 from scip_spot.store.reading import Store
@@ -90,7 +90,7 @@ class ProjectWork:
 
     def cut(self, examples: Sequence[Example], holders: Sequence[Input]) -> list[tuple[Cutout, bool]]:
         """Each example's cutout, and whether it may be saved."""
-        with announcing_compilation(self.files.notice):
+        with compiling(self.files.notice):
             cutouts = cut_examples(examples, holders)
         return [(cutout, not holder.protected) for cutout, holder in zip(cutouts, holders, strict=True)]
 
@@ -200,7 +200,7 @@ class ProjectWork:
         ids = {(sheet.file, sheet.page): sheet.id for sheet in sheets}
         chosen = {holder: [sheet.page for sheet in own] for holder, own in holders.items()}
         total, due = sum(map(len, chosen.values())), sheets
-        with announcing_compilation(notice):
+        with compiling(notice, jobs):
             search = Search(self._pipeline, self.settings, chosen, self._store, jobs, reads_ink)
             placed = self.placed(saved)
             search.prepare([example for example, _ in placed], [holder for _, holder in placed], progress)

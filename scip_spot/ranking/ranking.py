@@ -10,13 +10,13 @@ from scip_spot.drawings.inputs import Opener, as_list, list_sources
 from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
 from scip_spot.host.registry import build_pipeline
-from scip_spot.kernels import announcing_compilation
 from scip_spot.progress import Progress, ignore
 from scip_spot.ranking.retrieval import rank_pages
 from scip_spot.records import Ranking, Source
 from scip_spot.reports.delivery import Delivery
 from scip_spot.reports.json import write_rankings
 from scip_spot.reports.protection import say_unencrypted
+from scip_spot.run.compiling import compiling
 from scip_spot.settings import Settings
 
 
@@ -59,7 +59,7 @@ def rank(
             yield picture.read(1)
         progress(Progress("Ranking", len(pictures), len(pictures)))
 
-    with announcing_compilation(notice):
+    with compiling(notice):
         rankings = rank_pages([query.read(1) for query in asked], read_collection(), pipeline, settings, top)
     if json is not None:
         with delivery:

@@ -8,9 +8,9 @@ from os import PathLike
 from scip_spot.drawings.inputs import Input, list_sources, unreadable
 from scip_spot.errors import UsageError
 from scip_spot.host.protocols import Pipeline
-from scip_spot.kernels import announcing_compilation
 from scip_spot.progress import Progress
 from scip_spot.records import Example, PageResult, Result, Source
+from scip_spot.run.compiling import compiling
 from scip_spot.run.legend_matches import legend_advice
 from scip_spot.run.markup_advice import markup_advice
 from scip_spot.run.multiplier_check import check_multipliers
@@ -89,7 +89,7 @@ def search_batch(request: Request, examples: list[Example], look_alikes: list[Ex
     outputs = request.plan(batch.given, chosen, names, unopened, holders)
     check_multipliers(request.scope.times, chosen, request.scope.zone_names)
 
-    with announcing_compilation(request.notice), outputs.delivery:
+    with compiling(request.notice, request.jobs), outputs.delivery:
         search = Search(request.pipeline, request.settings, chosen, batch.store, request.jobs, request.reads_ink)
         search.prepare(examples + unwanted, holders, request.progress)
         explain = None if request.output.explain is None else outputs.write_explanation

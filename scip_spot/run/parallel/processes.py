@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
 from multiprocessing import resource_tracker
 from typing import Any, Self
@@ -28,8 +28,11 @@ class Processes:
 
     def start(self, task: object) -> Callable[[], Any]:
         """Start a task, and return what waits for its outcome."""
+        return self.submit(task).result
+
+    def submit(self, task: object) -> Future[Any]:
         with _holding_ctrl_c():
-            return self._pool.submit(_do, task).result
+            return self._pool.submit(_do, task)
 
     def __enter__(self) -> Self:
         return self
@@ -45,18 +48,20 @@ class Processes:
 @contextmanager
 def _holding_ctrl_c() -> Iterator[None]:
     """Put Ctrl-C off until the block ends: a worker half started would print a traceback, and not be ended."""
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+    if sys.platform == "win32":
         yield
         return
     resource_tracker.ensure_running()  # Starting it within the block would let the signal through again.
     held: list[int] = []
     # Workers inherit the mask. The handler is for a signal that reaches another of our threads.
-    handler = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+    is_main = threading.current_thread() is threading.main_thread()
+    handler = signal.signal(signal.SIGINT, lambda number, _: held.append(number)) if is_main else None
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        if is_main:
+            signal.signal(signal.SIGINT, handler)
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         if held:
             signal.raise_signal(signal.SIGINT)

@@ -5,8 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.kernels import kernel
+from scip_spot.kernels import subroutine
 from scip_spot.spotting.geometry.fitting import ANGLE, FIT, MIRRORED, SCALE, Poses, X, Y
+
+Rows = NDArray[np.intp]
 
 # Two poses are so close in place, as a share of the symbol's size, and in size, as a logarithm.
 NEAR_PLACE, NEAR_SIZE = 0.2, 0.2
@@ -15,22 +17,39 @@ SAME_ANGLE = 0.2  # radians
 LEAST_CELL_PX = 16.0  # keeps the grid small for a tiny symbol
 
 
-@kernel
-def thin_out(poses: Poses, size_px: float, turns: int, most: int, slack: float) -> NDArray[np.intp]:
+def thin_out(poses: Poses, size_px: float, turns: int, most: int, slack: float) -> Rows:
     """Rows of the best poses: at one place and size at most `most`, all differently turned or mirrored.
 
     `size_px` and `turns` are the template's. A pose whose fit is more than `slack` below its place's best is dropped.
     """
-    kept = [np.intp(0) for _ in range(0)]
     if not len(poses):
-        return np.array(kept)
+        return np.empty(0, np.intp)
     cell_px = max(LEAST_CELL_PX, NEAR_PLACE * size_px * poses[:, SCALE].max())
-    columns = ((poses[:, X] - poses[:, X].min()) / cell_px).astype(np.intp) + 1
-    rows = ((poses[:, Y] - poses[:, Y].min()) / cell_px).astype(np.intp) + 1
-    # Each cell chains the poses kept in it, from `last` through `previous`.
-    last = np.full((rows.max() + 2, columns.max() + 2), -1)
-    previous = np.full(len(poses), -1)
-    for i in np.argsort(-poses[:, FIT], kind="mergesort"):
+    columns, rows = (((poses[:, axis] - poses[:, axis].min()) / cell_px).astype(np.intp) + 1 for axis in (X, Y))
+    last, previous = np.full((rows.max() + 2, columns.max() + 2), -1), np.full(len(poses), -1)
+    order = np.argsort(-poses[:, FIT], kind="stable")
+    return order[: _keep_best(poses, order, columns, rows, last, previous, size_px, turns, most, slack)]
+
+
+@subroutine
+def _keep_best(
+    poses: Poses,
+    order: Rows,
+    columns: Rows,
+    rows: Rows,
+    last: Rows,
+    previous: Rows,
+    size_px: float,
+    turns: int,
+    most: int,
+    slack: float,
+) -> int:
+    """Move the poses to keep to the front of the `order`, and return how many they are.
+
+    Each cell chains the poses kept in it, from `last` through `previous`.
+    """
+    count = 0
+    for i in order:
         column, row = columns[i], rows[i]
         rivals = 0
         for neighbour in range(9):
@@ -48,7 +67,7 @@ def thin_out(poses: Poses, size_px: float, turns: int, most: int, slack: float) 
                     rivals += same
                 j = previous[j]
         if rivals < most:
-            kept.append(i)
+            order[count], count = i, count + 1
             previous[i] = last[row, column]
             last[row, column] = i
-    return np.array(kept)
+    return count
