@@ -57,7 +57,8 @@ def test_an_examples_page_is_read_once_and_no_page_outlives_its_search(tmp_path,
         prepared.extend(weakref.ref(page) for _, page in examples)
         return ()
 
-    def search(self, page, symbols, *_):
+    def search(self, described, symbols, *_):
+        page = described.page
         gc.collect()
         alive.append([earlier() is not None for earlier in seen])
         seen.append(weakref.ref(page))

@@ -159,10 +159,10 @@ def test_a_batch_names_its_bad_files_and_pages_and_finishes_the_rest(capsys):
 
 
 def test_a_page_that_runs_out_of_memory_does_not_stop_the_rest(monkeypatch, capsys):
-    def search(self, page, symbols, *rest, real=Spotter.search):
-        if page.number == 1:
+    def search(self, described, symbols, *rest, real=Spotter.search):
+        if described.page.number == 1:
             raise MemoryError
-        return real(self, page, symbols, *rest)
+        return real(self, described, symbols, *rest)
 
     monkeypatch.setattr(Spotter, "search", search)
     plan(2).save("two.pdf")

@@ -17,6 +17,7 @@ from scip_spot.host.registry import build_pipeline
 from scip_spot.records import Example
 from scip_spot.settings import Settings
 from scip_spot.spotting.describe import vocabulary
+from scip_spot.spotting.describe.described import Described
 from scip_spot.spotting.gathering import gather
 from scip_spot.spotting.geometry.fitting import FIT, SCALE, X, Y, matrices
 from scip_spot.spotting.prepare.exemplars import Symbol, fingerprint, make_exemplar
@@ -91,7 +92,7 @@ def make_case(seed: int) -> Case:
         return fits * (~is_wrong | (ranks < MOST_WRONG))
 
     with threads(1), patch.object(verifier, "MOST_POSES", MOST_POSES):
-        groups = gather(sheet.page, targets, _proposer(), worth)
+        groups = gather(Described(sheet.page, _proposer().pipeline, _proposer().model), targets, _proposer(), worth)
     numbers = [int(symbol.name) for symbol in symbols]
     twins = [{k for k, other in enumerate(numbers) if _are_twins(sheet, own, other)} for own in numbers]
     answers, facts = map(list, zip(*map(answers_to, groups), strict=True))

@@ -14,6 +14,7 @@ from scip_spot.records import Box, Match
 from scip_spot.settings import Settings
 from scip_spot.spotting.decide.matches import decide
 from scip_spot.spotting.describe import vocabulary
+from scip_spot.spotting.describe.described import Described
 from scip_spot.spotting.gathering import gather
 from scip_spot.spotting.geometry.separations import FLOORS, Separation
 from scip_spot.spotting.prepare.exemplars import Symbol
@@ -36,7 +37,14 @@ class Census:
         if not (prototypes := list(self.prototypes)):
             return
         targets = self.targets(page, (1, 1))
-        verified = gather(page, targets, self.proposer, first_scores, ignored=reserved, other_colours=False)
+        verified = gather(
+            Described(page, self.proposer.pipeline, self.proposer.model),
+            targets,
+            self.proposer,
+            first_scores,
+            ignored=reserved,
+            other_colours=False,
+        )
         choice = choose(verified, sift(verified), [each.nominee.stands_clear for each in prototypes])
         for row, twin in choice.twins.items():
             prototypes[twin] = prototypes[twin].standing_for(prototypes[row].nominee)

@@ -10,6 +10,7 @@ from scip_spot.discovery.counting import Census
 from scip_spot.drawings.page import Page
 from scip_spot.records import Example
 from scip_spot.spotting.decide.matches import decide
+from scip_spot.spotting.describe.described import Described
 from scip_spot.spotting.gathering import gather
 from scip_spot.spotting.prepare.targets import UNTRUSTED_SIZES, Target, size_steps_near
 from scip_spot.spotting.score.scoring import first_scores, score
@@ -31,7 +32,13 @@ def rows_pictured(census: Census, page: Page, rows: Sequence[Example]) -> dict[s
     targets = [replace(each, at_home=False, trusted=False) for each in census.targets(pictures, UNTRUSTED_SIZES)]
     census.proposer.sizes = {target.name: _likely_sizes(target, sides(in_pixels)) for target in targets}
     try:
-        verified = gather(pictures, targets, census.proposer, first_scores, other_colours=False)
+        verified = gather(
+            Described(pictures, census.proposer.pipeline, census.proposer.model),
+            targets,
+            census.proposer,
+            first_scores,
+            other_colours=False,
+        )
     finally:
         census.proposer.sizes = {}
     named = {}

@@ -10,6 +10,7 @@ from scip_spot.errors import DrawingError
 from scip_spot.host.protocols import Model
 from scip_spot.host.registry import build_pipeline
 from scip_spot.settings import Settings
+from scip_spot.spotting.geometry.separations import ALL_INK
 from scip_spot.spotting.spotter import Spotter
 from scip_spot.store.arrays import PackedPage, pack_page
 from scip_spot.store.entries import Entry
@@ -36,7 +37,7 @@ class Describer:
         try:
             with within_memory(entry.path, number):
                 page = read_page(entry, number, self._password)
-                return pack_page(page, self._spotter.describe(page))
+                return pack_page(page, self._spotter.describe(page)[ALL_INK])
         except DrawingError as error:
             return str(error)
 

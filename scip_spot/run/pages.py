@@ -1,7 +1,7 @@
 """Reading a run's pages, one at a time."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -14,10 +14,11 @@ from scip_spot.drawings.formats import format_of
 from scip_spot.drawings.inputs import Input
 from scip_spot.drawings.page import Page
 from scip_spot.errors import DrawingError
-from scip_spot.spotting.describe.levels import Level
+from scip_spot.spotting.describe.described import Stored
+from scip_spot.spotting.geometry.separations import ALL_INK
 from scip_spot.store import Store
 
-Reading = tuple[Page, Mapping[int, Level] | None]
+Reading = tuple[Page, Stored | None]
 A0_PIXELS = 140_000_000
 
 
@@ -43,7 +44,7 @@ class Pages:
             return self.kept.pop(place)
         if self._store is not None:
             page, levels = self._store.read(str(holder.source), number, holder.password)
-            return replace(page, file=holder.file), levels
+            return replace(page, file=holder.file), {ALL_INK: levels}
         if holder.file not in self._open:
             self.close()
             self._open[holder.file] = holder.open()

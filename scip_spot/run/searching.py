@@ -75,11 +75,14 @@ class Search:
             for place in dict.fromkeys(places)
         }
         self._pages.kept = {place: reading for place, reading in read.items() if place in self._places}
+        stored = dict(read.values())
         self._has_searched = any(map(learns, examples))
         largest = max((page for page, _ in read.values()), key=lambda page: page.ink.size)
         with within_memory(largest.file, largest.number):
             pairs = [(example, read[place][0]) for example, place in zip(examples, places, strict=True)]
-            self.symbols = self._spotter.prepare(pairs, dict(read.values()), legend_pictures)
+            self.symbols = self._spotter.prepare(
+                pairs, lambda page: self._spotter.described(page, stored[page]), legend_pictures
+            )
 
     def run(
         self, progress: Callable[[Progress], None], scheduler: str | None = None, explain: Explain | None = None
@@ -128,9 +131,9 @@ def search_page(
     """Read one page, search it, tag its matches, and exclude a legend's pictures. `reads_ink` allows OCR."""
     try:
         with within_memory(place.holder.file, place.number):
-            page, levels = pages.read(place)
+            page, stored = pages.read(place)
             pictures = legend_pictures(page, symbols)
-            result = spotter.search(page, symbols, levels, pictures, explain)
+            result = spotter.search(spotter.described(page, stored), symbols, pictures, explain)
             zones = (Zone(LEGEND, corners(box), excluded=True) for box in pictures)
             result = zone_page(tag_page(result, page, reads_ink), zones)
             result = name_page(without_legends(result, page, symbols), page, reads_ink)

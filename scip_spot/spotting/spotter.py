@@ -1,6 +1,6 @@
 """Prepare symbols, then search pages. A page's matches depend only on that page and the prepared symbols."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,12 +12,13 @@ from scip_spot.records import NAMELESS, Box, Example, PageResult
 from scip_spot.settings import Settings
 from scip_spot.spotting.decide.matches import decide
 from scip_spot.spotting.describe import vocabulary
-from scip_spot.spotting.describe.levels import DescribedPage, Level
+from scip_spot.spotting.describe.described import Described, Stored
 from scip_spot.spotting.explain.attempts import attempt
 from scip_spot.spotting.explain.rejections import list_rejections
 from scip_spot.spotting.explain.stages import Stages, retrace
 from scip_spot.spotting.gathering import gather
-from scip_spot.spotting.geometry.pyramid import Pyramid, level_for
+from scip_spot.spotting.geometry.pyramid import level_for
+from scip_spot.spotting.geometry.separations import ALL_INK
 from scip_spot.spotting.observations import References
 from scip_spot.spotting.prepare.exemplars import Exemplar, Symbol, fingerprint, make_exemplar
 from scip_spot.spotting.prepare.origins import exemplar_from
@@ -34,8 +35,6 @@ from scip_spot.spotting.verify.verifier import MOST_POSES
 
 MOST_REFERENCES = 32
 
-Levels = Mapping[int, Level]
-
 
 class Spotter:
     def __init__(self, pipeline: Pipeline, settings: Settings, jobs: int = 1, model: Model | None = None) -> None:
@@ -45,9 +44,13 @@ class Spotter:
         # What the examples' own pages gave, each kept only until its page is searched.
         self._kept: dict[tuple[object, ...], Scored] = {}
 
-    def spot(self, page: Page, targets: Sequence[Target], stored: Levels | None, ignored: Sequence[Box]) -> Scored:
-        """Describe, propose, verify and score. `stored` is what `describe` gave; `ignored` boxes are passed over."""
-        find = partial(gather, page, proposer=self._proposer, first_scores=first_scores, stored=stored, ignored=ignored)
+    def described(self, page: Page, stored: Stored | None = None, keeps: bool = False) -> Described:
+        """A page ready to search. `stored` is what `describe` gave."""
+        return Described(page, self._pipeline, self._model, stored, keeps)
+
+    def spot(self, described: Described, targets: Sequence[Target], ignored: Sequence[Box]) -> Scored:
+        """Describe, propose, verify and score. `ignored` boxes are passed over."""
+        find = partial(gather, described, proposer=self._proposer, first_scores=first_scores, ignored=ignored)
         scored = score(find(targets))
         if lost := unmatched(scored):
             scored = resized(scored, dict(zip(lost, find([widened(targets[k]) for k in lost]), strict=True)))
@@ -56,7 +59,7 @@ class Spotter:
     def prepare(
         self,
         examples: Sequence[tuple[Example, Page]],
-        stored: Mapping[Page, Levels | None] | None = None,
+        described: Callable[[Page], Described] | None = None,
         ignored: Callable[[Page, Sequence[Symbol]], Sequence[Box]] = lambda *_: (),
     ) -> tuple[Symbol, ...]:
         """Make symbols of examples, each given with its page. A boxed example learns from its matches there.
@@ -74,7 +77,7 @@ class Spotter:
             for page in dict.fromkeys(page for example, page in examples if learns(example)):
                 # Every symbol competes here, or an example would learn from a rival that is boxed on another page.
                 targets = targets_on(page, symbols, self._settings)
-                scored = self.spot(page, targets, (stored or {}).get(page), ignored(page, symbols))
+                scored = self.spot((described or self.described)(page), targets, ignored(page, symbols))
                 self._kept[_key(page, targets)] = scored
                 for candidates, scores in zip(scored.candidates, scored.final_scores, strict=True):
                     if candidates.target.at_home:
@@ -82,24 +85,24 @@ class Spotter:
                         learnt[exemplar] = replace(exemplar, references=_references(candidates, scores))
         return tuple(Symbol(each.name, tuple(learnt.get(own, own) for own in each.exemplars)) for each in symbols)
 
-    def describe(self, page: Page) -> dict[int, Level]:
+    def describe(self, page: Page) -> Stored:
         """Do the work that no symbol affects, at every level but the enlarged one, for `search` to use later."""
-        described = DescribedPage(Pyramid(page.ink), self._pipeline, self._model)
+        ink = self.described(page).ink(ALL_INK, False)
         with threads(self._jobs):
-            return {level: described.level(level) for level in range(level_for(2 * max(page.ink.shape), 0) + 1)}
+            return {ALL_INK: {k: ink.level(k) for k in range(level_for(2 * max(page.ink.shape), 0) + 1)}}
 
     def search(
         self,
-        page: Page,
+        described: Described,
         symbols: Sequence[Symbol],
-        stored: Levels | None = None,
         ignored: Sequence[Box] = (),
         explain: Callable[[Page, Iterable[Stages]], None] | None = None,
     ) -> PageResult:
         """`explain` is given the stages of each named symbol's search, which are worked out one at a time."""
+        page = described.page
         targets = targets_on(page, symbols, self._settings)
         with threads(self._jobs):
-            scored = self._recall(page, targets) or self.spot(page, targets, stored, ignored)
+            scored = self._recall(page, targets) or self.spot(described, targets, ignored)
             result = decide(page, scored)
             rejections = list_rejections(scored, only_near=explain is None)
         named = [number for number, symbol in enumerate(symbols) if symbol.name != NAMELESS]

@@ -47,7 +47,7 @@ def learn_origins(examples: Sequence[Example], holders: Sequence[Input], setting
         return [example.origin for example in examples]
     read = cache(lambda holder, number: holder.read(number))
     pairs = [(example, read(holder, example.page)) for example, holder in zip(examples, holders, strict=True)]
-    symbols = Spotter(build_pipeline(settings), settings).prepare(pairs, {}, legend_pictures)
+    symbols = Spotter(build_pipeline(settings), settings).prepare(pairs, ignored=legend_pictures)
     exemplars = {
         name: chain.from_iterable([symbol.exemplars for symbol in symbols if symbol.name == name])
         for name in {example.name for example in examples}

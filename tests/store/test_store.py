@@ -21,6 +21,7 @@ from scip_spot.drawings.reader import open_drawing
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.registry import build_pipeline
 from scip_spot.indexing.updating import index
+from scip_spot.spotting.geometry.separations import ALL_INK
 from scip_spot.spotting.spotter import Spotter
 from scip_spot.store import Store
 from scip_spot.store.database import FILE_NAME, StoreError
@@ -90,7 +91,7 @@ def test_pages_and_levels_come_back_exactly(tmp_path, store):
         page, levels = opened.read(file, number)
         np.testing.assert_equal(vars(page) | {"magnifier": None}, vars(direct) | {"magnifier": None})
         np.testing.assert_equal(*(p.magnifier and p.magnifier.draw(2, (80, 80, 240, 240), 1) for p in (page, direct)))
-        expected = spotter.describe(direct)
+        expected = spotter.describe(direct)[ALL_INK]
         assert sorted(levels) == list(expected)
         for depth, level in expected.items():
             assert list(levels[depth]) == list(level)

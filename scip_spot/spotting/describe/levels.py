@@ -64,6 +64,12 @@ class DescribedPage:
             self._levels[number] = {key: tile for key, tile in zip(keys, tiles, strict=True) if tile}
         return self._levels[number]
 
+    @property
+    def weight(self) -> int:
+        """About how many bytes it holds."""
+        tiles = (tile for level in self._levels.values() for tile in level.values())
+        return self.pyramid.weight + sum(tile.contour.nbytes + tile.frames.nbytes + tile.codes.nbytes for tile in tiles)
+
 
 def _describe_tile(pyramid: Pyramid, pipeline: Pipeline, model: Model, level: int, key: Key) -> Tile | None:
     height, width = pyramid.shape(level)

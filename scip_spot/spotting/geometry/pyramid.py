@@ -35,6 +35,11 @@ class Pyramid:
         height, width = self._levels[0].shape
         return math.ceil(height / 2**level), math.ceil(width / 2**level)
 
+    @property
+    def weight(self) -> int:
+        """How many bytes it holds."""
+        return sum(ink.nbytes for ink in (*self._levels, *self._drawn.values()))
+
     def crop(self, level: int, left: int, top: int, width: int, height: int) -> Ink:
         """Return a rectangle of a level, in its pixels; beyond the page is paper."""
         if level >= 0:

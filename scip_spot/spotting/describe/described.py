@@ -1,0 +1,38 @@
+"""All the work on one page that no symbol affects, done when it is first needed."""
+
+from collections.abc import Mapping
+
+from scip_spot.drawings.page import Page
+from scip_spot.host.protocols import Model, Pipeline
+from scip_spot.spotting.describe.levels import DescribedPage, Level
+from scip_spot.spotting.geometry.pyramid import Pyramid
+from scip_spot.spotting.geometry.separations import ALL_INK, Separation
+
+Stored = Mapping[Separation, Mapping[int, Level]]
+
+
+class Described:
+    """A `page` in each separation that is asked for. `stored` levels need no describing.
+
+    Only the latest separation stays in memory, unless it `keeps` them all for later symbols.
+    """
+
+    def __init__(
+        self, page: Page, pipeline: Pipeline, model: Model, stored: Stored | None = None, keeps: bool = False
+    ) -> None:
+        self.page, self.whole = page, Pyramid(page.ink)
+        self._pipeline, self._model, self._stored, self._keeps = pipeline, model, stored or {}, keeps
+        self._inks: dict[tuple[Separation, bool], DescribedPage] = {}
+
+    def ink(self, separation: Separation, magnified: bool) -> DescribedPage:
+        if (key := (separation, magnified)) not in self._inks:
+            if not self._keeps:
+                self._inks.clear()
+            pyramid = self.whole if key == (ALL_INK, False) else separation.pyramid(self.page, magnified)
+            self._inks[key] = DescribedPage(pyramid, self._pipeline, self._model, self._stored.get(separation))
+        return self._inks[key]
+
+    @property
+    def weight(self) -> int:
+        """About how many bytes it holds."""
+        return 2 * self.page.ink.nbytes + sum(ink.weight for ink in self._inks.values())
