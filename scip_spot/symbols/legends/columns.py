@@ -1,7 +1,7 @@
 """The rows above and below a picture that has a description beside it. Lengths are in letter heights."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import cv2
@@ -62,8 +62,10 @@ def column_at(facing: Facing, picture: Rect, name: Line) -> Column | None:
     across = [line for line in lines if line.rect.gap_x(shelf) < 0 and is_wording(line) and line not in names]
     across = [line for line in across if not line.is_short and not own.holds_centre(line.rect)]
     pieces = Pieces(mask & ~(level | upright))
-    lettering = [line.rect.grown(0.5 * line.rect.height) for line in names + across]
-    drawn = [k for k, rect in pieces.rects.items() if not any(line.holds(rect) for line in lettering)]
+    lettering = np.array([line.rect.grown(0.5 * line.rect.height) for line in names + across])
+    sides = np.reshape(list(pieces.rects.values()), (-1, 1, 4))
+    is_held = ((lettering[:, :2] <= sides[..., :2]) & (sides[..., 2:] <= lettering[:, 2:])).all(axis=2).any(axis=1)
+    drawn = list(compress(pieces.rects, ~is_held))
     if len(drawn) > _MOST_PIECES:
         return None
 

@@ -1,7 +1,6 @@
 """A page turned or mirrored so that names would be right of their pictures, and the lettering in a part of it."""
 
 import re
-from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -60,8 +59,11 @@ class Facing:
             rect = Rect(*sides[k].tolist())
             half = _INKED_SHARE * rect.height / 2
             told.append(Line(self._words[k], rect._replace(y0=rect.y - half, y1=rect.y + half)))
-        seen = (rect.moved(part.x0, part.y0) for rect in _lettering(mask, tallest))
-        return told + [Line("", rect) for rect in seen if not any(line.rect.gap(rect) < 0 for line in told)]
+        runs = _level_runs(mask, tallest)
+        placed, taken = runs[:, None] + part[:2] * 2, np.reshape([line.rect for line in told], (-1, 4))
+        is_told = ((placed[..., :2] < taken[:, 2:]) & (placed[..., 2:] > taken[:, :2])).all(axis=2).any(axis=1)
+        seen = (Rect(*run) for run in runs[~is_told].tolist())
+        return told + [Line("", rect.moved(part.x0, part.y0)) for rect in seen if _has_strokes(mask, rect)]
 
     def mirrored(self, sides: NDArray[np.float64]) -> NDArray[np.float64]:
         """(n, 4) rectangles, from ones that are only transposed."""
@@ -94,33 +96,40 @@ def describes(words: str) -> bool:
     return bool(_WORD.search(words))
 
 
-def _lettering(mask: Mask, tallest: float) -> Iterator[Rect]:
-    """Level runs of pieces of about one height. Unlike `lines_in_ink`, it is quick amid a drawing's clutter."""
+def _level_runs(mask: Mask, tallest: float) -> NDArray[np.intp]:
+    """(n, 4) level runs of pieces of about one height. Unlike `lines_in_ink`, it is quick amid a drawing's clutter."""
     if not mask.any():
-        return
+        return np.empty((0, 4), np.intp)
     x, y, width, height = _stats(mask).T
     is_letter = (height >= _LEAST_LETTER_PX) & (height <= tallest) & (width <= _WIDEST_WORD * height)
     is_letter &= (y > 0) & (y + height < len(mask))
     if is_letter.sum() < 2:
-        return
+        return np.empty((0, 4), np.intp)
     x, y, width, height = (each[is_letter] for each in (x, y, width, height))
     space, inset = np.ceil(_HALF_SPACE * height).astype(int), height // 4
     bars = np.zeros_like(mask)
     for x0, y0, x1, y1 in np.c_[(x - space).clip(0), y + inset, x + width + space, y + height - inset].tolist():
         bars[y0:y1, x0:x1] = 1
-    runs = cv2.connectedComponents(bars)[1][y + height // 2, x]
-    for run in np.flatnonzero(np.bincount(runs) > 1).tolist():
-        own = runs == run
-        own &= height <= _TALL_PIECE * np.sort(height[own])[3 * own.sum() // 4]
-        left, right = int(x[own].min()), int((x + width)[own].max())
-        if right - left < _LEAST_NAME * height[own].min():
-            continue
-        top, foot = np.sort(y[own])[own.sum() // 4], np.sort((y + height)[own])[own.sum() // 2]
-        length = (right - left) / max(foot - top, 1)
-        is_level = np.mean(np.abs((y + height / 2)[own] - (top + foot) / 2) < 0.4 * (foot - top)) > 0.7
-        is_long = is_level and length >= _LEAST_NAME
-        if is_long and strokes_across(mask[top:foot, left:right]).max() >= _LEAST_STROKES * length:
-            yield Rect(left, int(top), right, int(foot))
+    labels = cv2.connectedComponents(bars)[1][y + height // 2, x]
+    _, runs, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    fits = height <= _TALL_PIECE * _ranked(height, runs, 3 * counts // 4)[runs]
+    x, y, width, height, runs = (each[fits] for each in (x, y, width, height, runs))
+    kept = np.bincount(runs)
+    left, right = _ranked(x, runs, 0), _ranked(x + width, runs, kept - 1)
+    top, foot = _ranked(y, runs, kept // 4), _ranked(y + height, runs, kept // 2)
+    in_line = np.abs(y + height / 2 - (top + foot)[runs] / 2) < 0.4 * (foot - top)[runs]
+    is_long = right - left >= _LEAST_NAME * np.maximum(_ranked(height, runs, 0), foot - top)
+    return np.column_stack([left, top, right, foot])[(counts > 1) & is_long & (np.bincount(runs, in_line) / kept > 0.7)]
+
+
+def _ranked(values: NDArray[np.int32], runs: NDArray[np.intp], ranks: NDArray[np.intp] | int) -> NDArray[np.int32]:
+    """Each run's value of that rank, counted from its least."""
+    counts = np.bincount(runs)
+    return values[np.lexsort((values, runs))[np.cumsum(counts) - counts + ranks]]
+
+
+def _has_strokes(mask: Mask, run: Rect) -> bool:
+    return bool(strokes_across(mask[run.window]).max() >= _LEAST_STROKES * (run.width / run.height))
 
 
 def _stats(mask: Mask) -> NDArray[np.int32]:

@@ -113,13 +113,14 @@ def groups(
     things: Sequence[T], rects: Sequence[Rect], reach: float, belong: Callable[[T, T], bool] = lambda *_: True
 ) -> list[list[T]]:
     """Chains of things whose rectangles are within `reach` of each other, and which `belong` together."""
-    sides, unseen, chains = np.array(rects).reshape(-1, 4), np.ones(len(things), bool), []
+    sides, unseen, chains = np.array(rects).reshape(-1, 4).T.copy(), np.ones(len(things), bool), []
     for first in range(len(things)):
         if not unseen[first]:
             continue
         chain, unseen[first] = [first], False
         for k in chain:
-            near = unseen & (np.maximum(sides[:, :2] - sides[k, 2:], sides[k, :2] - sides[:, 2:]).max(axis=1) <= reach)
+            gaps = np.maximum(sides[:2] - sides[2:, k, None], sides[:2, k, None] - sides[2:])
+            near = unseen & (np.maximum(gaps[0], gaps[1]) <= reach)
             joined = [other for other in np.flatnonzero(near).tolist() if belong(things[k], things[other])]
             unseen[joined] = False
             chain += joined
@@ -129,4 +130,4 @@ def groups(
 
 def strokes_across(mask: Mask) -> NDArray[np.intp]:
     """(height,): how many separate strokes each row of pixels meets."""
-    return np.asarray((np.diff(mask.astype(np.int8), axis=1, prepend=0) == 1).sum(axis=1))
+    return np.asarray((mask[:, 1:] > mask[:, :-1]).sum(axis=1) + mask[:, :1].sum(axis=1, dtype=np.intp))
