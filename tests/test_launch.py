@@ -46,3 +46,8 @@ def test_an_example_that_cannot_be_read_ahead_fails_as_usual(capsys):
     run = subprocess.run(command, capture_output=True, text=True)
     assert (run.returncode, run.stderr.splitlines()) == (status, capsys.readouterr().err.splitlines()[-1:])
     assert status and "3.png" in run.stderr
+
+
+def test_a_plain_search_leaves_scipys_linear_algebra_unloaded_but_usable():
+    code = LAUNCH + "loaded = 'scipy.linalg' in sys.modules\nimport scipy.linalg.cython_blas\nprint(loaded)"
+    assert last_line(code, jobs=1) == "False"

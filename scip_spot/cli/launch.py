@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+from importlib import import_module
 
 # A thread that leaves a short kernel would otherwise wait 5 ms for its turn in the interpreter.
 SWITCH_INTERVAL_S = 0.0003
@@ -12,6 +13,7 @@ SWITCH_INTERVAL_S = 0.0003
 OBJECTS_A_COLLECTION = 300_000
 INTERRUPTED = 130
 _RETRY_S = 0.05
+_BLAS = "scipy.linalg.cython_blas"
 
 
 def launch() -> int:
@@ -19,6 +21,8 @@ def launch() -> int:
     try:
         _watch_ctrl_c(presses)
         tune_process()
+        if sys.argv[1:2] == ["find"] and "--help" not in sys.argv:
+            _load_numba_without_blas()
         from scip_spot.cli.main import main
 
         return main()
@@ -47,6 +51,15 @@ def _watch_ctrl_c(presses: list[int]) -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # A background job ignores it.
         signal.signal(signal.SIGINT, note)
         sys.unraisablehook = press_again
+
+
+def _load_numba_without_blas() -> None:
+    """numba would import all of SciPy's linear algebra, only to choose how a kernel's `np.correlate` is summed."""
+    sys.modules[_BLAS] = None  # type: ignore[assignment]
+    try:
+        import_module("numba.np.arraymath")
+    finally:
+        del sys.modules[_BLAS]
 
 
 def tune_process() -> None:
