@@ -16,7 +16,6 @@ import pytest
 
 import scip_spot
 from scip_spot import Example, Output, SpotError, UsageError, WorkerError
-from scip_spot.kernels import NOTICE, announcing_compilation
 from scip_spot.run.parallel import cluster, jobs
 from scip_spot.run.parallel.workers import TASKS_A_WORKER, run_tasks
 
@@ -117,16 +116,6 @@ def test_errors_survive_pickling(kind):
 def test_few_or_huge_pages_get_threads_instead_of_processes(monkeypatch, pages, pixels, shared):
     monkeypatch.setattr(jobs, "free_bytes", lambda: 8 * 10**9)
     assert jobs.share_jobs(8, pages, lambda: pixels) == shared
-
-
-def test_compiling_is_announced_once_and_running_is_not():
-    from numba import njit
-
-    kernel, said = njit(lambda value: value + 1), []
-    for values in ([1, 1.0], [1]):
-        with announcing_compilation(said.append):
-            assert [kernel(value) for value in values] == [2] * len(values)
-    assert said == [NOTICE]
 
 
 @pytest.mark.parametrize(

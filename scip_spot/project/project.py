@@ -35,6 +35,7 @@ from scip_spot.records import Box, Example, Point, Result, Source, Stroke, Zone
 from scip_spot.reports.output import Output
 from scip_spot.revisions.change_tables import changes_to_csv, changes_to_xlsx
 from scip_spot.revisions.records import Comparison
+from scip_spot.run.memory import Memory
 from scip_spot.run.parallel.jobs import count_jobs
 from scip_spot.settings import Settings
 from scip_spot.symbols.folder import folder_files, write_folder
@@ -64,6 +65,7 @@ class Project:
     ) -> None:
         self.path, self._database = Path(path), Database(path)
         self._work = ProjectWork(self._database, store, Opener(password, ask_password), settings or Settings(), notice)
+        self._memory = Memory()
         is_new = self._database.is_new
         paths, unopened = self._work.probe(as_list(drawings))
         if is_new and not paths:
@@ -215,9 +217,11 @@ class Project:
         progress: Callable[[Progress], None] = ignore,
         notice: Callable[[str], None] = ignore,
         jobs: int | None = None,
+        first: int | None = None,
     ) -> None:
         """Search those sheets, or all, for every symbol. Each is saved when it is done, and decisions are kept.
 
+        The sheet `first` goes before the others. A few described sheets stay in memory for the next search.
         If a sheet cannot be read or fully searched, the rest are still searched, and then a `DrawingError` is raised.
         """
         self._work.refresh()
@@ -225,8 +229,8 @@ class Project:
         wanted = set(sheets if sheet_ids is None else sheet_ids)
         if not wanted <= sheets.keys():
             raise UsageError("that sheet is not in the project; its drawing may have changed")
-        chosen = [sheet for key, sheet in sheets.items() if key in wanted]
-        if reasons := self._work.search(chosen, progress, notice, count_jobs(jobs)):
+        chosen = sorted((sheet for key, sheet in sheets.items() if key in wanted), key=lambda sheet: sheet.id != first)
+        if reasons := self._work.search(chosen, progress, notice, count_jobs(jobs), memory=self._memory):
             raise DrawingError(". ".join(dict.fromkeys(reasons)))
 
     def compare(

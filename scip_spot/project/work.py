@@ -34,6 +34,7 @@ from scip_spot.project.views import (
 from scip_spot.records import Example, Origin, PageResult, Result, Source
 from scip_spot.run.batch import open_store
 from scip_spot.run.compiling import compiling
+from scip_spot.run.memory import Memory
 from scip_spot.run.searching import Search
 from scip_spot.settings import Settings, refuse_preset
 from scip_spot.store.reading import Store
@@ -189,6 +190,7 @@ class ProjectWork:
         jobs: int,
         scheduler: str | None = None,
         reads_ink: bool = True,
+        memory: Memory | None = None,
     ) -> list[str]:
         """Search for all symbols together, and save each sheet when it is done. Return why any is not whole."""
         saved, holders = self.examples(), self.holders(sheets)
@@ -201,7 +203,7 @@ class ProjectWork:
         chosen = {holder: [sheet.page for sheet in own] for holder, own in holders.items()}
         total, due = sum(map(len, chosen.values())), sheets
         with compiling(notice, jobs):
-            search = Search(self._pipeline, self.settings, chosen, self._store, jobs, reads_ink)
+            search = Search(self._pipeline, self.settings, chosen, self._store, jobs, reads_ink, memory)
             placed = self.placed(saved)
             search.prepare([example for example, _ in placed], [holder for _, holder in placed], progress)
             with closing(search.run(progress, scheduler)) as pending:

@@ -70,10 +70,11 @@ async def redo(backend: Backend, request: Request) -> None:
 
 
 async def start_search(backend: Backend, request: Request) -> None:
-    sheets, state = (await read_body(request)).take("sheets", optional(list_of(whole))), await backend.state()
+    body, state = await read_body(request), await backend.state()
+    sheets, first = body.take("sheets", optional(list_of(whole))), body.take("first", optional(whole))
     for sheet in sheets or ():
         state.find("sheet", sheet)
-    backend.searches.start("search", sheets)
+    backend.searches.start("search", sheets, first)
     backend.discoveries.give_way()
 
 

@@ -86,8 +86,8 @@ class Work:
         """Recognise the pages of drawings that have been saved again."""
         self._project = self._recipe.open()
 
-    def search(self, sheets: Sequence[int] | None, tell: Callable[[object], None]) -> None:
-        self._project.search(sheets, progress=tell, notice=tell, jobs=self._recipe.jobs)
+    def search(self, sheets: Sequence[int] | None, first: int | None, tell: Callable[[object], None]) -> None:
+        self._project.search(sheets, progress=tell, notice=tell, jobs=self._recipe.jobs, first=first)
 
     def compare(self, tell: Callable[[object], None]) -> tuple[int, scip_spot.Comparison]:
         """With the revision of the project that was compared."""

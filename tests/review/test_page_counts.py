@@ -194,6 +194,14 @@ def test_a_drawing_can_be_removed_and_none_is_kept_open(tab):
     expect(tab.page.get_by_label("Sheet", exact=True).locator("option")).to_have_text(["1 of 1 · plan.pdf"])
 
 
+def test_a_search_of_all_sheets_starts_with_the_open_one(tab):
+    tab.press("PageDown")
+    with tab.page.expect_request("**/api/search*") as asked:
+        tab.button("Search all sheets").click()
+    assert asked.value.post_data_json == {"sheets": None, "first": tab.saved_state()["sheets"][1]["id"]}
+    tab.searched()
+
+
 def test_the_note_on_compiling_goes_with_the_compiling(tab):
     def pulse(route):
         route.fulfill(json=tab.server.ask("GET", "pulse") | {"search": search})

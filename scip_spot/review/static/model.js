@@ -157,7 +157,7 @@ export async function follow() {
     if (error instanceof LostServer) model.lost = error.message;
     else warn(error.message);
   }
-  setTimeout(follow, model.lost ? 3 * PULSE_MS : PULSE_MS);
+  setTimeout(follow, model.lost ? 3 * PULSE_MS : model.search.running ? PULSE_MS / 3 : PULSE_MS);
   if (news() !== before) changed();
 }
 

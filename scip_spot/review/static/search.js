@@ -21,7 +21,7 @@ export async function search(sheets) {
     return tell("This search will start when the one under way is done.");
   }
   try {
-    await send("POST", "search", { sheets });
+    await send("POST", "search", { sheets, first: view.sheet });
     model.search = { running: true, doing: "Starting", done: 0, total: 0 };
     changed();
   } catch (error) {

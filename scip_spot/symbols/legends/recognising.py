@@ -13,12 +13,14 @@ import numpy as np
 
 from scip_spot.drawings.page import Page
 from scip_spot.records import Box
+from scip_spot.spotting.threads import spread
 from scip_spot.symbols.legends.alike import count_kinds
 from scip_spot.symbols.legends.columns import Column, column_at, is_in_large_type
 from scip_spot.symbols.legends.facing import Facing, is_wording
 from scip_spot.symbols.legends.parts import Line, Rect
 
 _MOST_COLUMNS = 120  # that are looked at on one page; a tiled floor passes for rows of lettering everywhere
+_AT_ONCE = 8  # boxes that threads share; those after the first of a legend are looked at in vain
 USUAL_DPI = 300  # where a file states none
 TALLEST_LETTER_MM = 6  # a description's; larger lettering is a title
 _LOOK_MM = 40, 80  # the least and most that is looked along for a description
@@ -42,20 +44,29 @@ def pictures_among(page: Page, boxes: Sequence[Box]) -> list[Box]:
     px_per_mm = (page.dpi or USUAL_DPI) / 25.4
     found: list[Box] = []
     columns = 0
-    for box in boxes:
-        if columns >= _MOST_COLUMNS:
-            break
-        if any(Rect(*each).holds_centre(Rect(*box)) for each in found) or _is_wired(facings[0], box, px_per_mm):
-            continue
-        for facing in facings:
+
+    def is_new(box: Box) -> bool:
+        return columns < _MOST_COLUMNS and not any(Rect(*each).holds_centre(Rect(*box)) for each in found)
+
+    def look(box: Box) -> tuple[list[Box], int]:
+        """The pictures of the legend that the box lies in, and how many columns were looked at."""
+        looked_at = 0
+        for facing in () if _is_wired(facings[0], box, px_per_mm) else facings:
             picture = facing.rect(box)
             name = description(facing, picture, px_per_mm)
-            columns += name is not None
+            looked_at += name is not None
             if not name or _is_symbol(name, facing, boxes):
                 continue
             if (column := column_at(facing, picture, name)) and is_legend(column):
-                found += [facing.page_box(row.picture) for row in column.rows]
-                break
+                return [facing.page_box(row.picture) for row in column.rows], looked_at
+        return [], looked_at
+
+    for start in range(0, len(boxes), _AT_ONCE):
+        batch = list(filter(is_new, boxes[start : start + _AT_ONCE]))
+        for box, (pictures, looked_at) in zip(batch, spread(look, batch), strict=True):
+            if is_new(box):
+                found += pictures
+                columns += looked_at
     return found
 
 
