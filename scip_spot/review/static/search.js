@@ -70,7 +70,7 @@ export function mountSearch() {
         ? [el("div", { class: "grow" }, doing, bar), button({ onclick: cancel }, "Cancel")]
         : controls(sheets.length, symbols.length > 0, due),
     );
-    const progress = total > 1 ? ` (${done} of ${total})` : "";
+    const progress = total > 1 && done ? ` (${done} of ${total})` : "";
     setText(doing, cancelled ? "Cancelling…" : `${model.search.doing || "Searching"}${progress}…`);
     if (total > 1 && done) bar.value = done / total;
     else bar.removeAttribute("value");
