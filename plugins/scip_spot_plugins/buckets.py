@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.kernels import compiled, leaf
+from scip_spot.kernels import kernel, leaf
 from scip_spot.plugin import Floats
 
 
-@compiled()
+@kernel
 def bucket(points: Floats, height: int, width: int, cell_px: float) -> tuple[Floats, NDArray[np.int32], int, int]:
     """Sort (n, k) points, x and y first, by cell in row order.
 
@@ -19,9 +19,10 @@ def bucket(points: Floats, height: int, width: int, cell_px: float) -> tuple[Flo
     for i in range(len(points)):
         cells[i] = int(points[i, 1] / cell_px) * columns + int(points[i, 0] / cell_px)
         starts[cells[i] + 1] += 1
+    cursor = np.empty(rows * columns, np.int32)
     for c in range(rows * columns):
+        cursor[c] = starts[c]
         starts[c + 1] += starts[c]
-    cursor = starts[:-1].copy()
     ordered = np.empty((points.shape[1], len(points)), np.float32)
     for i in range(len(points)):
         for k in range(points.shape[1]):

@@ -92,7 +92,7 @@ def extrema(response: Floats, min_contrast: float, max_elongation: float) -> Flo
             found[n, 0] = x - max(-0.7, min(0.7, (yy * gx - xy * gy) / det))
             found[n, 1] = y - max(-0.7, min(0.7, (xx * gy - xy * gx) / det))
             n += 1
-    return found[:n].copy()
+    return found[:n]
 
 
 @leaf
@@ -112,7 +112,7 @@ def _orient(
     """Give each of (n, 2) places a frame for each of its `most` strongest contour directions, the `angles`."""
     bins, reach = 24, 7.0
     frames = np.empty((len(places) * most, 4), np.float32)
-    votes, smooth, xs, ys = np.zeros(bins), np.zeros(bins), contour[0], contour[1]
+    votes, smooth, xs, ys = np.empty(bins), np.empty(bins), contour[0], contour[1]
     lows, shares = np.empty(LANES, np.uint32), np.empty((2, LANES), np.float32)
     n = 0
     for i in range(len(places)):
@@ -148,7 +148,7 @@ def _orient(
             frames[n, 0], frames[n, 1], frames[n, 2], frames[n, 3] = x, y, SIGMA_PX, angle
             votes[b] = 0
             n += 1
-    return frames[:n].copy()
+    return frames[:n]
 
 
 @kernel
@@ -205,4 +205,4 @@ def _bends(
                 within = (dx * dx < clear**2 - (v - y) ** 2) & (numbers() < width - u)
                 was = load(blocked, v * width + u)
                 store(blocked, v * width + u, where(within, was | side, was))
-    return frames[:n].copy()
+    return frames[:n]

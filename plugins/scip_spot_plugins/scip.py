@@ -84,9 +84,9 @@ def _local(
     table: Floats,
 ) -> Floats:
     half = len(table) // 2
-    counts = np.zeros((len(frames), rings * angles), np.float32)
+    counts = np.empty((len(frames), rings * angles), np.float32)
     stride, xs, ys = angles + 2, contour[0], contour[1]
-    bins = np.zeros((rings + 1) * stride, np.float32)
+    bins = np.empty((rings + 1) * stride, np.float32)
     firsts, shares = np.empty(LANES, np.uint32), np.empty((4, LANES), np.float32)
     for i in range(len(frames)):
         x, y = frames[i, 0], frames[i, 1]

@@ -3,6 +3,7 @@
 They hand them over through the cache. `kernels.txt` only tells what to expect, so a stale line costs nothing but time.
 """
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -80,6 +81,7 @@ class _Listener(event.Listener):
 
 
 def _make_worker(_: None) -> Callable[[Kernel], None]:
+    gc.disable()  # The process is soon gone, and collecting would take a tenth of its time.
     return _compile
 
 

@@ -49,7 +49,7 @@ UNIT_BASE, UNIT_SLOPE = 1.2, 0.256  # give 1 ÷ length from its square, for leng
 
 def trace(ink: Ink) -> Floats:
     """Return the sub-pixel contour of (height, width) ink."""
-    return _ridge(*cv2.spatialGradient(cv2.GaussianBlur(ink, (3, 3), BLUR_PX)))
+    return _ridge(*cv2.spatialGradient(cv2.GaussianBlur(ink, (3, 3), BLUR_PX))).copy()
 
 
 @leaf
@@ -87,7 +87,7 @@ def _ridge(gx: Gradient, gy: Gradient) -> Floats:
                 for column in range(4):
                     points[np.uint32(n), column] = found[column, np.uint32(first_mark(peaks))]
                 n, peaks = n + 1, peaks & (peaks - 1)
-    return points[:n].copy()
+    return points[:n]
 
 
 @leaf
@@ -151,9 +151,10 @@ def direction_map(contour: Floats, height: int, width: int) -> NDArray[np.uint16
             k, inside = np.uint32(first_mark(inside)), inside & (inside - 1)
             bits[np.uint32(spots[0, k])] |= spots[1, k]
     # Each point has marked the first of the four cells round it.
-    across = bits.copy()
+    across = np.empty(len(bits), np.uint16)
+    across[0] = bits[0]
     for at in range(np.uint64(1), np.uint64(len(bits))):
-        across[at] |= bits[at - np.uint64(1)]
+        across[at] = bits[at] | bits[at - np.uint64(1)]
     for at in range(np.uint64(columns)):
         bits[at] = across[at]
     for at in range(np.uint64(columns), np.uint64(len(bits))):
@@ -181,13 +182,17 @@ def partners(entries: Ints, x: Lanes, y: Lanes, nx: Lanes, ny: Lanes, reach: int
     return where(inside, found >> TURN_BITS, 0) - 1
 
 
-@kernel
 def partnered(entries: Ints, points: Floats) -> NDArray[np.bool_]:
     """Return (n,): which of (n, 4) points have a partner within two pixels."""
+    return _partner_rows(entries, points) >= 0
+
+
+@kernel
+def _partner_rows(entries: Ints, points: Floats) -> Ints:
     rows = np.empty(len(points), np.int32)
     for start in range(0, len(points), LANES):
         store(rows, start, partners(entries, *points_from(points, start), 2))
-    return rows >= 0
+    return rows
 
 
 @leaf
@@ -235,7 +240,7 @@ def follow(entries: Ints, contour: Floats, i: int, way: int, visited: Ints) -> i
 @kernel
 def line_ends(entries: Ints, contour: Floats) -> Floats:
     """Return (n, 2, 2): the two ends of the line that each point lies on."""
-    ends = np.zeros((len(contour), 2, 2), np.float32)
+    ends = np.empty((len(contour), 2, 2), np.float32)
     visited = np.empty(entries.shape[0] + entries.shape[1], np.int32)
     for i in range(len(contour)):
         for way in range(2):

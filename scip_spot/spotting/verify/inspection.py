@@ -219,9 +219,10 @@ def _sort_extras(
 ) -> None:
     height, width = entries.shape
     cx, cy, cos, sin, scale, stretch, _ = pose_axes
-    cells, passing = np.full(len(contour), -1), np.zeros(len(contour), np.bool_)
+    cells, passing = np.empty(len(contour), np.int32), np.zeros(len(contour), np.bool_)
     inward, outward = np.empty(height + width, np.int32), np.empty(height + width, np.int32)
     for j in range(len(contour)):
+        cells[j] = -1
         if explained[j + 1]:
             continue
         dx, dy = contour[j, 0] - cx, contour[j, 1] - cy
