@@ -1,7 +1,7 @@
 """The rows above and below a picture that has a description beside it. Lengths are in letter heights."""
 
 from collections.abc import Sequence
-from itertools import compress, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -64,8 +64,8 @@ def column_at(facing: Facing, picture: Rect, name: Line) -> Column | None:
     pieces = Pieces(mask & ~(level | upright))
     lettering = np.array([line.rect.grown(0.5 * line.rect.height) for line in names + across])
     sides = np.reshape(list(pieces.rects.values()), (-1, 1, 4))
-    is_held = ((lettering[:, :2] <= sides[..., :2]) & (sides[..., 2:] <= lettering[:, 2:])).all(axis=2).any(axis=1)
-    drawn = list(compress(pieces.rects, ~is_held))
+    within = np.all((lettering[:, :2] <= sides[..., :2]) & (sides[..., 2:] <= lettering[:, 2:]), axis=2)
+    drawn = [k for k, held in zip(pieces.rects, np.sum(within, axis=1), strict=True) if not held]
     if len(drawn) > _MOST_PIECES:
         return None
 

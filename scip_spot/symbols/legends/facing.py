@@ -61,7 +61,7 @@ class Facing:
             told.append(Line(self._words[k], rect._replace(y0=rect.y - half, y1=rect.y + half)))
         runs = _level_runs(mask, tallest)
         placed, taken = runs[:, None] + part[:2] * 2, np.reshape([line.rect for line in told], (-1, 4))
-        is_told = ((placed[..., :2] < taken[:, 2:]) & (placed[..., 2:] > taken[:, :2])).all(axis=2).any(axis=1)
+        is_told = np.any(np.all((placed[..., :2] < taken[:, 2:]) & (placed[..., 2:] > taken[:, :2]), axis=2), axis=1)
         seen = (Rect(*run) for run in runs[~is_told].tolist())
         return told + [Line("", rect.moved(part.x0, part.y0)) for rect in seen if _has_strokes(mask, rect)]
 
