@@ -10,7 +10,7 @@ from scip_spot.spotting.describe.levels import DescribedPage
 from scip_spot.spotting.geometry.fitting import FIT, Poses
 from scip_spot.spotting.geometry.thinning import thin_out
 from scip_spot.spotting.prepare.targets import Target
-from scip_spot.spotting.propose.proposer import Proposer
+from scip_spot.spotting.propose.proposer import LikelySizes, Proposer
 
 LEAST_FIT = 0.62  # Looking for symbols that are more hidden takes many times as long.
 SURE_FIT = 0.88
@@ -29,7 +29,9 @@ class QuickProposer(Proposer):
         super().__init__(pipeline, model)
         self.copies, self.sizes = copies, dict[str, set[float]]()
 
-    def propose(self, page: DescribedPage, targets: Sequence[Target], ignored: Sequence[Box] = ()) -> list[Poses]:
+    def propose(
+        self, page: DescribedPage, targets: Sequence[Target], ignored: Sequence[Box], likely_sizes: LikelySizes
+    ) -> list[Poses]:
         found = self.propose_clear(
             page, [(target, self.sizes.get(target.name, {1.0})) for target in targets], ignored, LEAST_FIT
         )

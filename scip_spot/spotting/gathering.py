@@ -14,9 +14,8 @@ from scip_spot.spotting.prepare.close_ups import hues_at
 from scip_spot.spotting.prepare.targets import Target, size_steps_near
 from scip_spot.spotting.propose.proposer import Proposer
 from scip_spot.spotting.verify.candidates import Candidates, joined
+from scip_spot.spotting.verify.ordering import LIKELY
 from scip_spot.spotting.verify.verifier import FirstScores, Verifier
-
-LIKELY = 0.5  # a first score
 
 
 def gather(
@@ -39,7 +38,7 @@ def gather(
     for separation in dict.fromkeys(target.separation for target in targets):
         own = [target for target in targets if target.separation == separation]
         ink, verifier = describe(separation, any(target.magnified for target in own))
-        found |= zip(own, verifier.verify(own, proposer.propose(ink, own, boxes)), strict=True)
+        found |= zip(own, verifier.verify(own, proposer.propose(ink, own, boxes, verifier.likely_sizes)), strict=True)
 
     # A copy in another colour is a variant, or if there is none in the example's, the symbol itself.
     if coloured := [replace(target, at_home=False) for target in targets if target.separation.hue and other_colours]:

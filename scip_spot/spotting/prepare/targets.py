@@ -69,11 +69,12 @@ class Target:
 
     @property
     def finest_level(self) -> int:
-        return self.magnified or (-1 if self.size_px < TINY_PX else 0)
+        """The finest that poses are proposed at. Magnifying a whole page is dear, so only a tiny symbol asks for it."""
+        return max(self.magnified or -1, min(0, math.floor(math.log2(self.size_px / TINY_PX))))
 
     @property
     def smallest_px(self) -> float:
-        return SMALLEST_PX * 2.0**self.magnified
+        return SMALLEST_PX * 2.0 ** max(self.magnified, self.finest_level)
 
     @property
     def size_steps(self) -> list[float]:
@@ -81,6 +82,10 @@ class Target:
         low, high = (round(math.log2(size) * STEPS_AN_OCTAVE) for size in self.size_range)
         steps = (2 ** (step / STEPS_AN_OCTAVE) for step in range(low, high + 1))
         return [size for size in steps if not (self.searched and self.searched[0] <= size <= self.searched[1])]
+
+    def steps_of(self, poses: Poses) -> NDArray[np.intp]:
+        """Return (n,): the size step that each pose is nearest to, counted from the example's."""
+        return np.rint(np.log2(poses[:, SCALE] / self.unit_scale) * STEPS_AN_OCTAVE).astype(np.intp)
 
     def is_searchable(self, size: float) -> bool:
         return self.smallest_px <= self.size_px * size <= self.longest_px

@@ -1,10 +1,11 @@
 """Which sizes to try on a page, and how well a rough pose must fit at each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Model, Pipeline
 from scip_spot.records import Box
@@ -23,6 +24,7 @@ UNKNOWN_SIZE_FIT = 0.62  # the least, where no size is known
 CLEAR_FIT = 0.76  # of a symbol in plain view
 PROVING_FIT = 0.66  # the least that shows a size to be in use
 NEAR_BEST = 0.08  # where no size is known, a fit within this of the best proves its size
+MOST_PROOFS = 6  # poses that are verified for that, at each size
 # Among the poses at the example's size, best first: the rank of a usual true match, and of a chance fit.
 USUAL_RANK, CHANCE_RANK = 7, 120
 # A pose at another size is kept, or proves that size, within so much of the usual fit or so much above chance.
@@ -31,6 +33,7 @@ PROOF_BELOW_USUAL, PROOF_ABOVE_CHANCE = 0.04, 0.18
 CLEAR_MIRROR_FIT, MIRROR_LEAD = 0.85, 0.08  # a mirror image that fits so well, and so much better, is one
 
 Request = tuple[Target, set[float], float]  # sizes to search, and the least fit
+LikelySizes = Callable[[Target, Poses], NDArray[np.float64]]  # verifies a few poses
 
 
 class Proposer:
@@ -40,7 +43,9 @@ class Proposer:
         self.pipeline, self.model = pipeline, model
         self._made: dict[tuple[Template, float, bool, int, bool], Query | None] = {}
 
-    def propose(self, page: DescribedPage, targets: Sequence[Target], ignored: Sequence[Box] = ()) -> list[Poses]:
+    def propose(
+        self, page: DescribedPage, targets: Sequence[Target], ignored: Sequence[Box], likely_sizes: LikelySizes
+    ) -> list[Poses]:
         """Return (n, COLUMNS) rough poses for each target, with none centred in the `ignored` boxes, in pixels.
 
         The example's own size is searched leniently, the others strictly, then leniently those that the page uses.
@@ -53,10 +58,9 @@ class Proposer:
             for target, done, bar in zip(targets, own, bars, strict=True)
         ]
         second = self._search(page, others, ignored)
-        used = [
-            (target, _used_sizes(poses, target, bar and bar[1]) - done, LENIENT)
-            for target, poses, done, bar in zip(targets, second, own, bars, strict=True)
-        ]
+        proofs = [_proofs(poses, t, bar and bar[1]) for t, poses, bar in zip(targets, second, bars, strict=True)]
+        proven = spread(lambda both: size_steps_near(likely_sizes(*both)), zip(targets, proofs, strict=True))
+        used = [(target, sizes - done, LENIENT) for target, sizes, done in zip(targets, proven, own, strict=True)]
         found = map(np.concatenate, zip(first, second, self._search(page, used, ignored), strict=True))
         return [_allowed(poses, target) for poses, target in zip(found, targets, strict=True)]
 
@@ -129,7 +133,10 @@ def _bars(poses: Poses, template: Template) -> tuple[float, float]:
     return least, min(usual - PROOF_BELOW_USUAL, chance + PROOF_ABOVE_CHANCE)
 
 
-def _used_sizes(poses: Poses, target: Target, proof: float | None) -> set[float]:
+def _proofs(poses: Poses, target: Target, proof: float | None) -> Poses:
+    """The best few poses of each size that fit well enough to show, once verified, that the page uses it."""
     proof = poses[:, FIT].max(initial=0) - NEAR_BEST if proof is None else proof
     good = poses[poses[:, FIT] >= max(PROVING_FIT, proof)]
-    return size_steps_near(good[:, SCALE] / target.unit_scale)
+    good = good[thin_out(good, target.template.size_px * target.template.zoom, target.template.turns, 1, 0.0)]
+    steps = target.steps_of(good)
+    return np.concatenate([good[:0], *(good[steps == step][:MOST_PROOFS] for step in np.unique(steps))])

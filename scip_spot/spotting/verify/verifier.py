@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
@@ -19,16 +21,19 @@ from scip_spot.spotting.prepare.templates import Template
 from scip_spot.spotting.threads import spread
 from scip_spot.spotting.verify.candidates import Candidates, unexamined
 from scip_spot.spotting.verify.lettering import turn_back
+from scip_spot.spotting.verify.ordering import LIKELY, in_order
 from scip_spot.spotting.verify.patches import observe
 from scip_spot.spotting.verify.sliding import slide
 
 BATCH = 96  # poses that one thread verifies at a time
 FEW = 20 * BATCH  # A target with no more poses cannot keep several threads busy.
 MOST_POSES = 1_000_000  # of one example on one page, which is otherwise not fully searched
-HOPELESS = 0.01  # a first score; candidates below it get no close look
+HOPELESS = 0.07  # a first score; candidates below it get no close look
 MOST_HOPELESS = 200  # are kept, to show what the page is like where the symbol is not
 # At most so many hopeful candidates of one size lie in a cell, whose side is this share of the symbol's size.
 CROWD, CROWD_CELL = 4, 0.5
+# A candidate gets no close look beside one with so many times its odds, this near as a share of that one's size.
+OUTDONE_ODDS, OUTDONE_PLACE, OUTDONE_SIZES = 3, 0.25, (0.55, 1.1)
 # How many poses to keep at one place and size, and how far their fit may fall below the best there.
 ROUGH_KEPT, FITTED_KEPT = (3, 0.07), (1, 0.08)
 # A symmetric symbol fits several ways; these slight favours, as fits, make the plainest of them the one reported.
@@ -56,24 +61,39 @@ class Verifier:
         done = dict(spread(one, [k for k, own in enumerate(best) if len(own) <= FEW]))
         return [done[k] if k in done else one(k)[1] for k in range(len(targets))]
 
+    def likely_sizes(self, target: Target, poses: Poses) -> NDArray[np.float64]:
+        """The fitted sizes of those of a few rough poses that are likelier than not."""
+        seen, scores = self._try_out(target, poses)
+        return seen.poses[scores > LIKELY, SCALE] / target.unit_scale
+
+    def _try_out(self, target: Target, poses: Poses) -> tuple[Observations, Floats]:
+        """What is at the poses and its (n,) first scores. Of many, only the hopeful are kept."""
+
+        def batch(start: int) -> tuple[Observations, Floats]:
+            seen = observe(self.own, target.template, poses[start : start + BATCH], target.magnified)
+            scores = self.first_scores(unexamined(target, seen))
+            kept = (scores > HOPELESS) | (start < FEW)
+            return seen.take(kept), scores[kept]
+
+        seen, scores = zip(*spread(batch, range(0, max(1, len(poses)), BATCH)), strict=True)
+        return join(list(seen)), np.concatenate(scores)
+
     def _verify(self, target: Target, poses: Poses) -> Candidates:
         template = target.template
 
         def scores_of(seen: Observations) -> Floats:
             return self.first_scores(unexamined(target, seen))
 
-        def batch(start: int) -> Observations:
-            seen = observe(self.own, template, poses[start : start + BATCH], target.magnified)
-            return seen if start < FEW else seen.take(scores_of(seen) > HOPELESS)
-
-        seen = join(spread(batch, range(0, max(1, len(poses)), BATCH)))
+        seen, _ = in_order(target, poses, partial(self._try_out, target))
         seen = seen.take(_best(seen.poses, template, *FITTED_KEPT))
         if not target.exemplar.to_scale:
             seen = slide(self.own, template, target.magnified, seen, scores_of)
         seen = seen.take(target.allows(seen.poses))
         seen = self._with_example(target, seen) if target.at_home else seen
         is_example, scores = target.at_home & (np.arange(len(seen)) == 0), scores_of(seen)
-        hopeful = (scores > HOPELESS) & _uncrowded(seen.poses, template, scores) | is_example
+        hopeful = (scores > HOPELESS) & _uncrowded(seen.poses, template, scores)
+        hopeful[hopeful] = ~_outdone(seen.poses[hopeful], template, scores[hopeful])
+        hopeful |= is_example
         kept = hopeful | (scores <= HOPELESS) & (np.cumsum(scores <= HOPELESS) <= MOST_HOPELESS)
         looks, rows = np.full(len(seen), None), np.flatnonzero(hopeful)
         parts = spread(
@@ -109,6 +129,16 @@ def _uncrowded(poses: Poses, template: Template, scores: Floats) -> NDArray[np.b
     keys, kept = np.column_stack([cells, octaves])[order], np.ones(len(poses), bool)
     kept[order[CROWD:]] = (keys[CROWD:] != keys[:-CROWD]).any(axis=1)
     return kept
+
+
+def _outdone(poses: Poses, template: Template, scores: Floats) -> NDArray[np.bool_]:
+    """Return (n,): the candidates that lie on a much likelier one of about their size."""
+    places, odds = shapely.points(poses[:, [X, Y]]), scores / (1 - scores + 1e-6)
+    reach = OUTDONE_PLACE * template.size_px * template.zoom * poses[:, SCALE]
+    better, own = shapely.STRtree(places).query(places, "dwithin", reach)
+    sizes = poses[own, SCALE] / poses[better, SCALE]
+    beaten = (odds[better] > OUTDONE_ODDS * odds[own]) & (sizes > OUTDONE_SIZES[0]) & (sizes < OUTDONE_SIZES[1])
+    return np.bincount(own[beaten], minlength=len(poses)) > 0
 
 
 def _best(poses: Poses, template: Template, most: int, slack: float) -> NDArray[np.intp]:
