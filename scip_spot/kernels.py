@@ -24,6 +24,7 @@ Function = Callable[..., Any]
 
 INSTALL = Path(__file__).parent
 _DIGEST_MARK = "_source_"
+_NO_C_ENTRY: dict[str, Any] = {"no_cfunc_wrapper": True}  # Nothing calls it, and it is slow to compile.
 
 
 def compiled(**options: Any) -> Callable[[Function], Function]:
@@ -32,7 +33,7 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         digest = _digest(function.__module__)
         function.__qualname__ += _DIGEST_MARK + digest  # numba names the cache's files by it
-        dispatcher = numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **options)(function)
+        dispatcher = numba.njit(cache=True, nogil=True, **options | _NO_C_ENTRY)(function)
         _ignore_literals(dispatcher)
         _drop_stale(Path(dispatcher.stats.cache_path), Path(inspect.getfile(function)).stem, digest)
         return dispatcher
