@@ -9,11 +9,12 @@ from scip_spot.drawings.reader import open_drawing
 from scip_spot.errors import DrawingError
 from scip_spot.host.protocols import Model
 from scip_spot.host.registry import build_pipeline
+from scip_spot.indexing.writing import PackedPage
 from scip_spot.settings import Settings
-from scip_spot.spotting.geometry.separations import ALL_INK
 from scip_spot.spotting.spotter import Spotter
-from scip_spot.store.arrays import PackedPage, pack_page
+from scip_spot.store.arrays import pack_page
 from scip_spot.store.entries import Entry
+from scip_spot.store.words import pack_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,8 @@ class Describer:
         try:
             with within_memory(entry.path, number):
                 page = read_page(entry, number, self._password)
-                return pack_page(page, self._spotter.describe(page)[ALL_INK])
+                words = {key: pack_words(each) for key, each in self._spotter.describe(page).items()}
+                return PackedPage(pack_page(page), words)
         except DrawingError as error:
             return str(error)
 

@@ -1,15 +1,23 @@
 """Changing a store. Each function is one transaction, and leaves a store that can be searched."""
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scip_spot.drawings.content import Content
 from scip_spot.indexing.survey import Survey
-from scip_spot.store.arrays import PackedPage
+from scip_spot.spotting.geometry.separations import Separation
 from scip_spot.store.database import transaction
 from scip_spot.store.edition import Edition, check_current, read_edition, save_edition
 from scip_spot.store.entries import Entry, list_entries, missing_pages, save_entry
+
+
+@dataclass(frozen=True)
+class PackedPage:
+    """A page, and its words by separation and level, ready to store."""
+
+    page: bytes
+    words: dict[tuple[Separation, int], bytes]
 
 
 def open_or_create(folder: Path) -> tuple[Edition | None, list[Entry]]:
@@ -48,5 +56,8 @@ def add_page(folder: Path, edition: Edition, entry: Entry, number: int, packed: 
             [number, packed.page, digest],
         )
         if added.rowcount:
-            rows = [(digest, number, level, arrays) for level, arrays in packed.levels.items()]
-            database.executemany("INSERT INTO levels VALUES (?, ?, ?, ?)", rows)
+            rows = [
+                (digest, number, separation.hue, separation.floor, separation.ceiling, level, arrays)
+                for (separation, level), arrays in packed.words.items()
+            ]
+            database.executemany("INSERT INTO words VALUES (?, ?, ?, ?, ?, ?, ?)", rows)

@@ -15,7 +15,6 @@ from scip_spot.drawings.inputs import Input
 from scip_spot.drawings.page import Page
 from scip_spot.errors import DrawingError
 from scip_spot.spotting.describe.described import Stored
-from scip_spot.spotting.geometry.separations import ALL_INK
 from scip_spot.store import Store
 
 Reading = tuple[Page, Stored | None]
@@ -38,13 +37,13 @@ class Pages:
         self.kept: dict[Place, Reading] = {}  # read already; each is given once
 
     def read(self, place: Place) -> Reading:
-        """The page, named as in results whatever path it is read by, and any stored levels."""
+        """The page, named as in results whatever path it is read by, and any stored words."""
         holder, number = place
         if place in self.kept:
             return self.kept.pop(place)
         if self._store is not None:
-            page, levels = self._store.read(str(holder.source), number, holder.password)
-            return replace(page, file=holder.file), {ALL_INK: levels}
+            page, stored = self._store.read(str(holder.source), number, holder.password)
+            return replace(page, file=holder.file), stored
         if holder.file not in self._open:
             self.close()
             self._open[holder.file] = holder.open()

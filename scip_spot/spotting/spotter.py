@@ -13,12 +13,13 @@ from scip_spot.settings import Settings
 from scip_spot.spotting.decide.matches import decide
 from scip_spot.spotting.describe import vocabulary
 from scip_spot.spotting.describe.described import Described, Stored
+from scip_spot.spotting.describe.levels import Words
 from scip_spot.spotting.explain.attempts import attempt
 from scip_spot.spotting.explain.rejections import list_rejections
 from scip_spot.spotting.explain.stages import Stages, retrace
 from scip_spot.spotting.gathering import gather
 from scip_spot.spotting.geometry.pyramid import level_for
-from scip_spot.spotting.geometry.separations import ALL_INK
+from scip_spot.spotting.geometry.separations import Separation, usual_separations
 from scip_spot.spotting.observations import References
 from scip_spot.spotting.prepare.exemplars import Exemplar, Symbol, fingerprint, make_exemplar
 from scip_spot.spotting.prepare.origins import exemplar_from
@@ -45,7 +46,7 @@ class Spotter:
         self._kept: dict[tuple[object, ...], Scored] = {}
 
     def described(self, page: Page, stored: Stored | None = None, keeps: bool = False) -> Described:
-        """A page ready to search. `stored` is what `describe` gave."""
+        """A page ready to search. `stored` looks up what `describe` gave."""
         return Described(page, self._pipeline, self._model, stored, keeps)
 
     def spot(self, described: Described, targets: Sequence[Target], ignored: Sequence[Box]) -> Scored:
@@ -85,11 +86,15 @@ class Spotter:
                         learnt[exemplar] = replace(exemplar, references=_references(candidates, scores))
         return tuple(Symbol(each.name, tuple(learnt.get(own, own) for own in each.exemplars)) for each in symbols)
 
-    def describe(self, page: Page) -> Stored:
-        """Do the work that no symbol affects, at every level but the enlarged one, for `search` to use later."""
-        ink = self.described(page).ink(ALL_INK, False)
+    def describe(self, page: Page) -> dict[tuple[Separation, int], Words]:
+        """The words of each level but the magnified ones, in the separations that a search is likely to ask for."""
+        described, levels = self.described(page), range(level_for(2 * max(page.ink.shape), 0) + 1)
         with threads(self._jobs):
-            return {ALL_INK: {k: ink.level(k) for k in range(level_for(2 * max(page.ink.shape), 0) + 1)}}
+            return {
+                (separation, level): described.ink(separation, False).words(level)
+                for separation in usual_separations(page)
+                for level in levels
+            }
 
     def search(
         self,

@@ -1,9 +1,9 @@
-"""Pages, levels and models as .npz bytes, without loss and without pickles."""
+"""Pages and models as .npz bytes, without loss and without pickles."""
 
 import io
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 from zipfile import BadZipFile
@@ -14,23 +14,13 @@ from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Magnifier, Page
 from scip_spot.records import Text
-from scip_spot.spotting.describe.levels import Level, Tile
 
 UNPACK_ERRORS = (BadZipFile, ZlibError, ValueError, KeyError, EOFError)
-_PARTS = ("contour", "frames", "codes")
 
 
-@dataclass(frozen=True)
-class PackedPage:
-    """A page and its levels, ready to store."""
-
-    page: bytes
-    levels: dict[int, bytes]
-
-
-def pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:
+def pack(arrays: Mapping[str, NDArray[Any]], compressed: bool = False) -> bytes:
     stream = io.BytesIO()
-    np.savez(stream, allow_pickle=False, **arrays)
+    (np.savez_compressed if compressed else np.savez)(stream, allow_pickle=False, **arrays)
     return stream.getvalue()
 
 
@@ -39,7 +29,7 @@ def unpack(data: bytes) -> dict[str, NDArray[Any]]:
         return dict(arrays)
 
 
-def pack_page(page: Page, levels: Mapping[int, Level]) -> PackedPage:
+def pack_page(page: Page) -> bytes:
     arrays = {
         "shape": np.array(page.ink.shape),
         **dict(zip(("inked", "runs"), _to_runs(page.ink), strict=True)),
@@ -54,7 +44,7 @@ def pack_page(page: Page, levels: Mapping[int, Level]) -> PackedPage:
             json.dumps([[text.words, text.box, text.direction] for text in page.texts]).encode(), np.uint8
         ),
     }
-    return PackedPage(pack(arrays), {number: _pack_level(level) for number, level in levels.items()})
+    return pack(arrays, True)
 
 
 def unpack_page(data: bytes, file: str, number: int, original: Callable[[], Page] | None) -> Page:
@@ -89,7 +79,7 @@ class _LateMagnifier:
 
 
 def _to_runs(picture: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """Most of a page is paper. Keeping only the runs of eight pixels that hold ink is quicker than compressing."""
+    """Most of a page is paper. With only the runs of eight pixels that hold ink, there is little to inflate."""
     runs = np.pad(picture.ravel(), (0, -picture.size % 8)).view(np.uint64)
     return np.packbits(runs != 0), runs[runs != 0].view(np.uint8)
 
@@ -98,19 +88,3 @@ def _from_runs(kept: NDArray[np.uint8], values: NDArray[np.uint8], height: int, 
     runs = np.zeros(-(-height * width // 8), np.uint64)
     runs[np.unpackbits(kept, count=len(runs)).view(np.bool_)] = values.view(np.uint64)
     return runs.view(np.uint8)[: height * width].reshape(height, width)
-
-
-def _pack_level(level: Level) -> bytes:
-    arrays = {"keys": np.array(list(level), np.int64)}
-    for part in _PARTS if level else ():
-        pieces = [getattr(tile, part) for tile in level.values()]
-        arrays[part], arrays[f"{part}_ends"] = np.concatenate(pieces), np.cumsum([len(piece) for piece in pieces])
-    return pack(arrays)
-
-
-def unpack_level(data: bytes) -> Level:
-    arrays = unpack(data)
-    if not len(arrays["keys"]):
-        return {}
-    parts = (np.split(arrays[part], arrays[f"{part}_ends"][:-1]) for part in _PARTS)
-    return {tuple(key): Tile(*pieces) for key, *pieces in zip(arrays["keys"].tolist(), *parts, strict=True)}

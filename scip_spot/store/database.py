@@ -10,17 +10,21 @@ from scip_spot.paths import openable
 from scip_spot.sqlite import connect
 
 FILE_NAME = "store.sqlite"
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"SCIP")
 WAIT_S = 600
 
+_WORDS = (
+    "words (digest TEXT, number INTEGER, hue INTEGER, floor INTEGER, ceiling INTEGER, level INTEGER,"
+    " arrays BLOB NOT NULL, PRIMARY KEY (digest, number, hue, floor, ceiling, level),"
+    " FOREIGN KEY (digest, number) REFERENCES pages ON DELETE CASCADE)"
+)
 # Paths are bytes, because a file's name need not be valid Unicode. Pages belong to a digest, so copies share them.
 _TABLES = (
     "edition (key TEXT NOT NULL, revision TEXT NOT NULL, plugins TEXT NOT NULL, trained INTEGER NOT NULL, model BLOB)",
     "drawings (path BLOB PRIMARY KEY, file BLOB, stamp TEXT, digest TEXT, page_count INTEGER, protected INTEGER)",
     "pages (digest TEXT, number INTEGER, arrays BLOB NOT NULL, PRIMARY KEY (digest, number))",
-    "levels (digest TEXT, number INTEGER, level INTEGER, arrays BLOB NOT NULL, PRIMARY KEY (digest, number, level),"
-    " FOREIGN KEY (digest, number) REFERENCES pages ON DELETE CASCADE)",
+    _WORDS,
 )
 
 
@@ -39,13 +43,18 @@ def transaction(folder: Path, write: bool = False) -> Iterator[sqlite3.Connectio
             raise no_store(folder)
         with closing(connect(file, write, WAIT_S)) as database:
             if write:
-                database.execute("PRAGMA page_size = 65536")  # of a new store: a level is megabytes, read page by page
+                database.execute("PRAGMA page_size = 16384")  # of a new store, whose rows are mostly larger
+                database.execute("PRAGMA auto_vacuum = FULL")  # so that it gives freed space back
                 database.execute("PRAGMA foreign_keys = ON")
                 database.execute("PRAGMA secure_delete = ON")  # a dropped page must not stay readable
             database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            _check_format(database, folder, write)
+            is_migrating = _format(database, folder, write) < FORMAT and write
+            if is_migrating:
+                _migrate(database)
             yield database
             database.execute("COMMIT")
+            if is_migrating:
+                database.execute("VACUUM")
     except (sqlite3.OperationalError, OSError) as error:
         raise StoreError(
             f"{folder}: the store cannot be {'written' if write else 'read'} ({error}); "
@@ -63,7 +72,14 @@ def damaged(folder: Path, cause: object) -> StoreError:
     return StoreError(f"{folder}: the store is damaged ({cause}); delete {FILE_NAME} there and index again")
 
 
-def _check_format(database: sqlite3.Connection, folder: Path, create: bool) -> None:
+def _migrate(database: sqlite3.Connection) -> None:
+    """From format 1, whose pages are all of an older revision. Until then they are read, but never their levels."""
+    database.execute("DROP TABLE levels")
+    database.execute(f"CREATE TABLE {_WORDS}")
+    database.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _format(database: sqlite3.Connection, folder: Path, create: bool) -> int:
     if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
         if not create:
             raise no_store(folder)
@@ -75,8 +91,9 @@ def _check_format(database: sqlite3.Connection, folder: Path, create: bool) -> N
     application, version = database.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
     if application != APPLICATION_ID:
         raise StoreError(f"{folder}: {FILE_NAME} there belongs to another program; choose another folder")
-    if version != FORMAT:
+    if not 1 <= version <= FORMAT:
         raise StoreError(
-            f"{folder}: the store has format {version} and this scip-spot reads format {FORMAT}; "
+            f"{folder}: the store has format {version} and this scip-spot reads up to {FORMAT}; "
             "upgrade scip-spot, or index into a new folder"
         )
+    return int(version)

@@ -1,7 +1,7 @@
 """Reading a store. A page that it lacks, or that would now be read otherwise, is read from the drawing itself."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -15,11 +15,14 @@ from scip_spot.drawings.reader import open_drawing
 from scip_spot.errors import DrawingError, UsageError
 from scip_spot.host.protocols import Model, Pipeline
 from scip_spot.paths import identity, openable
-from scip_spot.spotting.describe.levels import Level
-from scip_spot.store.arrays import UNPACK_ERRORS, unpack_level, unpack_page
+from scip_spot.spotting.describe.described import Stored
+from scip_spot.spotting.describe.levels import Words
+from scip_spot.spotting.geometry.separations import Separation
+from scip_spot.store.arrays import UNPACK_ERRORS, unpack_page
 from scip_spot.store.database import StoreError, damaged, no_store, transaction
 from scip_spot.store.edition import REVISION, check_current, read_edition
 from scip_spot.store.entries import OR_PRUNE, Entry, list_entries, missing_pages
+from scip_spot.store.words import unpack_words
 
 
 class Indexed(NamedTuple):
@@ -82,8 +85,8 @@ class Store:
             for entry, lacking in entries
         ]
 
-    def read(self, file: str, number: int, password: str | None = None) -> tuple[Page, Mapping[int, Level]]:
-        """A page and its stored levels. There are none where the page had to be read from the drawing."""
+    def read(self, file: str, number: int, password: str | None = None) -> tuple[Page, Stored | None]:
+        """A page and its stored words. There are none where the page had to be read from the drawing."""
         with transaction(self.path) as database:
             entries = list_entries(database, file)
         # Outside any transaction, since hashing a large file would hold up a writer.
@@ -93,20 +96,30 @@ class Store:
         is_locked = any(entry.protected for entry in entries) and not _unlocks(file, password)
         with within_memory(file, number):
             if self._is_outdated and not is_locked:
-                return original(), {}
+                return original(), None
             with transaction(self.path) as database:
                 check_current(database, self.path, self._edition.key)
                 row = database.execute("SELECT arrays FROM pages WHERE digest = ? AND number = ?", place).fetchone()
-                levels = dict(
-                    database.execute("SELECT level, arrays FROM levels WHERE digest = ? AND number = ?", place)
-                )
             if row is None:
-                return original(), {}
+                return original(), None
             try:
                 page = unpack_page(row[0], file, number, None if is_locked else original)
-                return page, _Levels(self.path, levels if self._edition.has_current_words else {})
             except UNPACK_ERRORS as error:
                 raise damaged(self.path, error) from error
+        return page, None if self._is_outdated else partial(self._words, *place)
+
+    def _words(self, digest: str, number: int, separation: Separation, level: int) -> Words | None:
+        """Only what a search asks for is read. What a writer has dropped meanwhile is described afresh."""
+        with transaction(self.path) as database:
+            check_current(database, self.path, self._edition.key)
+            row = database.execute(
+                "SELECT arrays FROM words WHERE (digest, number, hue, floor, ceiling, level) = (?, ?, ?, ?, ?, ?)",
+                [digest, number, separation.hue, separation.floor, separation.ceiling, level],
+            ).fetchone()
+        try:
+            return unpack_words(row[0]) if row else None
+        except UNPACK_ERRORS as error:
+            raise damaged(self.path, error) from error
 
 
 def _original(file: str, number: int, password: str | None) -> Page:
@@ -118,29 +131,6 @@ def _unlocks(file: str, password: str | None) -> bool:
     with suppress(LockedError), open_drawing(file, password):
         return True
     return False
-
-
-class _Levels(Mapping[int, Level]):
-    """Fetched with their page, so that no writer can come between, and each unpacked only when asked for."""
-
-    def __init__(self, folder: Path, packed: dict[int, bytes]) -> None:
-        self._folder, self._packed = folder, packed
-
-    def __getitem__(self, number: int) -> Level:
-        data = self._packed[number]
-        try:
-            return unpack_level(data)
-        except UNPACK_ERRORS as error:
-            raise damaged(self._folder, error) from error
-
-    def __contains__(self, number: object) -> bool:
-        return number in self._packed
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(self._packed)
-
-    def __len__(self) -> int:
-        return len(self._packed)
 
 
 def _count_pages(entry: Entry, lacking: bool, password: str | None, notice: Callable[[str], None]) -> int:

@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 import pymupdf
 import pytest
+from scip_spot_plugins.dog import Dog
 
 import scip_spot
 from scip_spot import Example, Settings, find
@@ -60,9 +61,9 @@ def ink(file, number=1, password=None):
 
 def is_stored(store, file, number=1, password=None):
     """Whether the page came from the store. Either way it must be what the file holds now."""
-    page, levels = Store(store).read(str(file), number, password)
+    page, stored = Store(store).read(str(file), number, password)
     assert np.array_equal(page.ink, ink(file, number, password))
-    return bool(levels)
+    return stored is not None and stored(ALL_INK, 0) is not None
 
 
 @pytest.fixture
@@ -79,7 +80,7 @@ def store(tmp_path):
     return tmp_path / "a store?#'"
 
 
-def test_pages_and_levels_come_back_exactly(tmp_path, store):
+def test_pages_and_words_come_back_exactly(tmp_path, store):
     wide = draw(tmp_path / "it's; wide.png", (40, 40), (745, 90), (1600, 30), shape=(203, 1701))
     files = [wide, draw(tmp_path / "blank.png"), write_pdf(tmp_path / "two.pdf", pages=2)]
     assert index(files, store).described == 4
@@ -88,16 +89,34 @@ def test_pages_and_levels_come_back_exactly(tmp_path, store):
     for file, number in [(wide, 1), (files[1], 1), (files[2], 2)]:
         with open_drawing(file) as drawing:
             direct = drawing.read(number)
-        page, levels = opened.read(file, number)
+        page, stored = opened.read(file, number)
         np.testing.assert_equal(vars(page) | {"magnifier": None}, vars(direct) | {"magnifier": None})
         np.testing.assert_equal(*(p.magnifier and p.magnifier.draw(2, (80, 80, 240, 240), 1) for p in (page, direct)))
-        expected = spotter.describe(direct)[ALL_INK]
-        assert sorted(levels) == list(expected)
-        for depth, level in expected.items():
-            assert list(levels[depth]) == list(level)
-            for key, tile in level.items():
+        served, fresh = spotter.described(page, stored), spotter.described(direct)
+        for separation, depth in spotter.describe(direct):
+            assert stored(separation, depth) is not None
+            level, expected = (each.ink(separation, False).level(depth) for each in (served, fresh))
+            assert list(level) == list(expected)
+            for key, tile in expected.items():
                 for part, array in vars(tile).items():
-                    np.testing.assert_array_equal(getattr(levels[depth][key], part), array, strict=True)
+                    np.testing.assert_array_equal(getattr(level[key], part), array, strict=True)
+
+
+@pytest.mark.parametrize("pen", [(0, 0, 0), (0, 0, 220), (200, 90, 0)], ids=["black", "red", "blue"])
+def test_a_stored_page_is_not_described_again_for_any_of_its_pens(tmp_path, store, monkeypatch, pen):
+    image = np.full((301, 603, 3), 255, np.uint8)
+    image[::25] = 190
+    for place, colour in [((40, 40), pen), ((250, 180), pen), ((400, 50), (0, 140, 0)), ((500, 200), (0, 0, 0))]:
+        cv2.polylines(image, [FLAG + place], False, colour, 3, cv2.LINE_AA)
+    cv2.imwrite(sheet := str(tmp_path / "sheet.png"), image)
+    flag, described, detect = Example("flag", sheet, box=BOX), [], Dog.detect
+    index(sheet, store, jobs=1)
+    monkeypatch.setattr(Dog, "detect", lambda self, view: described.append(view.ink.shape) or detect(self, view))
+    direct = find(sheet, [flag], jobs=1)
+    assert direct.counts()["flag"] >= 2 and max(map(max, described)) > 600
+    described.clear()
+    assert find(examples=[flag], store=store, jobs=1).matches == direct.matches
+    assert max(map(max, described)) < 150  # Only queries were.
 
 
 def test_matches_are_those_of_a_direct_search(sheets, store):
@@ -124,7 +143,7 @@ def test_an_update_describes_only_new_content(sheets, store):
     ]
     assert (names, update.unchanged, update.described) == ([["twin"], ["b"], ["moved"], ["c"]], 1, 1)
     assert all(is_stored(store, file) for file in sheets.iterdir())
-    assert sql(store, "SELECT count(*) FROM pages") == sql(store, "SELECT count(DISTINCT digest) FROM levels") == [(3,)]
+    assert sql(store, "SELECT count(*) FROM pages") == sql(store, "SELECT count(DISTINCT digest) FROM words") == [(3,)]
 
 
 def test_a_changed_or_missing_drawing_is_never_served(sheets, store):
@@ -247,9 +266,10 @@ def test_the_command_reports_a_bad_file_and_finishes_the_rest(sheets, store, cap
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 2", "has format 2"),
+        ("PRAGMA user_version = 3", "has format 3"),
         ("PRAGMA application_id = 1", "another program"),
         ("UPDATE pages SET arrays = substr(arrays, 1, 99)", "damaged"),
+        ("UPDATE words SET arrays = substr(arrays, 1, 99)", "damaged"),
     ],
 )
 def test_a_store_that_cannot_be_trusted_is_refused(sheets, store, statement, message):
@@ -257,7 +277,7 @@ def test_a_store_that_cannot_be_trusted_is_refused(sheets, store, statement, mes
     sql(store, statement)
     with pytest.raises(StoreError, match=message):
         Store(store).check(build_pipeline(Settings()))
-        Store(store).read(str(sheets / "a.png"), 1)
+        is_stored(store, sheets / "a.png")
 
 
 def test_a_missing_store_is_not_created_by_reading(store):
@@ -266,15 +286,28 @@ def test_a_missing_store_is_not_created_by_reading(store):
     assert not store.exists()
 
 
-def test_a_store_of_format_1_opens(store):
-    shutil.copytree(Path(__file__).with_name("format-1"), store)
-    # The committed store names its drawing without a folder.
+def unpack_archive(name, store):
+    shutil.copytree(Path(__file__).with_name(name), store)
+    # A committed store names its drawing without a folder.
     sql(store, "UPDATE drawings SET path = ?", bytes(store / "flag.png"))
+
+
+def test_a_store_of_format_2_opens(store):
+    unpack_archive("format-2", store)
+    flag, its = Example("flag", store / "flag.png"), Settings(options={"tfidf.words": 8})
+    assert is_stored(store, store / "flag.png")
+    assert find(examples=[flag], store=store, settings=its, jobs=1).counts() == {"flag": 1}
+
+
+def test_a_store_of_format_1_opens_and_is_migrated_by_indexing(store):
+    unpack_archive("format-1", store)
     flag, said, its = Example("flag", store / "flag.png"), [], Settings(options={"tfidf.words": 8})
     direct = find(store / "flag.png", [flag], jobs=1).counts()
     assert direct["flag"] and find(examples=[flag], store=store, settings=its, notice=said.append).counts() == direct
     assert "searched directly" in said[0]
+    assert sql(store, "PRAGMA user_version") == [(1,)]
     assert index([], store, settings=its).described == 1
+    assert sql(store, "PRAGMA user_version") == [(2,)] and sql(store, "PRAGMA freelist_count") == [(0,)]
     assert Store(store).drawings(None, pytest.fail) and is_stored(store, store / "flag.png")
 
 

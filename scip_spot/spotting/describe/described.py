@@ -1,18 +1,19 @@
 """All the work on one page that no symbol affects, done when it is first needed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from functools import partial
 
 from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Model, Pipeline
-from scip_spot.spotting.describe.levels import DescribedPage, Level
+from scip_spot.spotting.describe.levels import DescribedPage, Words
 from scip_spot.spotting.geometry.pyramid import Pyramid
 from scip_spot.spotting.geometry.separations import ALL_INK, Separation
 
-Stored = Mapping[Separation, Mapping[int, Level]]
+Stored = Callable[[Separation, int], Words | None]  # the words of a level, if they are at hand
 
 
 class Described:
-    """A `page` in each separation that is asked for. `stored` levels need no describing.
+    """A `page` in each separation that is asked for. `stored` words need no describing.
 
     Only the latest separation stays in memory, unless it `keeps` them all for later symbols.
     """
@@ -21,7 +22,7 @@ class Described:
         self, page: Page, pipeline: Pipeline, model: Model, stored: Stored | None = None, keeps: bool = False
     ) -> None:
         self.page, self.whole = page, Pyramid(page.ink)
-        self._pipeline, self._model, self._stored, self._keeps = pipeline, model, stored or {}, keeps
+        self._pipeline, self._model, self._stored, self._keeps = pipeline, model, stored, keeps
         self._inks: dict[tuple[Separation, bool], DescribedPage] = {}
 
     def ink(self, separation: Separation, magnified: bool) -> DescribedPage:
@@ -29,7 +30,8 @@ class Described:
             if not self._keeps:
                 self._inks.clear()
             pyramid = self.whole if key == (ALL_INK, False) else separation.pyramid(self.page, magnified)
-            self._inks[key] = DescribedPage(pyramid, self._pipeline, self._model, self._stored.get(separation))
+            stored = partial(self._stored, separation) if self._stored else None
+            self._inks[key] = DescribedPage(pyramid, self._pipeline, self._model, stored)
         return self._inks[key]
 
     @property

@@ -1,12 +1,14 @@
 """A page described once: for each level and tile, its contour, its frames and their codes."""
 
+import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import product
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,6 +25,8 @@ TILE_PX = 768
 APRON_PX = 20  # round a tile, for its frames' descriptors to look into
 # A pose may start at one end of a symbol, reach to the other, and then move and grow as it is fitted.
 MARGIN_REACHES, MARGIN_SLACK_PX = 2.3, 8
+ANGLE_STEPS = 256
+FRAME_STEPS = np.array([1 / 8, 1 / 8, 1 / 8, math.tau / ANGLE_STEPS], np.float32)  # to which a page's are rounded
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,27 +46,29 @@ class Tile:
 
 Key = tuple[int, int]  # column and row
 Level = dict[Key, Tile]  # blank tiles are absent
+Words = dict[Key, tuple[Floats, NDArray[Any]]]  # the frames and codes of a level's tiles
 
 
 class DescribedPage:
-    """One page's ink. Each level is described when it is first needed, unless it is `stored`, and kept."""
+    """One page's ink. Each level is described when it is first needed, unless its words are `stored`, and kept."""
 
     def __init__(
-        self, pyramid: Pyramid, pipeline: Pipeline, model: Model, stored: Mapping[int, Level] | None = None
+        self, pyramid: Pyramid, pipeline: Pipeline, model: Model, stored: Callable[[int], Words | None] | None = None
     ) -> None:
-        self.pyramid, self.pipeline, self.model = pyramid, pipeline, model
-        self._stored = stored or {}
+        self.pyramid, self.pipeline, self.model, self._stored = pyramid, pipeline, model, stored
         self._levels: dict[int, Level] = {}
 
     def level(self, number: int) -> Level:
-        if number not in self._levels and number in self._stored:
-            self._levels[number] = self._stored[number]
-        elif number not in self._levels:
+        if number not in self._levels:
+            words = self._stored(number) if self._stored and number >= 0 else None
             rows, columns = (-(-side // TILE_PX) for side in self.pyramid.shape(number))
-            keys = [(column, row) for row in range(rows) for column in range(columns)]
-            tiles = spread(partial(_describe_tile, self.pyramid, self.pipeline, self.model, number), keys)
+            keys = [(column, row) for row in range(rows) for column in range(columns)] if words is None else list(words)
+            tiles = spread(lambda key: self._tile(number, key, words), keys)
             self._levels[number] = {key: tile for key, tile in zip(keys, tiles, strict=True) if tile}
         return self._levels[number]
+
+    def words(self, number: int) -> Words:
+        return {key: (tile.frames, tile.codes) for key, tile in self.level(number).items()}
 
     @property
     def weight(self) -> int:
@@ -70,23 +76,33 @@ class DescribedPage:
         tiles = (tile for level in self._levels.values() for tile in level.values())
         return self.pyramid.weight + sum(tile.contour.nbytes + tile.frames.nbytes + tile.codes.nbytes for tile in tiles)
 
+    def _tile(self, level: int, key: Key, words: Words | None) -> Tile | None:
+        pipeline, (height, width) = self.pipeline, self.pyramid.shape(level)
+        corner = np.array(key) * TILE_PX
+        size = np.minimum(TILE_PX, (width, height) - corner)
+        apron = WINDOW_APRON_PX if pipeline.by_windows else APRON_PX
+        ink = self.pyramid.crop(level, *(corner - apron), *(size + 2 * apron))
+        if not cv2.hasNonZero(ink):
+            return None
+        view = View(ink, trace(ink), RADIUS_PX)
+        # Contours that the page's edge cuts off fall just outside it, and belong to no tile.
+        low, high = np.full(2, apron - 0.5), size + apron - 0.5
+        shift = np.array([*(corner - apron), 0, 0], np.float32)
+        contour = view.contour.compress(within(view.contour, low, high), axis=0) + shift
+        if words is not None:
+            return Tile(contour, *words[key])
+        frames = page_windows(ink) if pipeline.by_windows else pipeline.detector.detect(view)
+        frames = frames.compress(within(frames, low, high), axis=0)
+        codes = pipeline.index.encode(self.model, pipeline.descriptor.describe(view, frames), False)
+        return Tile(contour, _rounded(frames) + shift, codes)
 
-def _describe_tile(pyramid: Pyramid, pipeline: Pipeline, model: Model, level: int, key: Key) -> Tile | None:
-    height, width = pyramid.shape(level)
-    corner = np.array(key) * TILE_PX
-    size = np.minimum(TILE_PX, (width, height) - corner)
-    apron = WINDOW_APRON_PX if pipeline.by_windows else APRON_PX
-    ink = pyramid.crop(level, *(corner - apron), *(size + 2 * apron))
-    if not ink.any():
-        return None
-    view = View(ink, trace(ink), RADIUS_PX)
-    # Contours that the page's edge cuts off fall just outside it, and belong to no tile.
-    low, high = np.full(2, apron - 0.5), size + apron - 0.5
-    frames = page_windows(ink) if pipeline.by_windows else pipeline.detector.detect(view)
-    frames = frames.compress(within(frames, low, high), axis=0)
-    codes = pipeline.index.encode(model, pipeline.descriptor.describe(view, frames), False)
-    shift = np.array([*(corner - apron), 0, 0], np.float32)
-    return Tile(view.contour.compress(within(view.contour, low, high), axis=0) + shift, frames + shift, codes)
+
+def _rounded(frames: Floats) -> Floats:
+    """As a store keeps them, so that it gives what a direct search does."""
+    steps = np.rint(frames / FRAME_STEPS)
+    steps[:, 2] = steps[:, 2].clip(0, np.iinfo(np.int16).max)
+    steps[:, 3] %= ANGLE_STEPS
+    return steps * FRAME_STEPS
 
 
 def blocks(level: Level) -> list[list[Key]]:

@@ -3,6 +3,7 @@
 A symbol is searched in its example's separation, where background and other systems are mostly gone.
 """
 
+from functools import reduce
 from typing import Any, NamedTuple
 
 import cv2
@@ -27,8 +28,9 @@ OWN_PEN = 0.6  # the share of an example's edges that one colour must have
 OWN_SPAN = 0.6  # and the share of the box that it must span; a smaller mark is a detail or a label
 OWN_PALE = 0.25  # with this much pale edge for its dark edge, beyond what is usual round it, an example is partly pale
 WORTH_REMOVING = 0.02  # of a page's ink
+USED_HUE = 0.02  # of its coloured ink
 SAMPLE_STEP = 7  # between the rows that are looked at, to judge a whole page
-STRIP_ROWS = 512
+STRIP_ROWS = 64  # few enough to stay in the processor's cache
 
 
 _AROUND = np.ones((3, 3), np.uint8)
@@ -50,20 +52,25 @@ class Separation(NamedTuple):
         """Return (height, width) ink, for ink and hues of that shape."""
         if not (self.hue or self.floor or self.ceiling):
             return ink
-        kept = np.zeros_like(ink)
-        own = (255 * (hue_distance(np.arange(256), self.hue) <= SAME_HUE)).astype(np.uint8)
+        kept = np.zeros(ink.shape, np.uint8)
         for top in range(0, len(ink), STRIP_ROWS):
             above = min(top, 1)
             rows = slice(top - above, top + STRIP_ROWS + 1)
-            if self.hue:
-                mask: Any = np.zeros_like(ink[rows]) if hues is None else cv2.LUT(hues[rows], own)
-            else:
-                mask = cv2.inRange(
-                    cv2.dilate(ink[rows], _AROUND), np.array(self.floor + 1), np.array(self.ceiling or 255)
-                )
-                mask = mask if hues is None else cv2.max(mask, cv2.threshold(hues[rows], 0, 255, cv2.THRESH_BINARY)[1])
-            kept[top : top + STRIP_ROWS] = cv2.min(ink[rows], mask)[above:][:STRIP_ROWS]
+            mask = self._mask(ink[rows], None if hues is None else hues[rows])
+            np.minimum(ink[top : top + STRIP_ROWS], mask[above:][:STRIP_ROWS], out=kept[top : top + STRIP_ROWS])
         return kept
+
+    def _mask(self, ink: Ink, hues: Ink | None) -> NDArray[Any]:
+        """Return (height, width): 255 where the ink is kept."""
+        if not self.hue:
+            mask = cv2.inRange(cv2.dilate(ink, _AROUND), np.array(self.floor + 1), np.array(self.ceiling or 255))
+            return mask if hues is None else cv2.max(mask, cv2.threshold(hues, 0, 255, cv2.THRESH_BINARY)[1])
+        if hues is None:
+            return np.zeros_like(ink)
+        # Hues go round a circle, so those near this one may be two ranges. A table would be several times slower.
+        low, high = ((self.hue - 1 + away) % HUES + 1 for away in (-SAME_HUE, SAME_HUE))
+        ranges = [(low, high)] if low < high else [(low, HUES), (1, high)]
+        return reduce(cv2.max, (cv2.inRange(hues, np.array(first), np.array(last)) for first, last in ranges))
 
     def on(self, page: Page) -> "Separation":
         """The separation to search this page in: all its ink, where this one would take out next to nothing or all."""
@@ -92,6 +99,20 @@ class Separation(NamedTuple):
 ALL_INK, DARK_INK = Separation(), Separation(floor=FLOORS[1])
 
 
+def usual_separations(page: Page) -> list[Separation]:
+    """Those in which the page is searched for a black example, a pale one, or one in any colour that it uses much."""
+    wanted = [ALL_INK, *(Separation(floor=floor) for floor in FLOORS[:2])]
+    if page.hues is not None:
+        hues = page.hues[::SAMPLE_STEP]
+        counts = np.bincount(_stepped(hues[hues > 0].astype(int)))
+        wanted += map(Separation, np.flatnonzero(counts > USED_HUE * counts.sum()).tolist())
+    return list(dict.fromkeys(each.on(page) for each in wanted))
+
+
+def _stepped(hues: NDArray[np.intp]) -> NDArray[np.intp]:
+    return (hues - 1 + HUE_STEP // 2) // HUE_STEP * HUE_STEP % HUES + 1
+
+
 def separation_of(ink: Ink, hues: Ink, inside: tuple[slice, slice], is_crisp: bool) -> Separation:
     """The pen of the symbol that is `inside` a (height, width) piece of a page, which `is_crisp` unless scanned.
 
@@ -110,7 +131,7 @@ def separation_of(ink: Ink, hues: Ink, inside: tuple[slice, slice], is_crisp: bo
 
     seen = np.unique(hues[edges & boxed & (hues > 0)]).astype(int)
     if len(seen):
-        steps = np.unique((seen - 1 + HUE_STEP // 2) // HUE_STEP * HUE_STEP % HUES + 1).tolist()
+        steps = np.unique(_stepped(seen)).tolist()
         hue = max(steps, key=lambda each: votes(hue_distance(hues, each) <= HUE_STEP // 2))
         own = hue_distance(hues, hue) <= SAME_HUE
         spans = np.divide(cv2.boundingRect((edges & own)[inside].astype(np.uint8))[:1:-1], ink[inside].shape)
