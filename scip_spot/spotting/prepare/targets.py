@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -137,8 +136,10 @@ def _hues_of(page: Page) -> NDArray[np.intp]:
     """Those that the page has more than a trace of, and 0 for black."""
     if page.hues is None:
         return np.zeros(1, np.intp)
-    counts = cv2.calcHist([page.hues], [0], None, [256], [0, 256]).ravel()
-    return np.flatnonzero(counts >= TRACE_PX)
+    # Most of a page has no colour, and is passed over eight pixels at a time.
+    flat = page.hues.ravel()
+    runs = flat[: flat.size // 8 * 8].view(np.uint64)
+    return np.union1d(0, np.flatnonzero(np.bincount(runs[runs != 0].view(np.uint8)) >= TRACE_PX))
 
 
 def size_steps_near(sizes: NDArray[np.float64]) -> set[float]:

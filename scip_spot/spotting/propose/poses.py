@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -31,7 +32,8 @@ from scip_spot.spotting.propose.starts import starts_in
 
 LENIENT = 0.52  # the least rough fit worth verifying where hidden symbols are looked for
 ACROSS_SHARE = 0.2  # of a slim symbol's rough fit
-MIN_WINDOW_SCORE = 0.08
+CLEAR_FIT = 0.76  # of a symbol in plain view
+MIN_WINDOW_SCORE, CLEAR_WINDOW_SCORE = 0.08, 0.2  # the least, at those two fits
 # The two steps of a rough fit: `step`'s softness in pixels and stiffness, and the margin over the least fit to go on.
 FIRST_SOFTNESS_PX, FIRST_STIFFNESS, FIRST_MARGIN = 3.0, 0.15, -0.05
 SECOND_SOFTNESS_PX, SECOND_STIFFNESS, SECOND_MARGIN = 2.0, 0.05, 0.03
@@ -44,11 +46,17 @@ def poses_in(
     area, own, low, (width, height) = surroundings(
         page.level(level), block, max(query.reach_px for query, _ in queries)
     )
-    bits, starts = direction_map(area.contour, height, width), starts_in(area, own, page.pipeline, page.model)
-    passed = [
-        prefilter(*starts.pairs(query, MIN_WINDOW_SCORE, least <= LENIENT), query.few, query.across, bits, least)
-        for query, least in queries
-    ]
+    starts = starts_in(area, own, page.pipeline, page.model)
+    bits = cache(lambda: direction_map(area.contour, height, width))
+
+    def passing(query: Query, least: float) -> Floats:
+        least_score = np.interp(least, (LENIENT, CLEAR_FIT), (MIN_WINDOW_SCORE, CLEAR_WINDOW_SCORE))
+        pairs = starts.pairs(query, float(least_score), least <= LENIENT)
+        if not len(pairs[0]):
+            return np.empty((0, 4), np.float32)
+        return prefilter(*pairs, query.few, query.across, bits(), least)
+
+    passed = [passing(*each) for each in queries]
     if not any(map(len, passed)):
         return [np.empty((0, COLUMNS)) for _ in queries]
     entries, found = point_map(area.contour, height, width), []

@@ -14,17 +14,17 @@ from scip_spot.spotting.geometry.fitting import COLUMNS, FIT, MIRRORED, SCALE, P
 from scip_spot.spotting.geometry.thinning import thin_out
 from scip_spot.spotting.prepare.targets import Target, size_steps_near
 from scip_spot.spotting.prepare.templates import Template
-from scip_spot.spotting.propose.poses import LENIENT, poses_in
+from scip_spot.spotting.propose.poses import CLEAR_FIT, LENIENT, poses_in
 from scip_spot.spotting.propose.queries import Query, make_query
 from scip_spot.spotting.threads import spread
 
 # Fits are shares of a query's contour.
 STRICT_FITS = (0.55, 0.76)  # the range of the least fit at sizes not known to be used
 UNKNOWN_SIZE_FIT = 0.62  # the least, where no size is known
-CLEAR_FIT = 0.76  # of a symbol in plain view
 PROVING_FIT = 0.66  # the least that shows a size to be in use
 NEAR_BEST = 0.08  # where no size is known, a fit within this of the best proves its size
 MOST_PROOFS = 6  # poses that are verified for that, at each size
+SMALL_PX = 36  # below it a symbol has a dozen interest points or fewer
 # Among the poses at the example's size, best first: the rank of a usual true match, and of a chance fit.
 USUAL_RANK, CHANCE_RANK = 7, 120
 # A pose at another size is kept, or proves that size, within so much of the usual fit or so much above chance.
@@ -59,7 +59,7 @@ class Proposer:
         ]
         second = self._search(page, others, ignored)
         proofs = [_proofs(poses, t, bar and bar[1]) for t, poses, bar in zip(targets, second, bars, strict=True)]
-        proven = spread(lambda both: size_steps_near(likely_sizes(*both)), zip(targets, proofs, strict=True))
+        proven = spread(lambda both: _used_sizes(*both, likely_sizes), zip(targets, proofs, strict=True))
         used = [(target, sizes - done, LENIENT) for target, sizes, done in zip(targets, proven, own, strict=True)]
         found = map(np.concatenate, zip(first, second, self._search(page, used, ignored), strict=True))
         return [_allowed(poses, target) for poses, target in zip(found, targets, strict=True)]
@@ -131,6 +131,12 @@ def _bars(poses: Poses, template: Template) -> tuple[float, float]:
     usual, chance = (fits[rank] if len(fits) > rank else LENIENT for rank in (USUAL_RANK, CHANCE_RANK))
     least = float(np.clip(min(usual - KEPT_BELOW_USUAL, chance + KEPT_ABOVE_CHANCE), *STRICT_FITS))
     return least, min(usual - PROOF_BELOW_USUAL, chance + PROOF_ABOVE_CHANCE)
+
+
+def _used_sizes(target: Target, proofs: Poses, likely_sizes: LikelySizes) -> set[float]:
+    """A small symbol has few points to start from, so on a dirty page it needs the chances of the next sizes too."""
+    is_beside = (np.abs(target.steps_of(proofs)) == 1) & target.trusted & (target.size_px < SMALL_PX)
+    return size_steps_near(np.r_[likely_sizes(target, proofs), proofs[is_beside, SCALE] / target.unit_scale])
 
 
 def _proofs(poses: Poses, target: Target, proof: float | None) -> Poses:

@@ -3,7 +3,7 @@
 The constants in a kind of evidence only shape the model's input: refit the model after changing one.
 """
 
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.score.context import Context
+from scip_spot.spotting.threads import spread
 from scip_spot.spotting.verify.candidates import Candidates
 
 Columns = dict[str, Any]  # each an (n,) array, or one number that holds for all n candidates
@@ -41,6 +42,11 @@ class Evidence(Generic[Given]):
         for k, name in enumerate(names):
             table[:, k] = columns[name]
         return table
+
+    def stacked(self, parts: Iterable[Given], names: Sequence[str]) -> Floats:
+        """Return (n, names): the tables of any number of parts, in turn."""
+        tables = spread(lambda part: self.table(part, names), parts)
+        return np.concatenate([np.empty((0, len(names)), np.float32), *tables])
 
 
 # Of every candidate; of a hopeful one, which has a close-up; and of that beside the page's others, as last scored.

@@ -69,8 +69,8 @@ def first_scores(candidates: Candidates) -> Floats:
 
 def table_of(kinds: Evidence[Candidates], candidates: Candidates, names: Sequence[str]) -> Floats:
     """Return (n, names)."""
-    parts = (candidates.take(slice(start, start + CHUNK)) for start in range(0, max(1, len(candidates)), CHUNK))
-    return np.concatenate(spread(lambda part: kinds.table(part, names), parts))
+    parts = (candidates.take(slice(start, start + CHUNK)) for start in range(0, len(candidates), CHUNK))
+    return kinds.stacked(parts, names)
 
 
 class Sifted(NamedTuple):
@@ -107,6 +107,5 @@ class Rounds:
 
     def table(self, scored: Scored) -> Floats:
         """Return (n, columns) for the round after those scores."""
-        names = self._model.in_context
-        parts = spread(lambda each: evidence_in_context.table(each, names), contexts(scored, self._chances, CHUNK))
-        return np.hstack([self._table, np.concatenate(parts)])
+        parts = filter(len, contexts(scored, self._chances, CHUNK))
+        return np.hstack([self._table, evidence_in_context.stacked(parts, self._model.in_context)])

@@ -19,12 +19,14 @@ LONG = 5  # times as long as wide
 ROUNDS = ((6, 0.01), (3, 0.1))
 
 
+def is_long(template: Template) -> bool:
+    return max(template.half) >= LONG * min(template.half)
+
+
 def slide(
     pyramid: Pyramid, template: Template, finest: int, seen: Observations, scores_of: Callable[[Observations], Floats]
 ) -> Observations:
     """Replace each hopeful candidate of such a symbol by the best fitting of its neighbouring poses."""
-    if max(template.half) < LONG * min(template.half):
-        return seen
 
     def best(tries: Poses) -> Observations:
         tried = observe(pyramid, template, tries, finest)

@@ -21,9 +21,9 @@ from scip_spot.spotting.prepare.templates import Template
 from scip_spot.spotting.threads import spread
 from scip_spot.spotting.verify.candidates import Candidates, unexamined
 from scip_spot.spotting.verify.lettering import turn_back
-from scip_spot.spotting.verify.ordering import LIKELY, in_order
+from scip_spot.spotting.verify.ordering import LIKELY, Tried, in_order, joined_tries
 from scip_spot.spotting.verify.patches import observe
-from scip_spot.spotting.verify.sliding import slide
+from scip_spot.spotting.verify.sliding import is_long, slide
 
 BATCH = 96  # poses that one thread verifies at a time
 FEW = 20 * BATCH  # A target with no more poses cannot keep several threads busy.
@@ -66,17 +66,16 @@ class Verifier:
         seen, scores = self._try_out(target, poses)
         return seen.poses[scores > LIKELY, SCALE] / target.unit_scale
 
-    def _try_out(self, target: Target, poses: Poses) -> tuple[Observations, Floats]:
+    def _try_out(self, target: Target, poses: Poses) -> Tried:
         """What is at the poses and its (n,) first scores. Of many, only the hopeful are kept."""
 
-        def batch(start: int) -> tuple[Observations, Floats]:
+        def batch(start: int) -> Tried:
             seen = observe(self.own, target.template, poses[start : start + BATCH], target.magnified)
             scores = self.first_scores(unexamined(target, seen))
             kept = (scores > HOPELESS) | (start < FEW)
             return seen.take(kept), scores[kept]
 
-        seen, scores = zip(*spread(batch, range(0, max(1, len(poses)), BATCH)), strict=True)
-        return join(list(seen)), np.concatenate(scores)
+        return joined_tries(spread(batch, range(0, max(1, len(poses)), BATCH)))
 
     def _verify(self, target: Target, poses: Poses) -> Candidates:
         template = target.template
@@ -84,13 +83,23 @@ class Verifier:
         def scores_of(seen: Observations) -> Floats:
             return self.first_scores(unexamined(target, seen))
 
-        seen, _ = in_order(target, poses, partial(self._try_out, target))
-        seen = seen.take(_best(seen.poses, template, *FITTED_KEPT))
-        if not target.exemplar.to_scale:
+        seen, scores = in_order(target, poses, partial(self._try_out, target))
+        best = _best(seen.poses, template, *FITTED_KEPT)
+        seen, scores = seen.take(best), scores[best]
+        if not target.exemplar.to_scale and is_long(template):
             seen = slide(self.own, template, target.magnified, seen, scores_of)
-        seen = seen.take(target.allows(seen.poses))
-        seen = self._with_example(target, seen) if target.at_home else seen
-        is_example, scores = target.at_home & (np.arange(len(seen)) == 0), scores_of(seen)
+            scores = scores_of(seen)
+        allowed = target.allows(seen.poses)
+        if target.at_home:
+            # The boxed example goes first, in place of whatever was found there.
+            allowed &= (
+                np.linalg.norm(seen.poses[:, [X, Y]] - target.exemplar.place, axis=1) > SAME_PLACE * target.size_px
+            )
+        seen, scores = seen.take(allowed), scores[allowed]
+        if target.at_home:
+            example = self._example(target)
+            seen, scores = join([example, seen]), np.r_[scores_of(example), scores]
+        is_example = target.at_home & (np.arange(len(seen)) == 0)
         hopeful = (scores > HOPELESS) & _uncrowded(seen.poses, template, scores)
         hopeful[hopeful] = ~_outdone(seen.poses[hopeful], template, scores[hopeful])
         hopeful |= is_example
@@ -111,14 +120,10 @@ class Verifier:
         )
         return [look._replace(whole=look.own) if back else look for look, back in zip(looks, turned, strict=True)]
 
-    def _with_example(self, target: Target, seen: Observations) -> Observations:
-        """Put the boxed example first, in place of whatever was found there."""
-        pose, place = np.zeros((1, COLUMNS)), target.exemplar.place
-        pose[0, [X, Y, SCALE]] = *place, 1 / target.template.zoom / target.exemplar.fineness
-        apart = np.linalg.norm(seen.poses[:, [X, Y]] - place, axis=1)
-        return join(
-            [observe(self.own, target.template, pose, target.magnified), seen.take(apart > SAME_PLACE * target.size_px)]
-        )
+    def _example(self, target: Target) -> Observations:
+        pose = np.zeros((1, COLUMNS))
+        pose[0, [X, Y, SCALE]] = *target.exemplar.place, 1 / target.template.zoom / target.exemplar.fineness
+        return observe(self.own, target.template, pose, target.magnified)
 
 
 def _uncrowded(poses: Poses, template: Template, scores: Floats) -> NDArray[np.bool_]:
