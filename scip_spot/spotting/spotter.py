@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -51,7 +50,17 @@ class Spotter:
 
     def spot(self, described: Described, targets: Sequence[Target], ignored: Sequence[Box]) -> Scored:
         """Describe, propose, verify and score. `ignored` boxes are passed over."""
-        find = partial(gather, described, proposer=self._proposer, first_scores=first_scores, ignored=ignored)
+        earlier, described.candidates = described.candidates, {}
+
+        def find(wanted: Sequence[Target]) -> list[Candidates]:
+            keys = {target: (target.key, *ignored) for target in wanted}
+            new = [target for target in wanted if keys[target] not in earlier]
+            fresh = dict(zip(new, gather(described, new, self._proposer, first_scores, ignored), strict=True))
+            found = [fresh[each] if each in fresh else replace(earlier[keys[each]], target=each) for each in wanted]
+            if described.keeps:
+                described.candidates |= {keys[each.target]: each for each in found}
+            return found
+
         scored = score(find(targets))
         if lost := unmatched(scored):
             scored = resized(scored, dict(zip(lost, find([widened(targets[k]) for k in lost]), strict=True)))

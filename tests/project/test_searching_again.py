@@ -9,6 +9,7 @@ from scip_spot import Project
 from scip_spot.drawings.pdf import PdfDrawing
 from scip_spot.run import memory
 from scip_spot.spotting.describe.levels import DescribedPage
+from scip_spot.spotting.propose.proposer import Proposer
 from scip_spot.spotting.spotter import Spotter
 
 
@@ -40,13 +41,14 @@ def assert_as_fresh(project):
     assert [page.matches for page in fresh.result().pages] == [page.matches for page in kept]
 
 
-def test_a_second_symbol_reads_and_describes_no_sheet_again():
+def test_a_second_symbol_reads_and_describes_no_sheet_again_and_is_sought_alone():
     project = with_pump(FIRST, SECOND)
     assert search(project)[1] > 0
     project.add_symbol("valve", 1, around(30, 80))
-    with watch(PdfDrawing, "read") as read:
+    with watch(PdfDrawing, "read") as read, watch(Proposer, "propose") as propose:
         assert search(project) == ([1, 2], 0)
     assert not read.called
+    assert {target.name for call in propose.call_args_list for target in call.args[2]} == {"valve"}
     assert counts(project) == {"pump": 5, "valve": 3}
     assert_as_fresh(project)
 

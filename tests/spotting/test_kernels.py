@@ -129,7 +129,7 @@ def test_surroundings_hold_all_that_lies_round_a_block(seed):
 
     owned = []
     for block in blocks(level):
-        area, own, corner, size = surroundings(level, block, 40)
+        area, own, corner, size = surroundings(level, block)
         inside = ((points[:, :2] >= corner) & (points[:, :2] < np.add(corner, size) - 1)).all(axis=1)
         shifted = points - np.float32([*corner, 0, 0])
         assert sorted(area.contour.tolist()) == sorted(shifted[inside].tolist())

@@ -1,7 +1,8 @@
 """All the work on one page that no symbol affects, done when it is first needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
+from typing import Any
 
 from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Model, Pipeline
@@ -15,19 +16,21 @@ Stored = Callable[[Separation, int], Words | None]  # the words of a level, if t
 class Described:
     """A `page` in each separation that is asked for. `stored` words need no describing.
 
-    Only the latest separation stays in memory, unless it `keeps` them all for later symbols.
+    Only the latest separation stays in memory, unless it `keeps` them all for later symbols. It then also has
+    the `candidates` of the last search, which only the spotter reads.
     """
 
     def __init__(
         self, page: Page, pipeline: Pipeline, model: Model, stored: Stored | None = None, keeps: bool = False
     ) -> None:
-        self.page, self.whole = page, Pyramid(page.ink)
-        self._pipeline, self._model, self._stored, self._keeps = pipeline, model, stored, keeps
+        self.page, self.whole, self.keeps = page, Pyramid(page.ink), keeps
+        self._pipeline, self._model, self._stored = pipeline, model, stored
+        self.candidates: dict[Hashable, Any] = {}
         self._inks: dict[tuple[Separation, bool], DescribedPage] = {}
 
     def ink(self, separation: Separation, magnified: bool) -> DescribedPage:
         if (key := (separation, magnified)) not in self._inks:
-            if not self._keeps:
+            if not self.keeps:
                 self._inks.clear()
             pyramid = self.whole if key == (ALL_INK, False) else separation.pyramid(self.page, magnified)
             stored = partial(self._stored, separation) if self._stored else None
@@ -37,4 +40,4 @@ class Described:
     @property
     def weight(self) -> int:
         """About how many bytes it holds."""
-        return 2 * self.page.ink.nbytes + sum(ink.weight for ink in self._inks.values())
+        return 2 * self.page.ink.nbytes + sum(each.weight for each in (*self._inks.values(), *self.candidates.values()))

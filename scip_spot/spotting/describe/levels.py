@@ -1,6 +1,7 @@
 """A page described once: for each level and tile, its contour, its frames and their codes."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -23,8 +24,9 @@ from scip_spot.spotting.threads import spread
 RADIUS_PX = 11.0  # of a descriptor, at every level: a quarter to a half of the symbols searched there
 TILE_PX = 768
 APRON_PX = 20  # round a tile, for its frames' descriptors to look into
-# A pose may start at one end of a symbol, reach to the other, and then move and grow as it is fitted.
-MARGIN_REACHES, MARGIN_SLACK_PX = 2.3, 8
+# A pose may start at one end of the longest symbol, reach to the other, and then move and grow as it is fitted.
+# One margin serves all, so that no symbol's poses depend on which others are sought.
+MARGIN_PX = 154
 ANGLE_STEPS = 256
 FRAME_STEPS = np.array([1 / 8, 1 / 8, 1 / 8, math.tau / ANGLE_STEPS], np.float32)  # to which a page's are rounded
 
@@ -115,17 +117,14 @@ def blocks(level: Level) -> list[list[Key]]:
 
 
 def surroundings(
-    level: Level, block: Sequence[Key], reach_px: float
+    level: Level, block: Sequence[Key]
 ) -> tuple[Tile, NDArray[np.bool_], tuple[int, int], tuple[int, int]]:
-    """A block's frames with room round them for any pose that starts there, of a symbol that reaches so far.
+    """A block's frames with room round them for any pose that starts there.
 
     Return that area, which of its frames are the block's own, its corner in the level's pixels, and its size.
     """
-    margin, (x0, y0, x1, y1) = (
-        int(MARGIN_REACHES * reach_px) + MARGIN_SLACK_PX,
-        zip(*(level[key].bounds for key in block), strict=True),
-    )
-    left, top, right, bottom = min(x0) - margin, min(y0) - margin, max(x1) + margin, max(y1) + margin
+    x0, y0, x1, y1 = zip(*(level[key].bounds for key in block), strict=True)
+    left, top, right, bottom = min(x0) - MARGIN_PX, min(y0) - MARGIN_PX, max(x1) + MARGIN_PX, max(y1) + MARGIN_PX
     keys = product(range(left // TILE_PX, right // TILE_PX + 1), range(top // TILE_PX, bottom // TILE_PX + 1))
     tiles = [level[key] for key in dict.fromkeys([*block, *keys]) if key in level]
     contour = np.empty((sum(len(tile.contour) for tile in tiles), 4), np.float32)
@@ -133,8 +132,10 @@ def surroundings(
     rows, codes = np.empty(max(len(contour), len(frames)), np.int32), []
     points = taken = 0
     for tile in tiles:
-        points += _cut(tile.contour, True, left, top, right - 1, bottom - 1, contour[points:], rows)
-        count = _cut(tile.frames, False, left, top, right - 1, bottom - 1, frames[taken:], rows)
+        # Traced points come row by row of pixels, so most need not be looked at.
+        first, last = (bisect_left(tile.contour[:, 1], y) for y in (top - 2, bottom + 2))
+        points += _cut(tile.contour[first:last], left, top, right - 1, bottom - 1, contour[points:], rows)
+        count = _cut(tile.frames, left, top, right - 1, bottom - 1, frames[taken:], rows)
         codes.append(tile.codes.take(rows[:count], axis=0))
         taken += count
     area = Tile(contour[:points], frames[:taken], np.concatenate(codes))
@@ -143,19 +144,15 @@ def surroundings(
 
 
 @kernel
-def _cut(
-    points: Floats, is_traced: bool, left: int, top: int, right: int, bottom: int, inside: Floats, rows: Ints
-) -> int:
+def _cut(points: Floats, left: int, top: int, right: int, bottom: int, inside: Floats, rows: Ints) -> int:
     """Put those of (n, 4) points that lie in a rectangle `inside`, counted from its corner, and note their `rows`.
 
-    Return how many there are. Traced points come row by row of pixels, so most need not be looked at.
+    Return how many there are.
     """
-    first, last, count = 0, len(points), np.uint32(0)
-    if is_traced:
-        first, last = int(np.searchsorted(points[:, 1], top - 2)), int(np.searchsorted(points[:, 1], bottom + 2))
+    last, count = len(points), np.uint32(0)
     corner = np.float32(left), np.float32(top), np.float32(0), np.float32(0)
     shifts = where(numbers() & 3 == 0, zeros() + left, where(numbers() & 3 == 1, zeros() + top, 0))
-    for start in range(first, last, LANES):
+    for start in range(0, last, LANES):
         x, y, _, _ = points_from(points, start)
         wanted = marks((x >= left) & (x < right) & (y >= top) & (y < bottom) & (numbers() < last - start))
         if wanted == (1 << LANES) - 1:

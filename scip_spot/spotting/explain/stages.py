@@ -70,6 +70,6 @@ def _score_block(
     level: Level, block: Sequence[Key], queries: Sequence[Query], pipeline: Pipeline, model: Model
 ) -> NDArray[np.float32]:
     """Return (n, 3): x and y in the level's pixels, and the best window score, for each of the block's frames."""
-    area, own, low, _ = surroundings(level, block, queries[0].reach_px)
+    area, own, low, _ = surroundings(level, block)
     frames, scores = starts_in(area, own, pipeline, model).scores(queries)
     return np.column_stack([frames[:, :2] + low, scores]).astype(np.float32)

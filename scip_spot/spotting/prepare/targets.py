@@ -1,7 +1,7 @@
 """An exemplar as one page is searched for it: at which sizes and angles, and whether it lies there itself."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -81,6 +81,15 @@ class Target:
         low, high = (round(math.log2(size) * STEPS_AN_OCTAVE) for size in self.size_range)
         steps = (2 ** (step / STEPS_AN_OCTAVE) for step in range(low, high + 1))
         return [size for size in steps if not (self.searched and self.searched[0] <= size <= self.searched[1])]
+
+    @property
+    def key(self) -> Hashable:
+        """All that its candidates on a page depend on. It outlasts renaming, and preparing the example again."""
+        exemplar, template = self.exemplar, self.template
+        drawn = template.source.tobytes(), template.source.shape, template.centre, template.half, template.zoom
+        example = exemplar.place, exemplar.fineness, exemplar.to_scale, exemplar.separation
+        sizes = self.unit_scale, self.trusted, self.size_range, self.searched
+        return drawn, example, sizes, self.at_home, self.settings.angles, self.settings.mirror
 
     def steps_of(self, poses: Poses) -> NDArray[np.intp]:
         """Return (n,): the size step that each pose is nearest to, counted from the example's."""

@@ -43,9 +43,7 @@ def poses_in(
     page: DescribedPage, level: int, block: Sequence[Key], queries: Sequence[tuple[Query, float]]
 ) -> list[Poses]:
     """For each query and its least fit, return (n, COLUMNS) poses in page pixels that start from the block's frames."""
-    area, own, low, (width, height) = surroundings(
-        page.level(level), block, max(query.reach_px for query, _ in queries)
-    )
+    area, own, low, (width, height) = surroundings(page.level(level), block)
     starts = starts_in(area, own, page.pipeline, page.model)
     bits = cache(lambda: direction_map(area.contour, height, width))
 

@@ -172,9 +172,14 @@ def _trust(points: Floats, contour: Floats, weights: Floats, factor: float) -> F
 def _spread_out(points: Floats, trust: Floats, count: int) -> NDArray[np.intp]:
     """Rows of `points`, each the furthest in place and direction from those before it, so denser where trusted."""
     chosen = np.empty(min(count, len(points)), np.intp)
-    room = np.full(len(points), 1e4, np.float32)
+    room = np.empty(len(points), np.float32)
+    for j in range(len(points)):
+        room[j] = 1e4
     for k in range(len(chosen)):
-        i = chosen[k] = np.argmax(room * trust)
+        i = 0
+        for j in range(len(points)):
+            i = j if room[j] * trust[j] > room[i] * trust[i] else i
+        chosen[k] = i
         for j in range(len(points)):
             apart = (points[j, 0] - points[i, 0]) ** 2 + (points[j, 1] - points[i, 1]) ** 2
             room[j] = min(

@@ -24,17 +24,25 @@ class Forest(NamedTuple):
 
     def __call__(self, measures: Floats) -> NDArray[np.float64]:
         """Return (n,) chances for (n, columns) measures."""
-        return 1 / (1 + np.exp(-_log_odds(np.ascontiguousarray(measures), *self).astype(np.float64)))
+        ends = np.append(self.roots[1:], len(self.columns))
+        log_odds = _log_odds(np.ascontiguousarray(measures), *self, ends, int((ends - self.roots).max()))
+        return 1 / (1 + np.exp(-log_odds.astype(np.float64)))
 
 
 @kernel
 def _log_odds(
-    measures: Floats, roots: NDArray[np.int32], columns: NDArray[np.int16], values: Floats, children: NDArray[np.int32]
+    measures: Floats,
+    roots: NDArray[np.int32],
+    columns: NDArray[np.int16],
+    values: Floats,
+    children: NDArray[np.int32],
+    ends: NDArray[np.int64],
+    most_nodes: int,
 ) -> Floats:
     """Work out every node for sixteen rows at once, children first. That is quicker than finding one row's way."""
-    totals, ends = np.empty(len(measures), np.float32), np.append(roots[1:], len(columns))
+    totals = np.empty(len(measures), np.float32)
     seen = np.empty((measures.shape[1], LANES), np.float32)
-    outcomes = np.empty(((ends - roots).max(), LANES), np.float32)
+    outcomes = np.empty((most_nodes, LANES), np.float32)
     for start in range(0, len(measures), LANES):
         for column in range(len(seen)):
             store(seen, column * LANES, gather(measures, (numbers() + start) * len(seen) + column))

@@ -46,6 +46,12 @@ class Candidates:
     def sizes(self) -> NDArray[np.float64]:
         return self.seen.poses[:, SCALE] / self.target.unit_scale
 
+    @property
+    def weight(self) -> int:
+        """About how many bytes they hold."""
+        looks = sum(look is not None for look in self.close_ups)
+        return int(sum(part.nbytes for part in vars(self.seen).values()) + 2 * looks * self.template.ink.nbytes)
+
     def off_sizes(self, seen: Observations) -> NDArray[np.float64]:
         """Return (n,): the log of each pose's size, or 0 if the example's is not trusted."""
         return np.log(seen.poses[:, SCALE] / self.target.unit_scale) * self.target.trusted
