@@ -12,12 +12,14 @@ from scip_spot.cli.counts import show_counts
 from scip_spot.cli.logs import saying_logs
 from scip_spot.cli.symbols import read_examples
 from scip_spot.cli.variants import show_variants
+from scip_spot.drawings.handover import handing_over
 from scip_spot.errors import SpotError, UsageError
 from scip_spot.records import Result
 from scip_spot.reports.output import UNNAMED
 from scip_spot.settings import Settings
 
 
+@handing_over()
 def find(
     drawings: Annotated[
         list[str] | None, Argument(metavar="DRAWING", help="PDF, PNG, JPEG or TIFF files, or folders.")

@@ -10,6 +10,7 @@ import numpy as np
 from scip_spot.drawings.drawing import Drawing, LockedError
 from scip_spot.drawings.files import list_drawings
 from scip_spot.drawings.formats import DRAWING_SUFFIXES
+from scip_spot.drawings.handover import take_page
 from scip_spot.drawings.memory import within_memory
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.reader import open_drawing
@@ -45,6 +46,8 @@ class Input:
         return drawing
 
     def read(self, number: int) -> Page:
+        if page := take_page(self.source, self.skip_layers, number):
+            return replace(page, file=self.file)
         with self.open() as drawing, within_memory(self.file, number):
             return drawing.read(number)
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from scip_spot.drawings.drawing import RENDER_DPI, Drawing
 from scip_spot.drawings.formats import format_of
+from scip_spot.drawings.handover import take_page
 from scip_spot.drawings.inputs import Input
 from scip_spot.drawings.page import Page
 from scip_spot.errors import DrawingError
@@ -42,9 +43,12 @@ class Pages:
         holder, number = place
         if place in self.kept:
             return self.kept.pop(place)
+        left = take_page(holder.source, holder.skip_layers, number)  # Even if a store has it, which frees it.
         if self._store is not None:
             page, levels = self._store.read(str(holder.source), number, holder.password)
             return replace(page, file=holder.file), {ALL_INK: levels}
+        if left:
+            return replace(left, file=holder.file), None
         if holder.file not in self._open:
             self.close()
             self._open[holder.file] = holder.open()

@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from scip_spot.drawings.inputs import Opener, as_list, list_sources, unreadable
+from scip_spot.drawings.handover import leave_page
+from scip_spot.drawings.inputs import Input, Opener, as_list, list_sources, unreadable
 from scip_spot.drawings.memory import within_memory
 from scip_spot.drawings.page import Page
 from scip_spot.errors import DrawingError, UsageError
@@ -40,7 +41,7 @@ class Legends:
         ink = mask_of(page, box)
         first = next((number for known, number in self._inks if is_same_ink(known, ink)), None)
         if first is None:
-            legend = read_rows(source, page, page.texts, box)
+            legend = read_rows(source, page, box)
             if not _is_worded(legend) or _is_a_logo(legend, page):
                 return False
             legend, first = self._rows.new_in(legend, page, len(self.found))
@@ -97,7 +98,14 @@ def find_legends(
                 done += 1
                 try:
                     with within_memory(holder.file, number):
-                        legends.read(holder.source, drawing.read(number))
+                        _look_at(legends, holder, drawing.read(number))
                 except DrawingError as error:
                     notice(f"Not looked at for legends: {error}")
     return tuple(legends.found)
+
+
+def _look_at(legends: Legends, holder: Input, page: Page) -> None:
+    known = len(legends.found)
+    legends.read(holder.source, page)
+    if len(legends.found) > known:  # It holds examples, which a search cuts from it.
+        leave_page(holder.source, holder.skip_layers, page)

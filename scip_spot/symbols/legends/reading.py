@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from scip_spot.drawings.handover import leave_page, take_page
 from scip_spot.drawings.inputs import Opener, check_box
 from scip_spot.drawings.memory import within_memory
 from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
-from scip_spot.records import Box, Example, Source, Text
+from scip_spot.records import Box, Example, Source
 from scip_spot.symbols.legends.alike import count_shapes, name_notices
 from scip_spot.symbols.legends.erasing import strokes_round
 from scip_spot.symbols.legends.forms import forms_of
@@ -24,14 +25,14 @@ _PAPER_PX = 2  # round an example's ink
 _SURROUNDINGS = 0.45  # of an example's size: as far as the search looks round it
 
 
-def read_rows(source: Source, page: Page, texts: Sequence[Text], box: Box) -> Legend:
+def read_rows(source: Source, page: Page, box: Box) -> Legend:
     where = f"the legend box {','.join(f'{side:g}' for side in box)} on page {page.number} of {page.file}"
     width, height = (side / per for side, per in zip(page.ink.shape[::-1], page.px_per_unit, strict=True))
     if not Rect(0, 0, width, height).holds_centre(Rect(*box)):
         raise UsageError(
             f"{where} is off the page, which is {width:.0f} × {height:.0f}; give x0,y0,x1,y1 from its top left"
         )
-    lettered = read_lettering(page, texts, box)
+    lettered = read_lettering(page, page.texts, box)
     if lettered is None:
         raise UsageError(f"{where} holds no text; box the legend's pictures together with their names")
     view, letter = lettered.view, letter_height(lettered.lines)
@@ -162,4 +163,6 @@ def read_legend(
     holder = Opener(password, ask_password).probe(source, "legend")
     with holder.open() as drawing, within_memory(holder.file, page):
         box = box or (0, 0, *drawing.page_size(page))
-        return read_rows(source, drawing.read(page), drawing.texts(page), box)
+        sheet = take_page(source, holder.skip_layers, page) or drawing.read(page)
+        leave_page(source, holder.skip_layers, sheet)
+        return read_rows(source, sheet, box)
