@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from scip_spot.symbols.legends.facing import Facing, is_wording
-from scip_spot.symbols.legends.parts import Line, Mask, Pieces, Rect, around, groups
+from scip_spot.symbols.legends.parts import Line, Mask, Pieces, Rect, around, groups, outlined, overlapping
 
 _UP_AND_DOWN = 30  # looked over each way: four or five rows of a roomy legend
 _NAME_SEEN = 24  # of a description; enough to tell a long one
@@ -20,6 +20,8 @@ _SAME_TYPE = 1.5  # times as tall; lines differ by their capitals and tails
 _NEXT_ROW = 12  # between pictures: a description of several lines, or a subheading
 _UPRIGHT_RULE = 7  # spans rows, as no stroke of a picture of usual size does
 _MOST_PIECES = 400  # in the column of pictures; more is a hatch
+_STRIP_MARGIN = 2  # each side of a description, so that a longer one is seen to be longer
+_GLANCE_PX = 8  # a letter's least height in a glance
 _HEADING_REACH, _HEADING_TYPE = 8, 1.15  # from the nearest picture; times as tall as the descriptions
 
 
@@ -63,7 +65,7 @@ def column_at(facing: Facing, picture: Rect, name: Line) -> Column | None:
     across = [line for line in across if not line.is_short and not own.holds_centre(line.rect)]
     pieces = Pieces(mask & ~(level | upright))
     lettering = [line.rect.grown(0.5 * line.rect.height) for line in names + across]
-    drawn = [k for k, rect in pieces.rects.items() if not any(line.holds(rect) for line in lettering)]
+    drawn = pieces.outside(lettering)
     if len(drawn) > _MOST_PIECES:
         return None
 
@@ -100,8 +102,47 @@ def column_at(facing: Facing, picture: Rect, name: Line) -> Column | None:
     return Column([row.moved(part.x0, part.y0) for row in rows], letter, headings, is_ruled)
 
 
+def may_be_a_row(facing: Facing, picture: Rect, name: Line) -> bool:
+    """Two glances that rule out most devices for a fraction of the cost of `column_at`."""
+    return _stands_clear(facing, picture, name.rect) and _has_fellow(facing, picture, name.rect)
+
+
 def is_in_large_type(heading: Line, column: Column) -> bool:
     return heading.rect.height > _HEADING_TYPE * max(row.name.rect.height for row in column.rows)
+
+
+def _stands_clear(facing: Facing, picture: Rect, name: Rect) -> bool:
+    """Whether, in coarse pixels, it is no part of anything too large for a row."""
+    step, reach = max(1, int(name.height / _GLANCE_PX)), (_TALLEST + _ONE_PICTURE) * name.height
+    left = picture.x0 - _WIDEST * name.height / 2
+    part, mask = facing.cut(Rect(left, picture.y - reach, name.x0 + 2 * name.height, picture.y + reach), step)
+    own, first = (Rect(*(side / step for side in rect.moved(-part.x0, -part.y0))) for rect in (picture, name))
+    level, upright = _rules(mask, own, first)
+    sides = np.array(outlined(mask & ~(level | upright))).reshape(-1, 4)
+    sides[:, 2:] += sides[:, :2]
+    letter, whole = first.height, Rect(own.x, own.y, own.x, own.y)
+    chain, unseen = [whole], sides[:, 0] < first.x0 - letter / 2
+    for rect in chain:
+        for k in np.flatnonzero(unseen & overlapping(sides, rect.grown(_ONE_PICTURE * letter - 1))).tolist():
+            if (other := Rect(*sides[k].tolist())).holds_centre(own) or not _is_ruled_off(level, rect, other):
+                unseen[k], whole = False, around([whole, other])
+                chain.append(other)
+        if (
+            whole.width > _WIDEST * letter
+            or whole.height > _TALLEST * letter
+            or whole.x0 <= 0
+            or whole.x1 > first.x0 + letter
+        ):
+            return False
+    return True
+
+
+def _has_fellow(facing: Facing, picture: Rect, name: Rect) -> bool:
+    """Whether a strip little wider than the description holds another in line with it."""
+    reach = max(_UP_AND_DOWN * name.height, 3 * picture.height)
+    strip = name.grown(_STRIP_MARGIN * name.height)._replace(y0=picture.y - reach, y1=picture.y + reach)
+    lines = facing.lines(*facing.cut(strip), 2 * _SAME_TYPE * name.height)
+    return any(is_wording(line) and _is_like(line.rect, name) and not name.holds_centre(line.rect) for line in lines)
 
 
 def _rules(mask: Mask, picture: Rect, name: Rect) -> tuple[Mask, Mask]:

@@ -1,7 +1,7 @@
 """A page turned or mirrored so that names would be right of their pictures, and the lettering in a part of it."""
 
 import re
-from collections.abc import Iterator
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -9,16 +9,11 @@ from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.records import Box
-from scip_spot.symbols.legends.parts import Line, Mask, Rect, strokes_across
+from scip_spot.symbols.legends.parts import Line, Mask, Rect, overlapping
+from scip_spot.symbols.legends.unread import unread_lines
 from scip_spot.symbols.legends.view import INKED
 
-_LEAST_LETTER_PX = 4  # lower marks are specks
 _INKED_SHARE = 0.65  # of the height of a live text's box, which has room for accents and tails
-_HALF_SPACE = 0.55  # letter heights; pieces that come within twice this are on one line
-_WIDEST_WORD = 10  # letter heights; small letters run together, but a wider piece is a line
-_TALL_PIECE = 1.7  # times the usual letter; a bracket is lower, and a taller piece is a picture close by
-_LEAST_NAME = 3  # letter heights of unread lettering; less is a code
-_LEAST_STROKES = 1.2  # for each letter height along a line; lettering has about two, and dashes or boxes fewer
 # Four letters, or two of Chinese or Japanese, that are not part of a tag, a value or a net's name.
 _WORD = re.compile(r"(?<![\w#])[^\W\d_]{4,}(?!\w|-?\d)|[\u2e80-\ud7af]{2}")
 
@@ -31,8 +26,9 @@ class Facing:
         self.is_as_shown = not (transposed or mirrored)
         self._height, self._width = page.ink.shape[:: -1 if transposed else 1]
         along = [text for text in page.texts if abs(text.direction[transposed]) > abs(text.direction[not transposed])]
-        self._words = [text.words for text in along]
-        self._told = np.array([self.rect(text.box) for text in along]).reshape(-1, 4)
+        rects = [self.rect(text.box) for text in along]
+        self._lines = [Line(text.words, _inked(rect)) for text, rect in zip(along, rects, strict=True)]
+        self._told = np.array(rects).reshape(-1, 4)
 
     def rect(self, box: Box) -> Rect:
         """A box of the page."""
@@ -43,25 +39,28 @@ class Facing:
         (x0, y0, x1, y1), (per_x, per_y) = self._on_page(rect), self._page.px_per_unit
         return x0 / per_x, y0 / per_y, x1 / per_x, y1 / per_y
 
-    def cut(self, rect: Rect) -> tuple[Rect, Mask]:
-        """The whole pixels of the rectangle that are on the page, and their ink."""
-        part = Rect(*np.clip(np.rint(rect), 0, (self._width, self._height) * 2).astype(int).tolist())
-        mask = (self._page.ink[self._on_page(part).window] >= INKED).view(np.uint8)
+    def cut(self, rect: Rect, step: int = 1) -> tuple[Rect, Mask]:
+        """The whole pixels of the rectangle that are on the page, and their ink, `step` times coarser."""
+        limits = (self._width, self._height) * 2
+        part = Rect(*(min(max(round(side), 0), limit) for side, limit in zip(rect, limits, strict=True)))
+        part = Rect(part.x0, part.y0, part.x1 - part.width % step, part.y1 - part.height % step)
+        ink = self._page.ink[self._on_page(part).window]
+        if step > 1:
+            ink = reduce(np.maximum, (ink[k::step] for k in range(step)))
+            ink = reduce(np.maximum, (ink[:, k::step] for k in range(step)))
+        mask = (ink >= INKED).view(np.uint8)
         if mask.size and self._transposed:
             mask = np.asarray(cv2.transpose(mask), np.uint8)
         return part, np.asarray(cv2.flip(mask, 1), np.uint8) if mask.size and self._mirrored else mask
 
     def lines(self, part: Rect, mask: Mask, tallest: float) -> list[Line]:
         """The lines of live text in what `cut` gave, and those seen in its ink with letters up to `tallest`."""
-        sides = self._told
-        near = np.flatnonzero((sides[:, :2] < part[2:]).all(axis=1) & (sides[:, 2:] > part[:2]).all(axis=1))
-        told = []
-        for k in near.tolist():
-            rect = Rect(*sides[k].tolist())
-            half = _INKED_SHARE * rect.height / 2
-            told.append(Line(self._words[k], rect._replace(y0=rect.y - half, y1=rect.y + half)))
-        seen = (rect.moved(part.x0, part.y0) for rect in _lettering(mask, tallest))
-        return told + [Line("", rect) for rect in seen if not any(line.rect.gap(rect) < 0 for line in told)]
+        told = [self._lines[k] for k in np.flatnonzero(overlapping(self._told, part)).tolist()]
+        seen = [rect.moved(part.x0, part.y0) for rect in unread_lines(mask, tallest)]
+        if told and seen:
+            sides = np.array([line.rect for line in told])
+            seen = [rect for rect in seen if not overlapping(sides, rect).any()]
+        return told + [Line("", rect) for rect in seen]
 
     def mirrored(self, sides: NDArray[np.float64]) -> NDArray[np.float64]:
         """(n, 4) rectangles, from ones that are only transposed."""
@@ -73,16 +72,19 @@ class Facing:
 
     def wording(self) -> NDArray[np.float64]:
         """(n, 4): the inked part of each line of live text that may describe something."""
-        sides = self._told[[describes(words) for words in self._words]]
-        inset = (1 - _INKED_SHARE) / 2 * (sides[:, 3] - sides[:, 1])
-        return np.asarray(sides + np.outer(inset, (0, 1, 0, -1)), np.float64)
+        return np.array([line.rect for line in self._lines if describes(line.words)], np.float64).reshape(-1, 4)
 
     def _mirror(self, rect: Rect) -> Rect:
-        return rect._replace(x0=self._width - rect.x1, x1=self._width - rect.x0) if self._mirrored else rect
+        return Rect(self._width - rect.x1, rect.y0, self._width - rect.x0, rect.y1) if self._mirrored else rect
 
     def _on_page(self, rect: Rect) -> Rect:
         x0, y0, x1, y1 = self._mirror(rect)
         return Rect(y0, x0, y1, x1) if self._transposed else Rect(x0, y0, x1, y1)
+
+
+def _inked(rect: Rect) -> Rect:
+    half = _INKED_SHARE * rect.height / 2
+    return Rect(rect.x0, rect.y - half, rect.x1, rect.y + half)
 
 
 def is_wording(line: Line) -> bool:
@@ -92,39 +94,3 @@ def is_wording(line: Line) -> bool:
 
 def describes(words: str) -> bool:
     return bool(_WORD.search(words))
-
-
-def _lettering(mask: Mask, tallest: float) -> Iterator[Rect]:
-    """Level runs of pieces of about one height. Unlike `lines_in_ink`, it is quick amid a drawing's clutter."""
-    if not mask.any():
-        return
-    x, y, width, height = _stats(mask).T
-    is_letter = (height >= _LEAST_LETTER_PX) & (height <= tallest) & (width <= _WIDEST_WORD * height)
-    is_letter &= (y > 0) & (y + height < len(mask))
-    if is_letter.sum() < 2:
-        return
-    x, y, width, height = (each[is_letter] for each in (x, y, width, height))
-    space, inset = np.ceil(_HALF_SPACE * height).astype(int), height // 4
-    bars = np.zeros_like(mask)
-    for x0, y0, x1, y1 in np.c_[(x - space).clip(0), y + inset, x + width + space, y + height - inset].tolist():
-        bars[y0:y1, x0:x1] = 1
-    runs = cv2.connectedComponents(bars)[1][y + height // 2, x]
-    for run in np.flatnonzero(np.bincount(runs) > 1).tolist():
-        own = runs == run
-        own &= height <= _TALL_PIECE * np.sort(height[own])[3 * own.sum() // 4]
-        left, right = int(x[own].min()), int((x + width)[own].max())
-        if right - left < _LEAST_NAME * height[own].min():
-            continue
-        top, foot = np.sort(y[own])[own.sum() // 4], np.sort((y + height)[own])[own.sum() // 2]
-        length = (right - left) / max(foot - top, 1)
-        is_level = np.mean(np.abs((y + height / 2)[own] - (top + foot) / 2) < 0.4 * (foot - top)) > 0.7
-        is_long = is_level and length >= _LEAST_NAME
-        if is_long and strokes_across(mask[top:foot, left:right]).max() >= _LEAST_STROKES * length:
-            yield Rect(left, int(top), right, int(foot))
-
-
-def _stats(mask: Mask) -> NDArray[np.int32]:
-    """(pieces, 4): left, top, width and height. Tracing outlines is quicker than labelling paper."""
-    outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    outer = np.flatnonzero(family[0, :, 3] < 0).tolist()
-    return np.array([cv2.boundingRect(outlines[k]) for k in outer], np.int32)

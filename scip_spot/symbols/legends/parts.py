@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -71,9 +71,22 @@ def around(rects: Iterable[Rect]) -> Rect:
     return Rect(min(x0), min(y0), max(x1), max(y1))
 
 
+def overlapping(sides: NDArray[Any], rect: Rect) -> NDArray[np.bool_]:
+    """(n,): which of (n, 4) rectangles overlap this one."""
+    x0, y0, x1, y1 = sides.T
+    return np.asarray((x0 < rect.x1) & (y0 < rect.y1) & (x1 > rect.x0) & (y1 > rect.y0))
+
+
 def bounds(mask: Mask) -> Rect:
     x, y, width, height = cv2.boundingRect(mask)
     return Rect(x, y, x + width, y + height)
+
+
+def outlined(mask: Mask) -> list[Sequence[int]]:
+    """The left, top, width and height of each connected piece. Tracing outlines is quicker than labelling paper."""
+    outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    parents = family[0, :, 3].tolist() if outlines else []
+    return [cv2.boundingRect(outline) for outline, parent in zip(outlines, parents, strict=True) if parent < 0]
 
 
 class Pieces:
@@ -86,6 +99,13 @@ class Pieces:
     def mask(self, numbers: Iterable[int], rect: Rect) -> Mask:
         """Those pieces alone, within `rect`."""
         return np.isin(self.labels[rect.window], list(numbers)).astype(np.uint8)
+
+    def outside(self, rects: Sequence[Rect]) -> list[int]:
+        """The pieces that none of the rectangles holds."""
+        x0, y0, x1, y1 = np.array(list(self.rects.values())).reshape(-1, 4).T[..., None]
+        left, top, right, foot = np.array(rects).reshape(-1, 4).T
+        is_held = ((left <= x0) & (top <= y0) & (x1 <= right) & (y1 <= foot)).any(axis=1)
+        return [k for k, held in zip(self.rects, is_held.tolist(), strict=True) if not held]
 
     def reaching(self, rect: Rect) -> list[int]:
         """The pieces that have ink in `rect`."""
@@ -113,14 +133,16 @@ def groups(
     things: Sequence[T], rects: Sequence[Rect], reach: float, belong: Callable[[T, T], bool] = lambda *_: True
 ) -> list[list[T]]:
     """Chains of things whose rectangles are within `reach` of each other, and which `belong` together."""
-    sides, unseen, chains = np.array(rects).reshape(-1, 4), np.ones(len(things), bool), []
+    x0, y0, x1, y1 = np.array(rects).reshape(-1, 4).T.copy()
+    unseen, chains = np.ones(len(things), bool), []
     for first in range(len(things)):
         if not unseen[first]:
             continue
         chain, unseen[first] = [first], False
         for k in chain:
-            near = unseen & (np.maximum(sides[:, :2] - sides[k, 2:], sides[k, :2] - sides[:, 2:]).max(axis=1) <= reach)
-            joined = [other for other in np.flatnonzero(near).tolist() if belong(things[k], things[other])]
+            gaps = np.maximum(np.maximum(x0 - x1[k], x0[k] - x1), np.maximum(y0 - y1[k], y0[k] - y1))
+            near = unseen & (gaps <= reach)
+            joined = [other for other in near.nonzero()[0].tolist() if belong(things[k], things[other])]
             unseen[joined] = False
             chain += joined
         chains.append([things[k] for k in chain])
@@ -129,4 +151,4 @@ def groups(
 
 def strokes_across(mask: Mask) -> NDArray[np.intp]:
     """(height,): how many separate strokes each row of pixels meets."""
-    return np.asarray((np.diff(mask.astype(np.int8), axis=1, prepend=0) == 1).sum(axis=1))
+    return np.asarray((mask[:, 1:] > mask[:, :-1]).sum(axis=1) + mask[:, :1].any(axis=1))

@@ -10,13 +10,14 @@ from itertools import product
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.records import Box
 from scip_spot.symbols.legends.alike import count_kinds
-from scip_spot.symbols.legends.columns import Column, column_at, is_in_large_type
+from scip_spot.symbols.legends.columns import Column, column_at, is_in_large_type, may_be_a_row
 from scip_spot.symbols.legends.facing import Facing, is_wording
-from scip_spot.symbols.legends.parts import Line, Rect
+from scip_spot.symbols.legends.parts import Line, Rect, overlapping
 
 _MOST_COLUMNS = 120  # that are looked at on one page; a tiled floor passes for rows of lettering everywhere
 USUAL_DPI = 300  # where a file states none
@@ -40,6 +41,7 @@ def pictures_among(page: Page, boxes: Sequence[Box]) -> list[Box]:
     """The pictures of the legends that any of the boxes lie in, given likeliest first, in page coordinates."""
     facings = [Facing(page, transposed, mirrored) for transposed, mirrored in product((False, True), repeat=2)]
     px_per_mm = (page.dpi or USUAL_DPI) / 25.4
+    sides = np.array(boxes).reshape(-1, 4)
     found: list[Box] = []
     columns = 0
     for box in boxes:
@@ -51,7 +53,7 @@ def pictures_among(page: Page, boxes: Sequence[Box]) -> list[Box]:
             picture = facing.rect(box)
             name = description(facing, picture, px_per_mm)
             columns += name is not None
-            if not name or _is_symbol(name, facing, boxes):
+            if not name or _is_symbol(name, facing, sides) or not may_be_a_row(facing, picture, name):
                 continue
             if (column := column_at(facing, picture, name)) and is_legend(column):
                 found += [facing.page_box(row.picture) for row in column.rows]
@@ -59,10 +61,13 @@ def pictures_among(page: Page, boxes: Sequence[Box]) -> list[Box]:
     return found
 
 
-def _is_symbol(line: Line, facing: Facing, boxes: Sequence[Box]) -> bool:
-    """Whether what passed for unread lettering is strokes of a match. A match on a letter is no larger than it."""
-    rects = map(facing.rect, boxes)
-    return not line.words and any(r.gap(line.rect) < 0 and r.size > _LEAST_PICTURE * line.rect.height for r in rects)
+def _is_symbol(line: Line, facing: Facing, sides: NDArray[np.float64]) -> bool:
+    """Whether what passed for unread lettering is strokes of a match. A match on a letter is no larger than it.
+
+    `sides` are the matches' (n, 4) boxes, in page coordinates.
+    """
+    on_it = map(facing.rect, sides[overlapping(sides, Rect(*facing.page_box(line.rect)))].tolist())
+    return not line.words and any(rect.size > _LEAST_PICTURE * line.rect.height for rect in on_it)
 
 
 def _is_wired(facing: Facing, box: Box, px_per_mm: float) -> bool:
@@ -85,7 +90,7 @@ def _is_wired(facing: Facing, box: Box, px_per_mm: float) -> bool:
 def description(facing: Facing, picture: Rect, px_per_mm: float) -> Line | None:
     """The nearest wording that is level with the picture and right of it."""
     tallest = min(TALLEST_LETTER_MM * px_per_mm, 2 * picture.size)
-    look = float(np.clip(_LOOK_SIZES * picture.size, *np.multiply(_LOOK_MM, px_per_mm)))
+    look = min(max(_LOOK_SIZES * picture.size, _LOOK_MM[0] * px_per_mm), _LOOK_MM[1] * px_per_mm)
     part, mask = facing.cut(Rect(picture.x1, picture.y0 - tallest, picture.x1 + look, picture.y1 + tallest))
     beside = [
         line
