@@ -15,8 +15,8 @@ from PIL import Image, ImageChops, ImageOps
 from PIL.ExifTags import Base as Tag
 
 from scip_spot.drawings.drawing import RENDER_DPI, Drawing, damaged
-from scip_spot.drawings.hues import note_hues
-from scip_spot.drawings.ink import Grey, Pick, merge_channels, to_ink
+from scip_spot.drawings.hues import part_colours
+from scip_spot.drawings.ink import Grey, Pick, brightest_channel, to_ink
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.pixels import eight_bit, plain
 from scip_spot.errors import UsageError
@@ -198,10 +198,10 @@ def _channel(picture: Image.Image, pick: Pick, hues: Grey) -> Grey:
     for top in range(0, picture.height, _STRIP_ROWS):
         rows = grey[top : top + _STRIP_ROWS]
         strip = picture.crop((0, top, picture.width, top + len(rows)))
-        if strip.mode == "RGB":
-            merge_channels(rgb := np.asarray(strip), pick, rows)
-            if pick == "darkest":
-                note_hues(rgb, rows, hues[top:])
-        else:
+        if strip.mode != "RGB":
             rows[:] = np.asarray(strip.convert("L"))
+        elif pick == "darkest":
+            part_colours(np.asarray(strip), rows, hues[top : top + _STRIP_ROWS])
+        else:
+            brightest_channel(np.asarray(strip), rows)
     return grey

@@ -13,7 +13,7 @@ from scip_spot.drawings.polarity import is_negative
 Grey = NDArray[np.uint8]
 Pick = Literal["darkest", "brightest"]
 
-CACHED_ROWS = 32  # few enough to stay in the processor's cache
+_CACHED_ROWS = 32  # few enough to stay in the processor's cache
 _STRIP_ROWS = 256
 _LIGHT_GROUND = 200
 _BLACK_GROUND = 64
@@ -25,12 +25,11 @@ _RINGING = 0.07
 _MIN_SCAN_PX = 300
 
 
-def merge_channels(rgb: NDArray[np.uint8], pick: Pick, out: Grey) -> None:
-    """Fill `out`, (height, width), with the darkest or brightest channel of `rgb`, (height, width, 3)."""
-    choose = cv2.min if pick == "darkest" else cv2.max
-    for top in range(0, len(rgb), CACHED_ROWS):
-        red, green, blue = cv2.split(rgb[top : top + CACHED_ROWS])
-        choose(choose(red, green), blue, out[top : top + CACHED_ROWS])
+def brightest_channel(rgb: NDArray[np.uint8], out: Grey) -> None:
+    """Fill `out`, (height, width), from `rgb`, (height, width, 3)."""
+    for top in range(0, len(rgb), _CACHED_ROWS):
+        red, green, blue = cv2.split(rgb[top : top + _CACHED_ROWS])
+        cv2.max(cv2.max(red, green), blue, out[top : top + _CACHED_ROWS])
 
 
 def to_ink(channel: Callable[[Pick], Grey], scanned: bool) -> tuple[Grey, Grey]:

@@ -10,11 +10,12 @@ import numpy as np
 import pymupdf
 
 from scip_spot.drawings.drawing import RENDER_DPI, Drawing, LockedError, damaged
-from scip_spot.drawings.hues import note_hues
-from scip_spot.drawings.ink import Grey, Pick, merge_channels, to_ink
+from scip_spot.drawings.hues import part_colours
+from scip_spot.drawings.ink import Grey, Pick, brightest_channel, to_ink
 from scip_spot.drawings.mupdf_state import SEAM_PX, lines_at_least, quiet
 from scip_spot.drawings.optional_content import settle_layers
 from scip_spot.drawings.page import MIN_LINE_PX, Page
+from scip_spot.drawings.pdf_canvas import Canvas
 from scip_spot.drawings.pdf_magnifier import PdfMagnifier
 from scip_spot.drawings.seal import CATALOG_KEY, SUMMARY_KEY
 from scip_spot.drawings.text import read_texts
@@ -70,7 +71,7 @@ class PdfDrawing(Drawing):
         pymupdf.TOOLS.store_shrink(100)
         scan_zoom = math.sqrt(image_pixels / ink.size)
         magnifier = PdfMagnifier(content, zoom, table, scan_zoom if scan_zoom * dpi >= _SCAN_DPI else math.inf)
-        coloured = hues if hues.any() else None
+        coloured = hues if hues.max() else None
         return Page(self.file, number, ink, (zoom, zoom), float(dpi), texts, coloured, magnifier, markups)
 
     def texts(self, number: int) -> tuple[Text, ...]:
@@ -189,17 +190,16 @@ def _render(content: pymupdf.DisplayList, zoom: float, pick: Pick, hues: Grey) -
     RGB is rendered because grey fades yellow and cyan to nothing.
     """
     grey, (height_px, width_px) = np.empty_like(hues), hues.shape
-    rows = max(1, _STRIP_PIXELS // width_px)
+    rows, canvas = max(1, _STRIP_PIXELS // width_px), Canvas()
     with lines_at_least(MIN_LINE_PX):
         for top in range(0, height_px, rows):
             strip = grey[top : top + rows]
             # The margin keeps rounding, and lines widened to the minimum, from leaving a seam.
             clip = pymupdf.Rect(0, top - SEAM_PX, width_px, top + rows + SEAM_PX) / zoom
-            pixmap = content.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), alpha=False, clip=clip)
-            rgb = np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, 3)
-            rgb = rgb[top - pixmap.y :][: len(strip), :width_px]
-            merge_channels(rgb, pick, strip)
+            rgb, _, first = canvas.draw(content, zoom, clip)
+            rgb = rgb[top - first :][: len(strip), :width_px]
             if pick == "darkest":
-                note_hues(rgb, strip, hues[top:])
-            del rgb, pixmap
+                part_colours(rgb, strip, hues[top : top + rows])
+            else:
+                brightest_channel(rgb, strip)
     return grey

@@ -32,6 +32,8 @@ def magnified_ink(page: Page, zoom: int, window: Window, widened: bool) -> tuple
     Hairlines are drawn fine and faint, and may be `widened` afterwards: MuPDF would make spikes of their mitres.
     """
     (x0, y0, x1, y1), (tones, hues) = window, magnified_tones(page, zoom, window)
+    if not (tones.max() or hues.max()):
+        return tones, hues
     # The page's own ink has each line's true tone, and none where the paper is only tinted.
     coarse = cv2.dilate(Pyramid(page.ink).crop(0, x0 - 1, y0 - 1, x1 - x0 + 2, y1 - y0 + 2), _AROUND)[1:-1, 1:-1]
     most = cv2.resize(coarse, tones.shape[::-1], interpolation=cv2.INTER_NEAREST)
@@ -42,7 +44,8 @@ def magnified_ink(page: Page, zoom: int, window: Window, widened: bool) -> tuple
     else:
         # Chinks in a dense mesh fall differently in every copy.
         wide = cv2.GaussianBlur(cv2.morphologyEx(tones, cv2.MORPH_CLOSE, _AROUND), (5, 5), PLOTTER_STEP_PX)
-    hues = np.where(tones > FAINT, hues, cv2.dilate(hues, _AROUND)) if hues.any() else hues
+    if hues.max():
+        hues = np.asarray(cv2.copyTo(hues, (tones > FAINT).view(np.uint8), cv2.dilate(hues, _AROUND)), np.uint8)
     return np.asarray(cv2.min(wide, cv2.convertScaleAbs(most, alpha=PALED))), hues
 
 
