@@ -67,7 +67,8 @@ def labels_of(texts: Sequence[Text], symbols: Sequence[Sequence[Point]] = ()) ->
     tops = [k for k, label in enumerate(labels) if _FUNCTION.fullmatch(label.words)]
     loops = [k for k, label in enumerate(labels) if _LOOP.fullmatch(label.words)]
     # Outside a bubble, GFI over 12 is a modifier and a circuit.
-    shapes = shapely.STRtree([shapely.Polygon(outline) for outline in symbols])
+    is_asked = bool(tops) and any(labels[k].is_circuit and not labels[k].framed for k in loops)
+    shapes = shapely.STRtree([shapely.Polygon(outline) for outline in symbols] if is_asked else [])
     loops = [
         k
         for k in loops

@@ -109,7 +109,8 @@ def _straight(mask: Mask, least: int, gap: int) -> Mask:
 
 def _runs(level: Mask, slack: int) -> Runs:
     """One for each line, though it is several pixels thick."""
-    rows, columns = np.nonzero(np.diff(level[::2], axis=1, prepend=np.uint8(0), append=np.uint8(0)))
+    edges = np.diff(level[::2].view(np.bool_), axis=1, prepend=False, append=False)
+    rows, columns = np.divmod(np.flatnonzero(edges), edges.shape[1])
     runs = np.c_[2 * rows[::2], columns[::2], columns[1::2]]
     return runs[np.unique(runs // (slack // 2, slack, slack), axis=0, return_index=True)[1]]
 

@@ -64,12 +64,14 @@ class _Shape:
         self._ink = small > 0.2 * small.max()
         near = 1 + _SIDE_PX / max(min(mask.shape), _SIDE_PX / 2)  # Rendering moves an edge by a pixel.
         self._far = cv2.distanceTransform((~self._ink).astype(np.uint8), cv2.DIST_L2, 3) > near
+        self._posed = np.stack(list(_poses(self._ink))), np.stack(list(_poses(self._far)))
 
     def is_like(self, other: "_Shape") -> bool:
-        return abs(self._slimness / other._slimness - 1) < 0.1 and any(
-            (ink & self._far).sum() + (self._ink & far).sum() <= _STRAY_SHARE * self._ink.sum()
-            for ink, far in zip(_poses(other._ink), _poses(other._far), strict=True)
-        )
+        if abs(self._slimness / other._slimness - 1) >= 0.1:
+            return False
+        inks, fars = other._posed
+        strays = (inks & self._far).sum(axis=(1, 2)) + (self._ink & fars).sum(axis=(1, 2))
+        return bool(strays.min() <= _STRAY_SHARE * self._ink.sum())
 
 
 def _poses(picture: NDArray[np.bool_]) -> Iterator[NDArray[np.bool_]]:

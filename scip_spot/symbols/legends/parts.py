@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import cv2
@@ -120,7 +121,7 @@ class Line:
     rect: Rect
     pieces: tuple[int, ...] = ()
 
-    @property
+    @cached_property
     def is_short(self) -> bool:
         """Whether it is more like a code, such as "WP" or "C.S.O", than a name."""
         if not self.words:

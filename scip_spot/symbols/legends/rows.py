@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from scip_spot.symbols.legends.parts import Line, Pieces, Rect, around, groups
 from scip_spot.symbols.legends.rules import Rules
@@ -49,6 +50,7 @@ class Layout:
     ) -> None:
         """`drawn` are the pieces that are no lettering."""
         self._rules, self._letter, self._free = rules, letter, list(lines)
+        self._band = cache(rules.band)  # Each picture is tried with every line.
         rects = pieces.rects
         chains = groups(
             drawn, [rects[k] for k in drawn], _ONE_PICTURE * letter, lambda a, b: not rules.part(rects[a], rects[b])
@@ -86,7 +88,7 @@ class Layout:
         """Whether the text could be the picture's name."""
         if not 0 <= picture.gap_x(text) < _NAME_REACH * self._letter:
             return False
-        above, below = self._rules.band(picture)
+        above, below = self._band(picture)
         # In a ruled row of ordinary height, the name may be at the top and the picture at the foot.
         is_in_row = below - above < min(_TALLEST_ROW * self._letter, picture.height + 4 * self._letter)
         return (is_in_row or picture.gap_y(text) < 0.4 * self._letter) and not self._rules.part_rows(picture, text)
@@ -142,7 +144,7 @@ class Layout:
         self.rows = [chain[0] for chain in chains]
 
     def _are_one(self, one: Row, other: Row) -> bool:
-        above, below = self._rules.band(one.drawn)
+        above, below = self._band(one.drawn)
         shared = sum(above < row.drawn.y < below and row.drawn.gap_x(one.drawn) < self._letter for row in self.rows)
         is_ruled = below - above < 6 * self._letter and shared == 2
         is_close = one.drawn.gap(other.drawn) < self._letter and not self._rules.part(one.drawn, other.drawn)
@@ -190,7 +192,7 @@ class Layout:
         is_aligned = min(abs(last.x0 - rect.x0), abs(last.x - rect.x), abs(last.x1 - rect.x1)) < 2 * letter
         if not is_aligned or last.gap_x(rect) > 0 or self._rules.part(last, rect):
             return False
-        above, below = self._rules.band(last)
+        above, below = self._band(last)
         if below - above < _TALLEST_ROW * letter and sum(self._shares_cell(last, own) for own in self.rows) == 1:
             return True
         # Text in the column of pictures, such as an abbreviation, starts a row of its own.

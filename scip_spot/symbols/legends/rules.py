@@ -1,5 +1,6 @@
 """A table's rules and frames, told from the long lines that pictures have."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -50,21 +51,20 @@ class Rules:
 
     def part_rows(self, one: Rect, other: Rect) -> bool:
         """Whether a level rule runs between the two."""
-        x = (one.x + other.x) / 2
-        return any(r.start <= x <= r.end and (r.at(one.x) < one.y) != (r.at(other.x) < other.y) for r in self.level)
+        return _runs_between(self.level, one.x, one.y, other.x, other.y)
 
     def part_columns(self, one: Rect, other: Rect) -> bool:
-        y = (one.y + other.y) / 2
-        return any(r.start <= y <= r.end and (r.at(one.y) < one.x) != (r.at(other.y) < other.x) for r in self.upright)
+        return _runs_between(self.upright, one.y, one.x, other.y, other.x)
 
     def part(self, one: Rect, other: Rect) -> bool:
         return self.part_rows(one, other) or self.part_columns(one, other)
 
     def band(self, rect: Rect) -> tuple[float, float]:
         """The heights of the nearest level rules above and below, infinite where there is none."""
-        heights = [rule.at(rect.x) for rule in self.level if rule.start <= rect.x <= rule.end]
-        above = max((y for y in heights if y < rect.y), default=-np.inf)
-        return above, min((y for y in heights if y >= rect.y), default=np.inf)
+        x = rect.x
+        heights = [-np.inf, *sorted([rule.at(x) for rule in self.level if rule.start <= x <= rule.end]), np.inf]
+        below = bisect_left(heights, rect.y)
+        return heights[below - 1], heights[below]
 
     def has_crumb(self, rect: Rect) -> bool:
         """Whether a piece is only what is left of a ragged or broken rule."""
@@ -81,6 +81,11 @@ class Rules:
 
     def removed_from(self, mask: Mask) -> Mask:
         return np.ascontiguousarray(_without(np.ascontiguousarray(_without(mask, self.level).T), self.upright).T)
+
+
+def _runs_between(rules: Sequence[Rule], x0: float, y0: float, x1: float, y1: float) -> bool:
+    x = (x0 + x1) / 2
+    return any(rule.start <= x <= rule.end and (rule.at(x0) < y0) != (rule.at(x1) < y1) for rule in rules)
 
 
 def find_rules(mask: Mask, lines: Sequence[Line], letter: float) -> Rules:

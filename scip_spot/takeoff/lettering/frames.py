@@ -17,8 +17,8 @@ _REACH = 4  # heights of a line
 
 def framed_numbers(page: Page, matches: Sequence[Match], texts: Sequence[Text]) -> list[Text]:
     """Those of the texts that are near a match, marked as `framed`."""
-    numbers = [text for text in texts if _NUMBER.fullmatch(text.words)]
-    if not (numbers and matches):
+    numbers = [text for text in texts if _NUMBER.fullmatch(text.words)] if matches else []
+    if not numbers:
         return []
     boxes = np.array([text.box for text in numbers])
     tree = shapely.STRtree(shapely.box(*np.array([match.box for match in matches]).T))
@@ -40,7 +40,7 @@ def _is_framed(page: Page, text: Text) -> bool:
     _, papers, stats, _ = cv2.connectedComponentsWithStats(
         (ink <= ink[own].max(initial=0) // 2).astype(np.uint8), connectivity=4
     )
-    round_it = stats[np.setdiff1d(papers[own], 0)]
+    round_it = stats[1:][np.bincount(papers[own].ravel(), minlength=len(stats))[1:] > 0]
     if not len(round_it):
         return False
     low, high = round_it[:, :2].min(axis=0), (round_it[:, :2] + round_it[:, 2:4]).max(axis=0)
