@@ -15,7 +15,7 @@ class Canvas:
 
         `clip` is in points, and `zoom` is pixels to a point.
         """
-        matrix, part = mupdf.FzMatrix(zoom, 0, 0, zoom, 0, 0), mupdf.FzRect(*clip)
+        matrix, part = mupdf.FzMatrix(zoom, 0, 0, zoom, 0, 0), mupdf.FzRect(clip.x0, clip.y0, clip.x1, clip.y1)
         on_page = mupdf.fz_intersect_rect(mupdf.fz_bound_display_list(content.this), part)
         area = mupdf.fz_round_rect(mupdf.fz_transform_rect(on_page, matrix))
         height, width = max(0, area.y1 - area.y0), max(0, area.x1 - area.x0)

@@ -117,6 +117,11 @@ def test_devices_in_a_column_are_no_legend(devices, names, heading, kind, tmp_pa
     assert recognised(read(document, kind, tmp_path), boxes) == [False] * 4
 
 
+def test_a_picture_at_the_edge_of_the_page_is_looked_at(tmp_path):
+    document, _ = draw_column(DEVICES, NAMES)
+    assert recognised(read(document, "live", tmp_path), [box_at(4, 4), box_at(336, 256)]) == [False] * 2
+
+
 def test_only_the_legend_of_the_example_set_is_taken():
     instances = json.loads((EXAMPLES / "truth.json").read_text())["documents"][0]["instances"]
     instances = [each for each in instances if each["page"] == 1]

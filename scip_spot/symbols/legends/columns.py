@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from scip_spot.symbols.legends.facing import Facing, is_wording
 from scip_spot.symbols.legends.parts import Line, Mask, Pieces, Rect, around, groups, outlined, overlapping
@@ -63,18 +64,13 @@ def column_at(facing: Facing, picture: Rect, name: Line) -> Column | None:
     shelf = Rect(own.x0 - letter, 0, own.x1 + letter, len(mask))
     across = [line for line in lines if line.rect.gap_x(shelf) < 0 and is_wording(line) and line not in names]
     across = [line for line in across if not line.is_short and not own.holds_centre(line.rect)]
-    pieces = Pieces(mask & ~(level | upright))
-    lettering = [line.rect.grown(0.5 * line.rect.height) for line in names + across]
-    drawn = pieces.outside(lettering)
+    bare = mask & ~(level | upright)
+    drawn = _outside(_sides(bare), [line.rect.grown(0.5 * line.rect.height) for line in names + across])
     if len(drawn) > _MOST_PIECES:
         return None
-
-    def are_unparted(one: int, other: int) -> bool:
-        return not _is_ruled_off(level, pieces.rects[one], pieces.rects[other])
-
     rows, obstacles = [], []
-    for chain in groups(drawn, [pieces.rects[k] for k in drawn], _ONE_PICTURE * letter, are_unparted):
-        rect = around(pieces.rects[k] for k in chain)
+    for chain in groups(drawn, drawn, _ONE_PICTURE * letter, lambda one, other: not _is_ruled_off(level, one, other)):
+        rect = around(chain)
         if rect.x1 < shelf.x0 or rect.x0 > first.x0 - letter / 2 or rect.size < letter / 2:
             continue
         is_small = rect.width < _WIDEST * letter and rect.height < _TALLEST * letter and rect.x0 > 0 and rect.y0 > 0
@@ -82,11 +78,10 @@ def column_at(facing: Facing, picture: Rect, name: Line) -> Column | None:
         if not is_small:
             obstacles.append(rect)
         elif beside and rect.gap_x(shelf) < 0:
-            largest = max(chain, key=lambda k: pieces.rects[k].size)
-            body = pieces.rects[largest]
+            body = max(chain, key=lambda piece: piece.size)
             nearest = min(beside, key=lambda line: abs(line.rect.y - rect.y))
             is_free = nearest.rect.x0 - rect.x1 > _ONE_PICTURE * letter and not upright[body.grown(1).window].any()
-            rows.append(Entry(rect, nearest, pieces.mask([largest], body), is_free))
+            rows.append(Entry(rect, nearest, _spanning(bare[body.window]), is_free))
     rows = _run_through(_one_for_each_name(rows), own, obstacles, letter)
     if not rows:
         return None
@@ -118,8 +113,7 @@ def _stands_clear(facing: Facing, picture: Rect, name: Rect) -> bool:
     part, mask = facing.cut(Rect(left, picture.y - reach, name.x0 + 2 * name.height, picture.y + reach), step)
     own, first = (Rect(*(side / step for side in rect.moved(-part.x0, -part.y0))) for rect in (picture, name))
     level, upright = _rules(mask, own, first)
-    sides = np.array(outlined(mask & ~(level | upright))).reshape(-1, 4)
-    sides[:, 2:] += sides[:, :2]
+    sides = _sides(mask & ~(level | upright))
     letter, whole = first.height, Rect(own.x, own.y, own.x, own.y)
     chain, unseen = [whole], sides[:, 0] < first.x0 - letter / 2
     for rect in chain:
@@ -127,12 +121,8 @@ def _stands_clear(facing: Facing, picture: Rect, name: Rect) -> bool:
             if (other := Rect(*sides[k].tolist())).holds_centre(own) or not _is_ruled_off(level, rect, other):
                 unseen[k], whole = False, around([whole, other])
                 chain.append(other)
-        if (
-            whole.width > _WIDEST * letter
-            or whole.height > _TALLEST * letter
-            or whole.x0 <= 0
-            or whole.x1 > first.x0 + letter
-        ):
+        is_small = whole.width <= _WIDEST * letter and whole.height <= _TALLEST * letter
+        if not is_small or whole.x0 <= 0 or whole.x1 > first.x0 + letter:
             return False
     return True
 
@@ -143,6 +133,26 @@ def _has_fellow(facing: Facing, picture: Rect, name: Rect) -> bool:
     strip = name.grown(_STRIP_MARGIN * name.height)._replace(y0=picture.y - reach, y1=picture.y + reach)
     lines = facing.lines(*facing.cut(strip), 2 * _SAME_TYPE * name.height)
     return any(is_wording(line) and _is_like(line.rect, name) and not name.holds_centre(line.rect) for line in lines)
+
+
+def _sides(mask: Mask) -> NDArray[np.intp]:
+    """(pieces, 4): x0, y0, x1, y1, from the top down."""
+    x, y, width, height = np.array(outlined(mask), np.intp).reshape(-1, 4).T
+    return np.column_stack([x, y, x + width, y + height])[np.lexsort((x, y))]
+
+
+def _outside(sides: NDArray[np.intp], rects: Sequence[Rect]) -> list[Rect]:
+    """Those of (n, 4) rectangles that none of `rects` holds."""
+    (x0, y0, x1, y1), (left, top, right, foot) = sides.T[..., None], np.array(rects).T
+    is_held = ((left <= x0) & (top <= y0) & (x1 <= right) & (y1 <= foot)).any(axis=1)
+    return [Rect(*each) for each in sides[~is_held].tolist()]
+
+
+def _spanning(mask: Mask) -> Mask:
+    """The piece whose bounds are the mask's, without the others that reach in."""
+    pieces = Pieces(mask)
+    largest = max(pieces.rects, key=lambda k: pieces.rects[k].width + pieces.rects[k].height)
+    return np.equal(pieces.labels, largest).view(np.uint8)
 
 
 def _rules(mask: Mask, picture: Rect, name: Rect) -> tuple[Mask, Mask]:

@@ -85,6 +85,8 @@ def bounds(mask: Mask) -> Rect:
 
 def outlined(mask: Mask) -> list[Sequence[int]]:
     """The left, top, width and height of each connected piece. Tracing outlines is quicker than labelling paper."""
+    if not mask.size:
+        return []
     outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     parents = family[0, :, 3].tolist() if outlines else []
     return [cv2.boundingRect(outline) for outline, parent in zip(outlines, parents, strict=True) if parent < 0]
@@ -100,13 +102,6 @@ class Pieces:
     def mask(self, numbers: Iterable[int], rect: Rect) -> Mask:
         """Those pieces alone, within `rect`."""
         return np.isin(self.labels[rect.window], list(numbers)).astype(np.uint8)
-
-    def outside(self, rects: Sequence[Rect]) -> list[int]:
-        """The pieces that none of the rectangles holds."""
-        x0, y0, x1, y1 = np.array(list(self.rects.values())).reshape(-1, 4).T[..., None]
-        left, top, right, foot = np.array(rects).reshape(-1, 4).T
-        is_held = ((left <= x0) & (top <= y0) & (x1 <= right) & (y1 <= foot)).any(axis=1)
-        return [k for k, held in zip(self.rects, is_held.tolist(), strict=True) if not held]
 
     def reaching(self, rect: Rect) -> list[int]:
         """The pieces that have ink in `rect`."""
