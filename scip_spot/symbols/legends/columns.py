@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from scip_spot.symbols.legends.facing import Facing, is_wording
-from scip_spot.symbols.legends.parts import Line, Mask, Pieces, Rect, around, groups
+from scip_spot.symbols.legends.parts import Line, Mask, Pieces, Rect, around, groups, outlined, overlapping
 
 _UP_AND_DOWN = 30  # looked over each way: four or five rows of a roomy legend
 _NAME_SEEN = 24  # of a description; enough to tell a long one
@@ -20,6 +21,8 @@ _SAME_TYPE = 1.5  # times as tall; lines differ by their capitals and tails
 _NEXT_ROW = 12  # between pictures: a description of several lines, or a subheading
 _UPRIGHT_RULE = 7  # spans rows, as no stroke of a picture of usual size does
 _MOST_PIECES = 400  # in the column of pictures; more is a hatch
+_STRIP_MARGIN = 2  # each side of a description, so that a longer one is seen to be longer
+_GLANCE_PX = 8  # a letter's least height in a glance
 _HEADING_REACH, _HEADING_TYPE = 8, 1.15  # from the nearest picture; times as tall as the descriptions
 
 
@@ -61,20 +64,13 @@ def column_at(facing: Facing, picture: Rect, name: Line) -> Column | None:
     shelf = Rect(own.x0 - letter, 0, own.x1 + letter, len(mask))
     across = [line for line in lines if line.rect.gap_x(shelf) < 0 and is_wording(line) and line not in names]
     across = [line for line in across if not line.is_short and not own.holds_centre(line.rect)]
-    pieces = Pieces(mask & ~(level | upright))
-    lettering = np.array([line.rect.grown(0.5 * line.rect.height) for line in names + across])
-    sides = np.reshape(list(pieces.rects.values()), (-1, 1, 4))
-    within = np.all((lettering[:, :2] <= sides[..., :2]) & (sides[..., 2:] <= lettering[:, 2:]), axis=2)
-    drawn = [k for k, held in zip(pieces.rects, np.sum(within, axis=1), strict=True) if not held]
+    bare = mask & ~(level | upright)
+    drawn = _outside(_sides(bare), [line.rect.grown(0.5 * line.rect.height) for line in names + across])
     if len(drawn) > _MOST_PIECES:
         return None
-
-    def are_unparted(one: int, other: int) -> bool:
-        return not _is_ruled_off(level, pieces.rects[one], pieces.rects[other])
-
     rows, obstacles = [], []
-    for chain in groups(drawn, [pieces.rects[k] for k in drawn], _ONE_PICTURE * letter, are_unparted):
-        rect = around(pieces.rects[k] for k in chain)
+    for chain in groups(drawn, drawn, _ONE_PICTURE * letter, lambda one, other: not _is_ruled_off(level, one, other)):
+        rect = around(chain)
         if rect.x1 < shelf.x0 or rect.x0 > first.x0 - letter / 2 or rect.size < letter / 2:
             continue
         is_small = rect.width < _WIDEST * letter and rect.height < _TALLEST * letter and rect.x0 > 0 and rect.y0 > 0
@@ -82,11 +78,10 @@ def column_at(facing: Facing, picture: Rect, name: Line) -> Column | None:
         if not is_small:
             obstacles.append(rect)
         elif beside and rect.gap_x(shelf) < 0:
-            largest = max(chain, key=lambda k: pieces.rects[k].size)
-            body = pieces.rects[largest]
+            body = max(chain, key=lambda piece: piece.size)
             nearest = min(beside, key=lambda line: abs(line.rect.y - rect.y))
             is_free = nearest.rect.x0 - rect.x1 > _ONE_PICTURE * letter and not upright[body.grown(1).window].any()
-            rows.append(Entry(rect, nearest, pieces.mask([largest], body), is_free))
+            rows.append(Entry(rect, nearest, _spanning(bare[body.window]), is_free))
     rows = _run_through(_one_for_each_name(rows), own, obstacles, letter)
     if not rows:
         return None
@@ -102,8 +97,62 @@ def column_at(facing: Facing, picture: Rect, name: Line) -> Column | None:
     return Column([row.moved(part.x0, part.y0) for row in rows], letter, headings, is_ruled)
 
 
+def may_be_a_row(facing: Facing, picture: Rect, name: Line) -> bool:
+    """Two glances that rule out most devices for a fraction of the cost of `column_at`."""
+    return _stands_clear(facing, picture, name.rect) and _has_fellow(facing, picture, name.rect)
+
+
 def is_in_large_type(heading: Line, column: Column) -> bool:
     return heading.rect.height > _HEADING_TYPE * max(row.name.rect.height for row in column.rows)
+
+
+def _stands_clear(facing: Facing, picture: Rect, name: Rect) -> bool:
+    """Whether, in coarse pixels, it is no part of anything too large for a row."""
+    step, reach = max(1, int(name.height / _GLANCE_PX)), (_TALLEST + _ONE_PICTURE) * name.height
+    left = picture.x0 - _WIDEST * name.height / 2
+    part, mask = facing.cut(Rect(left, picture.y - reach, name.x0 + 2 * name.height, picture.y + reach), step)
+    own, first = (Rect(*(side / step for side in rect.moved(-part.x0, -part.y0))) for rect in (picture, name))
+    level, upright = _rules(mask, own, first)
+    sides = _sides(mask & ~(level | upright))
+    letter, whole = first.height, Rect(own.x, own.y, own.x, own.y)
+    chain, unseen = [whole], sides[:, 0] < first.x0 - letter / 2
+    for rect in chain:
+        for k in np.flatnonzero(unseen & overlapping(sides, rect.grown(_ONE_PICTURE * letter - 1))).tolist():
+            if (other := Rect(*sides[k].tolist())).holds_centre(own) or not _is_ruled_off(level, rect, other):
+                unseen[k], whole = False, around([whole, other])
+                chain.append(other)
+        is_small = whole.width <= _WIDEST * letter and whole.height <= _TALLEST * letter
+        if not is_small or whole.x0 <= 0 or whole.x1 > first.x0 + letter:
+            return False
+    return True
+
+
+def _has_fellow(facing: Facing, picture: Rect, name: Rect) -> bool:
+    """Whether a strip little wider than the description holds another in line with it."""
+    reach = max(_UP_AND_DOWN * name.height, 3 * picture.height)
+    strip = name.grown(_STRIP_MARGIN * name.height)._replace(y0=picture.y - reach, y1=picture.y + reach)
+    lines = facing.lines(*facing.cut(strip), 2 * _SAME_TYPE * name.height)
+    return any(is_wording(line) and _is_like(line.rect, name) and not name.holds_centre(line.rect) for line in lines)
+
+
+def _sides(mask: Mask) -> NDArray[np.intp]:
+    """(pieces, 4): x0, y0, x1, y1, from the top down."""
+    x, y, width, height = np.array(outlined(mask), np.intp).reshape(-1, 4).T
+    return np.column_stack([x, y, x + width, y + height])[np.lexsort((x, y))]
+
+
+def _outside(sides: NDArray[np.intp], rects: Sequence[Rect]) -> list[Rect]:
+    """Those of (n, 4) rectangles that none of `rects` holds."""
+    (x0, y0, x1, y1), (left, top, right, foot) = sides.T[..., None], np.array(rects).T
+    is_held = ((left <= x0) & (top <= y0) & (x1 <= right) & (y1 <= foot)).any(axis=1)
+    return [Rect(*each) for each in sides[~is_held].tolist()]
+
+
+def _spanning(mask: Mask) -> Mask:
+    """The piece whose bounds are the mask's, without the others that reach in."""
+    pieces = Pieces(mask)
+    largest = max(pieces.rects, key=lambda k: pieces.rects[k].width + pieces.rects[k].height)
+    return np.equal(pieces.labels, largest).view(np.uint8)
 
 
 def _rules(mask: Mask, picture: Rect, name: Rect) -> tuple[Mask, Mask]:
