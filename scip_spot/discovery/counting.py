@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from scip_spot.discovery.boxes import as_boxes, centred_in
 from scip_spot.discovery.choosing import choose
+from scip_spot.discovery.pieces import Freed
 from scip_spot.discovery.proposing import QuickProposer
 from scip_spot.discovery.surveying import Prototype
 from scip_spot.drawings.page import Page
@@ -37,7 +38,7 @@ class Census:
             return
         targets = self.targets(page, (1, 1))
         verified = gather(page, targets, self.proposer, first_scores, ignored=reserved, other_colours=False)
-        choice = choose(verified, sift(verified), [each.nominee.stands_clear for each in prototypes])
+        choice = choose(verified, sift(verified), [each.nominee.freed is Freed.WHOLE for each in prototypes])
         for row, twin in choice.twins.items():
             prototypes[twin] = prototypes[twin].standing_for(prototypes[row].nominee)
             self.matches[prototypes[twin].name] += self.matches.pop(prototypes[row].name, [])

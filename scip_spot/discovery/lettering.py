@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from scip_spot.discovery.boxes import Boxes, sides, touching
-from scip_spot.discovery.pieces import Pieces
+from scip_spot.discovery.pieces import Freed, Pieces
 from scip_spot.drawings.page import Page
 
 CELL_PX = 4
@@ -24,7 +24,7 @@ class Lettering:
     """The page's live text, and the pieces that stand in rows."""
 
     def __init__(self, page: Page, cuts: Sequence[Pieces]) -> None:
-        rows = [(cut, _in_a_row(cut.boxes)) for cut in cuts if cut.whole]
+        rows = [(cut, _in_a_row(cut.boxes)) for cut in cuts if cut.freed is Freed.WHOLE]
         texts = np.reshape([page.to_pixels(text.box) for text in page.texts], (-1, 4))
         mask = np.zeros([side // CELL_PX + 1 for side in page.ink.shape], np.uint8)
         self.boxes = np.concatenate([texts, *(cut.boxes[own] for cut, own in rows)])

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from scip_spot.discovery.boxes import Boxes, centres, grown, inside, sides
 from scip_spot.discovery.lettering import Lettering
-from scip_spot.discovery.pieces import HARMONICS, RINGS, Pieces
+from scip_spot.discovery.pieces import HARMONICS, RINGS, Freed, Pieces
 from scip_spot.drawings.page import Page
 from scip_spot.spotting.geometry.separations import ALL_INK
 
@@ -28,20 +28,19 @@ MOST_CLUTTER, LINE_LIKE, SOLID = 2.5, 0.55, 0.85
 class Nominee:
     """The (n, 4) `boxes` of a shape's copies, in page coordinates, the best example first.
 
-    `promise` is like the log-odds that it is a device. It `stands_clear` if no wire had to be rubbed off it.
-    Copies on other pages have a like `signature`.
+    `promise` is like the log-odds that it is a device. Copies on other pages have a like `signature`.
     """
 
     boxes: Boxes
     promise: float
     signature: NDArray[np.float64]
-    stands_clear: bool
+    freed: Freed
 
 
 def nominate(page: Page, cuts: Sequence[Pieces], lettering: Lettering, taken: Boxes) -> list[Nominee]:
     """Likeliest devices first. Nothing inside the boxes `taken`, in page coordinates, is a copy."""
     per_unit, found = np.tile(page.px_per_unit, 2), []
-    has_background = sum(cut.whole and not cut.pen.hue for cut in cuts) > 1
+    has_background = sum(cut.freed is Freed.WHOLE and not cut.pen.hue for cut in cuts) > 1
     for cut in cuts:
         is_letter, is_taken = lettering.holds(cut), inside(cut.boxes, grown(taken * per_unit, 0, 3))
         signatures = np.column_stack([cut.shapes, SIZE_WEIGHT * np.log(cut.radii + SIZE_BLUR_PX)])
@@ -53,7 +52,7 @@ def nominate(page: Page, cuts: Sequence[Pieces], lettering: Lettering, taken: Bo
             if is_faint and sides(cut.boxes[free[0]]).max() < ENOUGH_PX:
                 continue
             promise = _promise(cut, free) - 3 * is_letter[rows].mean() + bool(cut.pen.hue) - 2.5 * is_faint
-            found.append(Nominee(cut.boxes[free] / per_unit, float(promise), signatures[free[0]], cut.whole))
+            found.append(Nominee(cut.boxes[free] / per_unit, float(promise), signatures[free[0]], cut.freed))
     return _distinct(sorted(found, key=lambda each: -each.promise))
 
 
@@ -80,9 +79,11 @@ def _promise(cut: Pieces, rows: NDArray[np.intp]) -> float:
     apart = np.median(KDTree(places).query(places, 2)[0][:, 1]) / size
     outer_rings = cut.shapes[rows[0]].reshape(HARMONICS, -1)[:, 2:].sum(axis=1)
     enough = min(np.median(cut.detail[rows]), ENOUGH_DETAIL) * min(size, ENOUGH_PX) * np.clip(apart, 1, ENOUGH_APART)
-    faults = 1.5 * min(np.quantile(cut.clutter[rows], 0.25), MOST_CLUTTER) + 0.3 * (not cut.whole)
+    clutter = min(np.quantile(cut.clutter[rows], 0.25), MOST_CLUTTER)
+    # Other ink round a piece suggests that it was cut from something larger, but a run was drawn by itself.
+    faults = (0.6 if cut.freed is Freed.RUN else 1.5) * clutter + 0.3 * (cut.freed is Freed.RUBBED)
     faults += 6 * max(0, outer_rings[2] / (outer_rings[0] + 1e-6) - LINE_LIKE)
-    if not cut.whole and cut.shapes[rows[0], : RINGS // 2].min() > SOLID:
+    if cut.freed is Freed.RUBBED and cut.shapes[rows[0], : RINGS // 2].min() > SOLID:
         # Where walls meet there is a solid body too, but not a round one.
         faults += -1 if cut.is_round(rows[0]) else 2
     return float(np.log(min(len(rows), ENOUGH_COPIES) - 1.3) + 1.5 * np.log(enough) - faults)

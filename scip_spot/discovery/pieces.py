@@ -5,6 +5,7 @@ once its closed outlines are filled and all that is as thin as a wire is rubbed 
 """
 
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import cv2
@@ -33,17 +34,24 @@ _AROUND = np.ones((3, 3), np.uint8)
 Outline = NDArray[np.int32]
 
 
+class Freed(Enum):
+    """How pieces were freed: not at all, by rubbing wires off them, or by the order of a vector page's strokes."""
+
+    WHOLE = auto()
+    RUBBED = auto()
+    RUN = auto()
+
+
 class Pieces(NamedTuple):
     """One cut of one pen's ink.
 
     `boxes` is (n, 4) in pixels, and `radii` (n,). `shapes` is (n, k), and the same however a piece is turned or
     mirrored. `clutter` is (n,): other ink in and round the box, as a share of the piece's own. `detail` is (n,): the
     length of its edges, in radii. `fullness` is (n,): the share of the box within the outline.
-    Pieces are `whole` unless wires were rubbed off them.
     """
 
     pen: Separation
-    whole: bool
+    freed: Freed
     boxes: NDArray[np.float64]
     radii: NDArray[np.float64]
     shapes: NDArray[np.float64]
@@ -75,8 +83,8 @@ def cuts_of(page: Page, pen: Separation) -> Iterator[Pieces]:
     ink = pen.of(page.ink, page.hues)
     mask = cv2.threshold(ink, INKED if pen != Separation() else INKED // 2, 255, cv2.THRESH_BINARY)[1]
     outers, holes = _outlines(mask)
-    yield _measured(ink, pen, True, outers)
-    yield _measured(ink, pen, False, _off_wires(mask, outers))
+    yield _measured(ink, pen, Freed.WHOLE, outers)
+    yield _measured(ink, pen, Freed.RUBBED, _off_wires(mask, outers))
     sizes, done = np.array([max(cv2.boundingRect(hole)[2:]) for hole in holes]), 0
     for largest, width in CUTS_PX:
         for k in np.flatnonzero((done < sizes) & (sizes <= largest)):
@@ -85,7 +93,7 @@ def cuts_of(page: Page, pen: Separation) -> Iterator[Pieces]:
         filled = cv2.threshold(half, 127, 255, cv2.THRESH_BINARY)[1]
         rubber = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width // 2, width // 2))
         bodies, _ = _outlines(cv2.morphologyEx(filled, cv2.MORPH_OPEN, rubber))
-        yield _measured(ink, pen, False, [2 * body for body in bodies])
+        yield _measured(ink, pen, Freed.RUBBED, [2 * body for body in bodies])
 
 
 def _off_wires(mask: NDArray[Any], outers: Sequence[Outline]) -> list[Outline]:
@@ -110,22 +118,38 @@ def _outlines(mask: NDArray[Any]) -> tuple[list[Outline], list[Outline]]:
     return outers, holes
 
 
-def _measured(ink: Ink, pen: Separation, whole: bool, outlines: list[Outline]) -> Pieces:
+def _measured(ink: Ink, pen: Separation, freed: Freed, outlines: list[Outline]) -> Pieces:
     sized = [each for each in outlines if SMALLEST_PX <= max(cv2.boundingRect(each)[2:]) <= LARGEST_PX]
-    rows = [_measures(ink, each) for each in sized[:: len(sized) // MOST_PIECES + 1]]
-    table = np.reshape([row for row in rows if row is not None], (-1, 8 + RINGS * HARMONICS))
-    return Pieces(pen, whole, table[:, :4], table[:, 4], table[:, 8:], *table[:, 5:8].T)
+    return pieces_of(pen, freed, [_within(ink, each) for each in sized[:: len(sized) // MOST_PIECES + 1]])
 
 
-def _measures(ink: Ink, outline: Outline) -> NDArray[np.float64] | None:
-    x, y, width, height = cv2.boundingRect(outline)
-    margin = 2 + max(width, height) // 6
-    left, top = max(0, x - margin), max(0, y - margin)
-    around = ink[top : y + height + margin, left : x + width + margin]
+def _within(ink: Ink, outline: Outline) -> NDArray[np.float64] | None:
+    rectangle = cv2.boundingRect(outline)
+    window = window_round(*rectangle)
+    around, offset = ink[window], (-window[1].start, -window[0].start)
     inside = np.zeros_like(around)
-    cv2.drawContours(inside, [outline], 0, 255, cv2.FILLED, offset=(-left, -top))
-    cv2.drawContours(inside, [outline], 0, 255, 3, offset=(-left, -top))
-    own, body = cv2.min(around, inside), cv2.moments(inside, True)
+    cv2.drawContours(inside, [outline], 0, 255, cv2.FILLED, offset=offset)
+    cv2.drawContours(inside, [outline], 0, 255, 3, offset=offset)
+    return measures(rectangle, around, cv2.min(around, inside), inside, cv2.contourArea(outline))
+
+
+def pieces_of(pen: Separation, freed: Freed, rows: Sequence[NDArray[np.float64] | None]) -> Pieces:
+    """From what `measures` gave for each."""
+    table = np.reshape([row for row in rows if row is not None], (-1, 8 + RINGS * HARMONICS))
+    return Pieces(pen, freed, table[:, :4], table[:, 4], table[:, 8:], *table[:, 5:8].T)
+
+
+def window_round(x: int, y: int, width: int, height: int) -> tuple[slice, slice]:
+    margin = 2 + max(width, height) // 6
+    return np.s_[max(0, y - margin) : y + height + margin, max(0, x - margin) : x + width + margin]
+
+
+def measures(rectangle: Sequence[int], around: Ink, own: Ink, inside: Ink, area: float) -> NDArray[np.float64] | None:
+    """One piece's, or None if it has no ink. `rectangle` is its x, y, width and height, and `area` its outline's.
+
+    The pictures are of the window round it: all the pen's ink, its `own`, and a mask of what is `inside` its outline.
+    """
+    (x, y, width, height), body = rectangle, cv2.moments(inside, True)
     if not (amount := cv2.sumElems(own)[0]):
         return None
     centre, radius = (
@@ -156,6 +180,6 @@ def _measures(ink: Ink, outline: Outline) -> NDArray[np.float64] | None:
         radius,
         clutter,
         edges / radius,
-        cv2.contourArea(outline) / max(1, (width - 1) * (height - 1)),
+        area / max(1, (width - 1) * (height - 1)),
         shape.ravel(),
     ]

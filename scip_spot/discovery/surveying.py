@@ -11,6 +11,8 @@ from scip_spot.discovery.boxes import Boxes, as_boxes, grown
 from scip_spot.discovery.lettering import Lettering
 from scip_spot.discovery.nominating import ALIKE, MOST_NOMINEES, Nominee, nominate
 from scip_spot.discovery.pieces import cuts_of, pens_of
+from scip_spot.discovery.runs import cuts_of_runs
+from scip_spot.discovery.strokes import read_strokes
 from scip_spot.drawings.drawing import RENDER_DPI
 from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
@@ -61,7 +63,11 @@ class Survey:
         """`counted` are the boxes of what is known already. `read` gives the page at another dpi."""
         reserved = [*self.legends.read(place.holder.source, page), *filter(None, [title_block(page)])]
         sized = _at_usual_size(page, read)
-        cuts = [cut for own in spread(lambda pen: list(cuts_of(sized, pen)), pens_of(sized)) for cut in own]
+        pens = pens_of(sized)
+        cuts = [cut for own in spread(lambda pen: list(cuts_of(sized, pen)), pens) for cut in own]
+        with place.holder.open() as drawing:
+            if strokes := read_strokes(drawing, place.number):
+                cuts += cuts_of_runs(sized, strokes, sorted(pens, key=lambda pen: not pen.hue))
         lettering = Lettering(sized, cuts)
         self.sheets[place] = Sheet(reserved, lettering.boxes / np.tile(sized.px_per_unit, 2), page.texts)
         home = fingerprint(page)
