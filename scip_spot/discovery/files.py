@@ -35,10 +35,11 @@ class DiscoveryFiles:
         self._delivery = Delivery([] if json is None else [json], [holder.source for holder in inputs], force)
 
     def write(self, discovery: Discovery, exemplars: Sequence[Exemplar], notice: Callable[[str], None]) -> None:
-        """`exemplars` are those of the groups."""
+        """`exemplars` are those of the groups' examples, in order."""
         delivery = self._delivery
         if self._folder is not None and discovery.groups:
-            pairs = zip((group.example for group in discovery.groups), exemplars, strict=True)
+            examples = (each for group in discovery.groups for each in (group.example, *group.further_examples))
+            pairs = zip(examples, exemplars, strict=True)
             try:
                 write_folder(Path(self._folder), [(a.name, cutout_of(a, b), origin_of(a, b)) for a, b in pairs])
                 delivery.written[Path(self._folder)] = Path(self._folder)
@@ -74,6 +75,7 @@ def _group(group: Group) -> dict[str, Any]:
         "in_legend": group.in_legend,
         "count": len(group.matches),
         "example": _place(group.example),
+        "further_examples": list(map(_place, group.further_examples)),
         "picture": as_data_uri(group.picture),
         "matches": list(map(match_fields, group.matches)),
     }

@@ -13,6 +13,7 @@ class Group:
     """The copies of one repeated shape. Its `name` is a legend's if it is `in_legend`, and otherwise like "Group 3".
 
     `example` is boxed on a drawing, ready for `find`. `picture` is (height, width) uint8, dark on white.
+    Some groups need `further_examples` to count all their copies.
     """
 
     name: str
@@ -20,6 +21,7 @@ class Group:
     example: Example
     matches: tuple[Match, ...]
     picture: NDArray[Any] = field(repr=False)
+    further_examples: tuple[Example, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Cutting a vector page into runs: strokes that lie together, were drawn one after another, and are so elsewhere too.
+"""Cutting a vector page into runs: strokes that touch, were drawn one after another, and are so elsewhere too.
 
 A CAD program draws each symbol in one go, so its run is free of the walls, ducts and wires that its ink touches.
 """
@@ -19,7 +19,7 @@ from scip_spot.spotting.geometry.contours import Ink
 from scip_spot.spotting.geometry.separations import Separation
 
 LOOK_BACK = 8  # strokes
-TOUCH_PX, NEAR = 3, 0.4  # gaps; the second is a share of the smaller stroke
+TOUCH_PX = 3
 STEP_PX = 2  # to which lengths are rounded, since a plotter rounds its points
 MOST_RUNS = 10_000  # of one cut; beyond that, a sample of a texture's is enough
 OWN_PEN = 0.6  # of a run's ink
@@ -38,7 +38,7 @@ def cuts_of_runs(page: Page, strokes: Strokes, pens: Sequence[Separation]) -> It
 
 
 def _runs(strokes: Strokes) -> Iterator[NDArray[np.intp]]:
-    """The rows of each: strokes that touch, then those of one style that do, then those of one style that are near."""
+    """The rows of each: those of any styles, then those of one style that are not the same."""
     points, firsts = strokes.points, strokes.starts[:-1]
     boxes = np.hstack([np.minimum.reduceat(points, firsts), np.maximum.reduceat(points, firsts)])
     steps = np.hypot(*np.diff(points, axis=0, prepend=points[:1]).T)
@@ -47,8 +47,7 @@ def _runs(strokes: Strokes) -> Iterator[NDArray[np.intp]]:
     middles = np.add.reduceat(steps[:, None] * (points + np.roll(points, 1, axis=0)) / 2, firsts)
     middles = np.where(lengths[:, None] > 0, middles / np.maximum(lengths, 1e-9)[:, None], boxes[:, :2])
     links, seen = _links(boxes, lengths, middles), set[tuple[int, int]]()
-    touch, is_one_style = _gaps(*boxes[links]) <= TOUCH_PX, np.equal(*strokes.styles[links])
-    for own in (links[:, touch], links[:, touch & is_one_style], links[:, is_one_style]):
+    for own in (links, links[:, np.equal(*strokes.styles[links])]):
         _, labels = connected_components(coo_array((np.ones(own.shape[1], bool), own), (len(boxes),) * 2), False)
         order = np.argsort(labels, kind="stable")
         starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
@@ -64,10 +63,10 @@ def _runs(strokes: Strokes) -> Iterator[NDArray[np.intp]]:
 
 def _links(boxes: Boxes, lengths: NDArray[np.float64], middles: NDArray[np.float64]) -> NDArray[np.intp]:
     """Return (2, m): strokes that belong together. A wire's length and place differ from one copy to the next."""
-    sizes, links = sides(boxes).max(axis=1), []
+    is_small, links = sides(boxes).max(axis=1) <= LARGEST_PX, []
     for back in range(1, LOOK_BACK + 1):
-        is_near = _gaps(boxes[back:], boxes[:-back]) <= TOUCH_PX + NEAR * np.minimum(sizes[back:], sizes[:-back])
-        a = np.flatnonzero(is_near & (np.maximum(sizes[back:], sizes[:-back]) <= LARGEST_PX))
+        gaps = np.maximum(boxes[back:, :2] - boxes[:-back, 2:], boxes[:-back, :2] - boxes[back:, 2:])
+        a = np.flatnonzero((np.maximum(*gaps.T) <= TOUCH_PX) & is_small[back:] & is_small[:-back])
         b, recurs = a + back, np.zeros(len(a), bool)
         pair = np.array([lengths[a], lengths[b], np.hypot(*(middles[a] - middles[b]).T)]) / STEP_PX
         for shift in (0, 0.5):  # Equal lengths may be rounded apart, but seldom both ways.
@@ -76,11 +75,6 @@ def _links(boxes: Boxes, lengths: NDArray[np.float64], middles: NDArray[np.float
             recurs |= counts[kinds] > 1
         links.append(np.array([a, b])[:, recurs])
     return np.hstack(links)
-
-
-def _gaps(boxes: Boxes, others: Boxes) -> NDArray[np.float64]:
-    """Return (n,): between each box and the other in its row, and negative where they overlap."""
-    return np.maximum(*np.maximum(boxes[:, :2] - others[:, 2:], others[:, :2] - boxes[:, 2:]).T)
 
 
 def _measured(
