@@ -102,8 +102,8 @@ def _is_cleaner(one: Claim, other: Claim) -> bool:
 
 
 def _holds(whole: Claim, part: Claim) -> bool:
-    """Whether it is mostly that better attested device, with something attached."""
-    if not whole.is_larger(part) or len(part.pieces) <= len(whole.pieces) or part.contour_px < BULK * whole.contour_px:
+    """Whether it is mostly that device with something attached, and was cut out no more often."""
+    if not whole.is_larger(part) or len(part.pieces) < len(whole.pieces) or part.contour_px < BULK * whole.contour_px:
         return False
     around = grown(whole.boxes, 0.05)
     held = part.boxes[inside(part.boxes, around)]

@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
-from scip_spot.discovery.boxes import Boxes, coincidences, coinciding
+from scip_spot.discovery.boxes import Boxes, centres, coinciding
 from scip_spot.spotting.geometry.fitting import outlines
 from scip_spot.spotting.score.conflicts import COUNTED
 from scip_spot.spotting.score.scored import Scored
 
 # As the network's log-odds: a match so far behind an example's best is a relative's, and one so alike is sure.
 RELATIVE, SURE = 5.0, 2.5
-DOUBLED = 0.5  # of its matches
+OVERLAID = 0.75  # of its breadth, between the centres of two matches
 TWIN_SIZES = 1.25  # the ratio; beyond it one is a part of the other
 
 
@@ -27,6 +28,7 @@ class Claim(NamedTuple):
     relatives: Boxes
     pieces: Boxes
     size_px: float
+    breadth_px: float
     contour_px: float
 
     @property
@@ -40,9 +42,10 @@ class Claim(NamedTuple):
 
     @property
     def is_fragment(self) -> bool:
-        """Whether it is often found twice in one place, as a piece of a mesh is. Devices do not lie on each other."""
-        a, b = coincidences(self.boxes, self.boxes)
-        return len(np.unique(a[a != b])) > DOUBLED * len(self.boxes)
+        """Whether it is mostly found twice in one place, as a piece of a mesh is, and was not so drawn."""
+        places = centres(self.boxes)
+        is_overlaid = np.median(KDTree(places).query(places, 2)[0][:, 1]) < OVERLAID * self.breadth_px
+        return bool(is_overlaid) and len(self.pieces) < len(places) / 2
 
     def is_larger(self, other: "Claim") -> bool:
         return self.size_px > TWIN_SIZES * other.size_px
@@ -59,5 +62,5 @@ def claim_of(scored: Scored, pieces: Boxes | None) -> Claim:
     corners = outlines(target.template.half, candidates.seen.poses[counted])
     boxes = np.hstack([corners.min(axis=1), corners.max(axis=1)])
     matched = boxes if pieces is None else pieces[coinciding(pieces, boxes)]
-    contour_px = len(target.template.contour) * target.unit_scale
-    return Claim(boxes[is_close], likeness[is_close], boxes[~is_close], matched, target.size_px, contour_px)
+    lengths = (target.unit_scale * each for each in (2 * min(target.template.half), len(target.template.contour)))
+    return Claim(boxes[is_close], likeness[is_close], boxes[~is_close], matched, target.size_px, *lengths)

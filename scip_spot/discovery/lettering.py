@@ -18,6 +18,7 @@ COVERED = 0.6  # of a box
 # Of a letter's height: the gap to the next, and how far their tops or bottoms differ.
 GAP, LEVEL = 0.5, 0.12
 OTHER_HEIGHT = 0.42  # as a logarithm: a small letter beside a capital
+HATCHED = 2  # the clutter of a line among others like it
 VARIED = 0.4  # the least share of the neighbours in a word that differ
 TALLEST_PX, HEADING = 60, 4  # taller pieces are letters only if so many stand in a row
 FRAME_FULLNESS, FRAME_PX = 0.9, 28  # a piece that fills a box so wide is drawn round its text
@@ -64,7 +65,7 @@ def _cells(boxes: Boxes, shape: tuple[int, ...]) -> NDArray[np.intp]:
 
 
 def _in_words(cut: Pieces) -> NDArray[np.bool_]:
-    """Return (n,): the pieces in rows, across the page or up it. A row of one shape is of devices, or a pattern."""
+    """Return (n,): the pieces in rows, across the page or up it. A row of one shape is of devices, or is a hatch."""
     found = np.zeros(len(cut.boxes), bool)
     for boxes in (cut.boxes, cut.boxes[:, [1, 0, 3, 2]]):
         a, b = _neighbours(boxes)
@@ -73,6 +74,7 @@ def _in_words(cut: Pieces) -> NDArray[np.bool_]:
         is_varied = (np.bincount(rows[a], is_unlike - VARIED, len(boxes)) > 0)[rows]
         is_small = sides(boxes)[:, 1] <= TALLEST_PX
         found |= is_varied & (is_small | (np.bincount(rows)[rows] >= HEADING))
+        found[a[cut.clutter[a] > HATCHED]] = True
     return found
 
 

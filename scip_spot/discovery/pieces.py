@@ -23,6 +23,7 @@ SMALLEST_PX, LARGEST_PX = 13, 330
 # bury the symbols in it.
 CUTS_PX = ((30, 8), (100, 6), (100, 14), (LARGEST_PX, 10), (LARGEST_PX, 30))
 RUN_PX, GAP_PX = 61, 9  # a straight line so long is a wire, and leaves such a gap
+BAND_PX = 64  # wider than the margin round any piece
 INKED = 96  # a tone
 MOST_HUES, LEAST_HUE_PX = 6, 2000
 MOST_PIECES = 30_000  # of one cut; beyond that, a sample of a texture's is enough
@@ -81,6 +82,21 @@ def pens_of(page: Page) -> list[Separation]:
 def cuts_of(page: Page, pen: Separation) -> Iterator[Pieces]:
     """The whole pieces, then those cut off straight wires, then the bodies."""
     ink = pen.of(page.ink, page.hues)
+    # Most colours are in few places, so the blank bands between those are left out.
+    ys, xs = _near_ink(ink.max(axis=1)), _near_ink(ink.max(axis=0))
+    ink = ink.take(ys, axis=0) if len(ys) < len(ink) else ink
+    for cut in _cuts(ink.take(xs, axis=1) if len(xs) < ink.shape[1] else ink, pen):
+        left, top = cut.boxes[:, :2].astype(np.intp).T
+        yield cut._replace(boxes=cut.boxes + np.tile(np.column_stack([xs[left] - left, ys[top] - top]), 2))
+
+
+def _near_ink(tones: Ink) -> NDArray[np.intp]:
+    """For the (n,) darkest tones of rows or columns: those in the first band, or in or beside one that has ink."""
+    inked = np.flatnonzero(tones) // BAND_PX
+    return np.flatnonzero(np.isin(np.arange(len(tones)) // BAND_PX, np.r_[0, inked - 1, inked, inked + 1]))
+
+
+def _cuts(ink: Ink, pen: Separation) -> Iterator[Pieces]:
     mask = cv2.threshold(ink, INKED if pen != Separation() else INKED // 2, 255, cv2.THRESH_BINARY)[1]
     outers, holes = _outlines(mask)
     yield _measured(ink, pen, Freed.WHOLE, outers)
