@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def left_over(found: Sequence[tuple[Sequence[Match], Sequence[PageResult]]]) -> 
     for matches, pages in found:
         boxes = as_boxes(match.box for match in matches)
         is_known = centred_in(boxes, as_boxes(match.box for match in known(pages)))
-        free += [matches[k] for k in np.flatnonzero(~is_known)]
+        free += compress(matches, ~is_known)
         theirs = [match for page in pages for match in page.matches if match.status == "match"]
         for match in theirs:
             counted[match.symbol].append(match)

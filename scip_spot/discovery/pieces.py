@@ -160,7 +160,9 @@ def window_round(x: int, y: int, width: int, height: int) -> tuple[slice, slice]
     return np.s_[max(0, y - margin) : y + height + margin, max(0, x - margin) : x + width + margin]
 
 
-def measures(rectangle: Sequence[int], around: Ink, own: Ink, inside: Ink, area: float) -> NDArray[np.float64] | None:
+def measures(
+    rectangle: Sequence[int], around: Ink, own: NDArray[Any], inside: NDArray[Any], area: float
+) -> NDArray[np.float64] | None:
     """One piece's, or None if it has no ink. `rectangle` is its x, y, width and height, and `area` its outline's.
 
     The pictures are of the window round it: all the pen's ink, its `own`, and a mask of what is `inside` its outline.

@@ -50,7 +50,7 @@ def read_strokes(drawing: Drawing, number: int) -> Strokes | None:
         page = drawing.document[number - 1]
         # A list of all the paths would take a gigabyte on a dense sheet.
         page.get_cdrawings(callback=add)
-        turn = np.reshape(page.rotation_matrix, (3, 2))
+        turn = np.array(page.rotation_matrix).reshape(3, 2)
     if not starts:
         return None
     points = np.reshape(flat, (-1, 2)) @ turn[:2] + turn[2]
