@@ -12,7 +12,7 @@ _CLEAR_PX = 2.0  # left round the picture, for the grey edges of its lines
 
 def strokes_round(view: View, own: Mask, rect: Rect) -> tuple[Stroke, ...]:
     """Dabs that cover all ink within `rect` of the view but `own`, which is the size of `rect`."""
-    room = cv2.distanceTransform(1 - own, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    room = cv2.distanceTransform(1 - own, cv2.DIST_L2, cv2.DIST_MASK_PRECISE).round(2)  # Its last digits vary.
     rows, columns = rect.window
     # Lines are wider in the page's own ink than in a magnified view.
     ink = cv2.dilate(view.ink[rows, columns], np.ones((2 * view.zoom - 1,) * 2, np.uint8))
