@@ -13,8 +13,8 @@ from scipy.sparse.csgraph import connected_components
 
 from scip_spot.discovery.boxes import Boxes, sides
 from scip_spot.discovery.pieces import LARGEST_PX, SMALLEST_PX, Freed, Pieces, measures, pieces_of, window_round
-from scip_spot.discovery.strokes import Strokes
 from scip_spot.drawings.page import Page
+from scip_spot.drawings.strokes import Strokes
 from scip_spot.spotting.geometry.contours import Ink
 from scip_spot.spotting.geometry.separations import Separation
 

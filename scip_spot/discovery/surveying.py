@@ -12,9 +12,9 @@ from scip_spot.discovery.lettering import Lettering
 from scip_spot.discovery.nominating import ALIKE, MOST_NOMINEES, Nominee, nominate
 from scip_spot.discovery.pieces import cuts_of, pens_of
 from scip_spot.discovery.runs import cuts_of_runs
-from scip_spot.discovery.strokes import read_strokes
 from scip_spot.drawings.drawing import RENDER_DPI
 from scip_spot.drawings.page import Page
+from scip_spot.drawings.strokes import read_strokes
 from scip_spot.errors import UsageError
 from scip_spot.records import Box, Example, Text
 from scip_spot.run.pages import Place

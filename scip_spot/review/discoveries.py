@@ -45,16 +45,17 @@ async def count(backend: Backend, request: Request) -> None:
     chosen = [(_offer(backend, run, each.take("group", whole)), each.take("name", text)) for each in groups]
     if not chosen:
         raise scip_spot.UsageError("there is no group to count; tick at least one")
-    await _check_sheets(backend, {offer.sheet for offer, _ in chosen})
-    await backend.work.call("change", "import_symbols", [offer.named(name) for offer, name in chosen])
+    await _check_sheets(backend, {sheet for offer, _ in chosen for sheet in offer.sheets})
+    examples = [example for offer, name in chosen for example in offer.named(name)]
+    await backend.work.call("change", "import_symbols", examples)
 
 
 async def count_row(backend: Backend, request: Request) -> None:
     """Make a symbol of a legend's row. It is added as a legend of one row, so that its own picture is not counted."""
     body = await read_body(request)
     offer = _offer(backend, body.take("run", whole), body.take("row", whole), "row")
-    await _check_sheets(backend, {offer.sheet})
-    sheet, row = await backend.readable_sheet(offer.sheet), offer.example
+    await _check_sheets(backend, set(offer.sheets))
+    sheet, row = await backend.readable_sheet(offer.sheets[0]), offer.examples[0]
     assert row.box is not None
     await backend.work.call("change", "add_legend", scip_spot.Legend(sheet.file, sheet.page, row.box, (row,)))
 

@@ -13,14 +13,14 @@ import scip_spot
 
 @dataclass(frozen=True)
 class Offer:
-    """A group's example or a legend's row, the sheet that it is boxed on, and a group's picture as PNG."""
+    """A group's examples or a legend's row, the sheet that each is boxed on, and a group's picture as PNG."""
 
-    example: scip_spot.Example
-    sheet: int
+    examples: tuple[scip_spot.Example, ...]
+    sheets: tuple[int, ...]
     picture: bytes = b""
 
-    def named(self, name: str) -> scip_spot.Example:
-        return replace(self.example, name=name)
+    def named(self, name: str) -> list[scip_spot.Example]:
+        return [replace(example, name=name) for example in self.examples]
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,9 @@ def as_findings(
 
     def place(file: Any, page: int, box: Any) -> dict[str, object]:
         return {"sheet": sheet_of(file, page), "box": [float(edge) for edge in box]}
+
+    def offer(*examples: scip_spot.Example, picture: bytes = b"") -> Offer:
+        return Offer(examples, tuple(sheet_of(each.source, each.page) for each in examples), picture)
 
     shown = {
         "run": run,
@@ -71,6 +74,6 @@ def as_findings(
             )
         ),
     }
-    groups = (Offer(g.example, sheet_of(g.example.source, g.example.page), png(g.picture)) for g in found.groups)
-    rows = (Offer(row, sheet_of(row.source, row.page)) for row in found.unmatched_rows)
+    groups = (offer(g.example, *g.further_examples, picture=png(g.picture)) for g in found.groups)
+    rows = map(offer, found.unmatched_rows)
     return Findings(run, tuple(groups), tuple(rows), shown)

@@ -15,9 +15,9 @@ from scip_spot.discovery.lettering import Lettering
 from scip_spot.discovery.merging import merges
 from scip_spot.discovery.pieces import cuts_of
 from scip_spot.discovery.runs import cuts_of_runs
-from scip_spot.discovery.strokes import read_strokes
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.reader import open_drawing
+from scip_spot.drawings.strokes import read_strokes
 from scip_spot.records import Match, PageResult, Text
 from scip_spot.spotting.geometry.separations import ALL_INK
 
