@@ -38,7 +38,7 @@ class Target:
     `unit_scale` is the pose scale of a match as large as the example. That size may be `trusted`.
     `at_home` says that the example is a match on this page. It is sought in a `separation` of the page, which is
     drawn afresh down to the level `magnified`, if that is below 0. Sizes that were `searched` before are left out.
-    A page that `has_its_hue` has some ink in the example's colour.
+    A page that `has_its_hue` has some ink in the example's colour. Where it `is_crowded`, some copies are hidden.
     """
 
     symbol: int
@@ -56,6 +56,7 @@ class Target:
     settings: Settings
     searched: Sizes | None = None
     has_its_hue: bool = True
+    is_crowded: bool = False
 
     @property
     def template(self) -> Template:
@@ -68,7 +69,9 @@ class Target:
 
     @property
     def finest_level(self) -> int:
-        """The finest that poses are proposed at. Magnifying a whole page is dear, so only a tiny symbol asks for it."""
+        """The finest that poses are proposed at. Magnifying a whole page is dear, so it takes a reason."""
+        if self.is_crowded:
+            return self.magnified
         return max(self.magnified or -1, min(0, math.floor(math.log2(self.size_px / TINY_PX))))
 
     @property

@@ -1,6 +1,7 @@
 """Which sizes to try on a page, and how well a rough pose must fit at each."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -11,6 +12,7 @@ from scip_spot.host.protocols import Model, Pipeline
 from scip_spot.records import Box
 from scip_spot.spotting.describe.levels import DescribedPage, blocks, within
 from scip_spot.spotting.geometry.fitting import COLUMNS, FIT, MIRRORED, SCALE, Poses, X, Y
+from scip_spot.spotting.geometry.pyramid import level_for
 from scip_spot.spotting.geometry.thinning import thin_out
 from scip_spot.spotting.prepare.targets import Target, size_steps_near
 from scip_spot.spotting.prepare.templates import Template
@@ -24,6 +26,7 @@ UNKNOWN_SIZE_FIT = 0.62  # the least, where no size is known
 PROVING_FIT = 0.66  # the least that shows a size to be in use
 NEAR_BEST = 0.08  # where no size is known, a fit within this of the best proves its size
 MOST_PROOFS = 6  # poses that are verified for that, at each size
+MOST_HIDDEN = 24  # poses that are verified to tell whether any copy is hidden
 SMALL_PX = 36  # below it a symbol has a dozen interest points or fewer
 # Among the poses at the example's size, best first: the rank of a usual true match, and of a chance fit.
 USUAL_RANK, CHANCE_RANK = 7, 120
@@ -49,6 +52,7 @@ class Proposer:
         """Return (n, COLUMNS) rough poses for each target, with none centred in the `ignored` boxes, in pixels.
 
         The example's own size is searched leniently, the others strictly, then leniently those that the page uses.
+        A small symbol that is seen to be hidden in places is last sought on the page magnified.
         """
         own = [{1.0} & set(target.size_steps) if target.trusted else set() for target in targets]
         first = self._search(page, [(*both, LENIENT) for both in zip(targets, own, strict=True)], ignored)
@@ -61,7 +65,10 @@ class Proposer:
         proofs = [_proofs(poses, t, bar and bar[1]) for t, poses, bar in zip(targets, second, bars, strict=True)]
         proven = spread(lambda both: _used_sizes(*both, likely_sizes), zip(targets, proofs, strict=True))
         used = [(target, sizes - done, LENIENT) for target, sizes, done in zip(targets, proven, own, strict=True)]
-        found = map(np.concatenate, zip(first, second, self._search(page, used, ignored), strict=True))
+        found = list(map(np.concatenate, zip(first, second, self._search(page, used, ignored), strict=True)))
+        sizes = map(set.union, own, proven)
+        finer = spread(lambda each: _finer(*each, likely_sizes), zip(targets, sizes, found, strict=True))
+        found = list(map(np.concatenate, zip(found, self._search(page, finer, ignored), strict=True)))
         return [_allowed(poses, target) for poses, target in zip(found, targets, strict=True)]
 
     def propose_clear(
@@ -122,12 +129,17 @@ def _unmirrored(poses: Poses, template: Template) -> Poses:
     return np.delete(plain, own[mirrored[other, FIT] > plain[own, FIT] + MIRROR_LEAD], axis=0)
 
 
+def _one_a_place(poses: Poses, template: Template) -> Poses:
+    """Best first."""
+    return poses[thin_out(poses, template.size_px * template.zoom, template.turns, 1, 0.0)]
+
+
 def _bars(poses: Poses, template: Template) -> tuple[float, float]:
     """From the poses at the example's size: the least rough fit to keep at other sizes, and one that proves a size.
 
     Both are low for a dirty example, whose true matches fit badly, and for an unusual one, which chance seldom fits.
     """
-    fits = poses[thin_out(poses, template.size_px * template.zoom, template.turns, 1, 0.0), FIT]
+    fits = _one_a_place(poses, template)[:, FIT]
     usual, chance = (fits[rank] if len(fits) > rank else LENIENT for rank in (USUAL_RANK, CHANCE_RANK))
     least = float(np.clip(min(usual - KEPT_BELOW_USUAL, chance + KEPT_ABOVE_CHANCE), *STRICT_FITS))
     return least, min(usual - PROOF_BELOW_USUAL, chance + PROOF_ABOVE_CHANCE)
@@ -139,10 +151,21 @@ def _used_sizes(target: Target, proofs: Poses, likely_sizes: LikelySizes) -> set
     return size_steps_near(np.r_[likely_sizes(target, proofs), proofs[is_beside, SCALE] / target.unit_scale])
 
 
+def _finer(target: Target, sizes: set[float], poses: Poses, likely_sizes: LikelySizes) -> Request:
+    """Those of the sizes in use that have more points on the page magnified, if a likely copy is partly hidden."""
+    crowded = replace(target, is_crowded=True)
+    sizes = {size for size in sizes if level_for(target.size_px * size, target.magnified) < target.finest_level}
+    if sizes:
+        best = _one_a_place(poses, target.template)
+        if len(likely_sizes(target, best[best[:, FIT] < CLEAR_FIT][:MOST_HIDDEN])):
+            return crowded, sizes, LENIENT
+    return crowded, set(), LENIENT
+
+
 def _proofs(poses: Poses, target: Target, proof: float | None) -> Poses:
     """The best few poses of each size that fit well enough to show, once verified, that the page uses it."""
     proof = poses[:, FIT].max(initial=0) - NEAR_BEST if proof is None else proof
     good = poses[poses[:, FIT] >= max(PROVING_FIT, proof)]
-    good = good[thin_out(good, target.template.size_px * target.template.zoom, target.template.turns, 1, 0.0)]
+    good = _one_a_place(good, target.template)
     steps = target.steps_of(good)
     return np.concatenate([good[:0], *(good[steps == step][:MOST_PROOFS] for step in np.unique(steps))])
