@@ -1,6 +1,6 @@
 """Finding the size of an example that has no match at the usual ones, as one from a detail has not."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from scip_spot.spotting.prepare.targets import WIDEST_SIZES, Target
 from scip_spot.spotting.prepare.templates import is_bare_outline
 from scip_spot.spotting.score.conflicts import Scores
 from scip_spot.spotting.score.scored import Scored
-from scip_spot.spotting.score.scoring import score
+from scip_spot.spotting.score.scoring import Sifted, score, sift
 from scip_spot.spotting.verify.candidates import Candidates, joined
 
 LIKELY, SURE = 0.85, 0.97  # scores
@@ -38,10 +38,17 @@ def widened(target: Target) -> Target:
     return replace(target, size_range=WIDEST_SIZES, searched=target.size_range, trusted=False, at_home=False)
 
 
-def resized(scored: Scored, wider: Mapping[int, Candidates]) -> Scored:
+def resized(scored: Scored, sifted: Sequence[Sifted], wider: Mapping[int, Candidates]) -> Scored:
     """Take in the candidates that some targets have at `wider` sizes, where those show the symbol's size."""
     verified = list(scored.verified)
-    trial = score([wider.get(k, each) for k, each in enumerate(verified)]) if any(map(len, wider.values())) else None
+
+    def score_with(changed: Mapping[int, Candidates]) -> Scored:
+        fresh = dict(zip(changed, sift(list(changed.values())), strict=True))
+        rows = range(len(verified))
+        return score([changed.get(k, verified[k]) for k in rows], [fresh.get(k, sifted[k]) for k in rows])
+
+    is_hopeful = any(look is not None for each in wider.values() for look in each.close_ups)
+    trial = score_with(wider) if is_hopeful else None
     sizes: dict[int, Any] = {
         k: _shown_sizes(trial.candidates[k], trial.final_scores[k], verified[k].target) if trial else [] for k in wider
     }
@@ -52,7 +59,7 @@ def resized(scored: Scored, wider: Mapping[int, Candidates]) -> Scored:
             near = joined(replace(near, target=replace(near.target, trusted=False)), far.take(is_close))
         verified[k] = near
     if any(map(len, sizes.values())):
-        return score(verified)
+        return score_with({k: verified[k] for k in wider})
     return replace(scored, verified=verified, candidates=list(map(Candidates.take, verified, scored.rows)))
 
 

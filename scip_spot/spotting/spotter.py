@@ -28,7 +28,7 @@ from scip_spot.spotting.propose.proposer import Proposer
 from scip_spot.spotting.resizing import resized, unmatched, widened
 from scip_spot.spotting.score.conflicts import COUNTED, Scores
 from scip_spot.spotting.score.scored import Scored
-from scip_spot.spotting.score.scoring import first_scores, score
+from scip_spot.spotting.score.scoring import first_scores, score, sift
 from scip_spot.spotting.threads import spread, threads
 from scip_spot.spotting.verify.candidates import Candidates
 from scip_spot.spotting.verify.verifier import MOST_POSES
@@ -61,9 +61,11 @@ class Spotter:
                 described.candidates |= {keys[each.target]: each for each in found}
             return found
 
-        scored = score(find(targets))
+        verified = find(targets)
+        sifted = sift(verified)
+        scored = score(verified, sifted)
         if lost := unmatched(scored):
-            scored = resized(scored, dict(zip(lost, find([widened(targets[k]) for k in lost]), strict=True)))
+            scored = resized(scored, sifted, dict(zip(lost, find([widened(targets[k]) for k in lost]), strict=True)))
         return scored
 
     def prepare(
