@@ -6,7 +6,7 @@ import numpy as np
 
 from scip_spot.host.protocols import Model, Pipeline
 from scip_spot.records import Box
-from scip_spot.spotting.describe.levels import DescribedPage
+from scip_spot.spotting.describe.levels import DescribedInk
 from scip_spot.spotting.geometry.fitting import FIT, Poses
 from scip_spot.spotting.geometry.thinning import thin_out
 from scip_spot.spotting.prepare.targets import Target
@@ -30,7 +30,7 @@ class QuickProposer(Proposer):
         self.copies, self.sizes = copies, dict[str, set[float]]()
 
     def propose(
-        self, page: DescribedPage, targets: Sequence[Target], ignored: Sequence[Box], likely_sizes: LikelySizes
+        self, page: DescribedInk, targets: Sequence[Target], ignored: Sequence[Box], likely_sizes: LikelySizes
     ) -> list[Poses]:
         found = self.propose_clear(
             page, [(target, self.sizes.get(target.name, {1.0})) for target in targets], ignored, LEAST_FIT

@@ -8,7 +8,7 @@ import numpy as np
 from scip_spot.drawings.hues import hue_distance
 from scip_spot.records import Box
 from scip_spot.spotting.describe.described import Described
-from scip_spot.spotting.describe.levels import DescribedPage
+from scip_spot.spotting.describe.levels import DescribedInk
 from scip_spot.spotting.geometry.separations import DARK_INK, SAME_HUE, Separation
 from scip_spot.spotting.prepare.close_ups import hues_at
 from scip_spot.spotting.prepare.targets import Target, size_steps_near
@@ -30,7 +30,7 @@ def gather(
     page = described.page
     boxes = [page.to_pixels(box) for box in ignored]
 
-    def describe(separation: Separation, magnified: bool) -> tuple[DescribedPage, Verifier]:
+    def describe(separation: Separation, magnified: bool) -> tuple[DescribedInk, Verifier]:
         ink = described.ink(separation, magnified)
         return ink, Verifier(page, ink.pyramid, described.whole, first_scores)
 

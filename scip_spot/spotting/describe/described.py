@@ -6,7 +6,7 @@ from typing import Any
 
 from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Model, Pipeline
-from scip_spot.spotting.describe.levels import DescribedPage, Words
+from scip_spot.spotting.describe.levels import DescribedInk, Words
 from scip_spot.spotting.geometry.pyramid import Pyramid
 from scip_spot.spotting.geometry.separations import ALL_INK, Separation
 
@@ -26,15 +26,15 @@ class Described:
         self.page, self.whole, self.keeps = page, Pyramid(page.ink), keeps
         self._pipeline, self._model, self._stored = pipeline, model, stored
         self.candidates: dict[Hashable, Any] = {}
-        self._inks: dict[tuple[Separation, bool], DescribedPage] = {}
+        self._inks: dict[tuple[Separation, bool], DescribedInk] = {}
 
-    def ink(self, separation: Separation, magnified: bool) -> DescribedPage:
+    def ink(self, separation: Separation, magnified: bool) -> DescribedInk:
         if (key := (separation, magnified)) not in self._inks:
             if not self.keeps:
                 self._inks.clear()
             pyramid = self.whole if key == (ALL_INK, False) else separation.pyramid(self.page, magnified)
             stored = partial(self._stored, separation) if self._stored else None
-            self._inks[key] = DescribedPage(pyramid, self._pipeline, self._model, stored)
+            self._inks[key] = DescribedInk(pyramid, self._pipeline, self._model, stored)
         return self._inks[key]
 
     @property

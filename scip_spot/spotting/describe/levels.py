@@ -51,8 +51,8 @@ Level = dict[Key, Tile]  # blank tiles are absent
 Words = dict[Key, tuple[Floats, NDArray[Any]]]  # the frames and codes of a level's tiles
 
 
-class DescribedPage:
-    """One page's ink. Each level is described when it is first needed, unless its words are `stored`, and kept."""
+class DescribedInk:
+    """One separation of a page. Each level is described when it is first needed, unless its words are `stored`, and kept."""
 
     def __init__(
         self, pyramid: Pyramid, pipeline: Pipeline, model: Model, stored: Callable[[int], Words | None] | None = None

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Floats, Model, Pipeline
 from scip_spot.records import Match, PageResult
-from scip_spot.spotting.describe.levels import DescribedPage, Key, Level, blocks, surroundings
+from scip_spot.spotting.describe.levels import DescribedInk, Key, Level, blocks, surroundings
 from scip_spot.spotting.explain.rejections import Rejection
 from scip_spot.spotting.geometry.contours import Ink
 from scip_spot.spotting.prepare.targets import Target
@@ -58,7 +58,7 @@ def retrace(
     if queries:
         level = queries[0].level
         own = queries[0].frames[:, :2] * 2.0**level / queries[0].scale + np.floor_divide(template.ink.shape[::-1], 2)
-        tiles = DescribedPage(target.separation.pyramid(page, target.magnified < 0), pipeline, model).level(level)
+        tiles = DescribedInk(target.separation.pyramid(page, target.magnified < 0), pipeline, model).level(level)
         scored = np.concatenate(
             [scored, *(_score_block(tiles, block, queries, pipeline, model) for block in blocks(tiles))]
         )

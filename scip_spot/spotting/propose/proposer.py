@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Model, Pipeline
 from scip_spot.records import Box
-from scip_spot.spotting.describe.levels import DescribedPage, blocks, within
+from scip_spot.spotting.describe.levels import DescribedInk, blocks, within
 from scip_spot.spotting.geometry.fitting import COLUMNS, FIT, MIRRORED, SCALE, Poses, X, Y
 from scip_spot.spotting.geometry.pyramid import level_for
 from scip_spot.spotting.geometry.thinning import thin_out
@@ -47,7 +47,7 @@ class Proposer:
         self._made: dict[tuple[Template, float, bool, int, bool], Query | None] = {}
 
     def propose(
-        self, page: DescribedPage, targets: Sequence[Target], ignored: Sequence[Box], likely_sizes: LikelySizes
+        self, page: DescribedInk, targets: Sequence[Target], ignored: Sequence[Box], likely_sizes: LikelySizes
     ) -> list[Poses]:
         """Return (n, COLUMNS) rough poses for each target, with none centred in the `ignored` boxes, in pixels.
 
@@ -73,7 +73,7 @@ class Proposer:
 
     def propose_clear(
         self,
-        page: DescribedPage,
+        page: DescribedInk,
         wanted: Sequence[tuple[Target, set[float]]],
         ignored: Sequence[Box],
         least_fit: float = CLEAR_FIT,
@@ -82,7 +82,7 @@ class Proposer:
         found = self._search(page, [(target, sizes, least_fit) for target, sizes in wanted], ignored)
         return [_allowed(poses, target) for poses, (target, _) in zip(found, wanted, strict=True)]
 
-    def _search(self, page: DescribedPage, requests: Sequence[Request], ignored: Sequence[Box]) -> list[Poses]:
+    def _search(self, page: DescribedInk, requests: Sequence[Request], ignored: Sequence[Box]) -> list[Poses]:
         by_level: dict[int, list[tuple[int, tuple[Query, float]]]] = {}
         for number, queries in enumerate(spread(self._queries, requests)):
             for query in queries:
