@@ -41,8 +41,8 @@ def gather(
         found |= zip(own, verifier.verify(own, proposer.propose(ink, own, boxes, verifier.likely_sizes)), strict=True)
 
     # A copy in another colour is a variant, or if there is none in the example's, the symbol itself.
-    if coloured := [replace(target, at_home=False) for target in targets if target.separation.hue and other_colours]:
-        originals = [target for target in targets if target.separation.hue]
+    if originals := [target for target in targets if target.separation.hue and other_colours]:
+        coloured = [replace(target, at_home=False, proposed_finely=False) for target in originals]
         ink, verifier = describe(DARK_INK.on(page), any(target.magnified for target in coloured))
         wanted = [
             (target, _likely_sizes(found[own], first_scores)) for target, own in zip(coloured, originals, strict=True)

@@ -48,7 +48,7 @@ def test_only_visible_markups_that_draw_something_are_noted(plan):
 
 def test_a_page_stored_without_them_still_opens(plan):
     with open_drawing(plan, None) as drawing:
-        arrays = unpack(pack_page(drawing.read(2), {}).page)
+        arrays = unpack(pack_page(drawing.read(2)))
     assert len(unpack_page(pack(arrays), plan, 2, lambda: None).markups) == 3
     del arrays["markups"]
     assert unpack_page(pack(arrays), plan, 2, lambda: None).markups == ()

@@ -52,7 +52,7 @@ Words = dict[Key, tuple[Floats, NDArray[Any]]]  # the frames and codes of a leve
 
 
 class DescribedInk:
-    """One separation of a page. Each level is described when it is first needed, unless its words are `stored`, and kept."""
+    """One separation. Each level is described when first needed, unless its words are `stored`, and kept."""
 
     def __init__(
         self, pyramid: Pyramid, pipeline: Pipeline, model: Model, stored: Callable[[int], Words | None] | None = None

@@ -38,7 +38,8 @@ class Target:
     `unit_scale` is the pose scale of a match as large as the example. That size may be `trusted`.
     `at_home` says that the example is a match on this page. It is sought in a `separation` of the page, which is
     drawn afresh down to the level `magnified`, if that is below 0. Sizes that were `searched` before are left out.
-    A page that `has_its_hue` has some ink in the example's colour. Where it `is_crowded`, some copies are hidden.
+    A page that `has_its_hue` has some ink in the example's colour.
+    One that is `proposed_finely` has the page magnified for that too, since its copies may be tiny or hidden.
     """
 
     symbol: int
@@ -56,7 +57,7 @@ class Target:
     settings: Settings
     searched: Sizes | None = None
     has_its_hue: bool = True
-    is_crowded: bool = False
+    proposed_finely: bool = False
 
     @property
     def template(self) -> Template:
@@ -70,7 +71,7 @@ class Target:
     @property
     def finest_level(self) -> int:
         """The finest that poses are proposed at. Magnifying a whole page is dear, so it takes a reason."""
-        if self.is_crowded:
+        if self.proposed_finely and self.magnified:
             return self.magnified
         return max(self.magnified or -1, min(0, math.floor(math.log2(self.size_px / TINY_PX))))
 
@@ -140,7 +141,8 @@ def targets_on(page: Page, symbols: Sequence[Symbol], settings: Settings) -> lis
                 magnified,
             )
             has_its_hue = at_home or bool((hue_distance(hues, exemplar.close_up.hue) <= SAME_HUE).any())
-            targets.append(Target(number, symbol.name, example, size, exemplar, *on_page, settings, None, has_its_hue))
+            extras = None, has_its_hue, not trusted
+            targets.append(Target(number, symbol.name, example, size, exemplar, *on_page, settings, *extras))
     return targets
 
 

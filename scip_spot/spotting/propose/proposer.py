@@ -153,13 +153,13 @@ def _used_sizes(target: Target, proofs: Poses, likely_sizes: LikelySizes) -> set
 
 def _finer(target: Target, sizes: set[float], poses: Poses, likely_sizes: LikelySizes) -> Request:
     """Those of the sizes in use that have more points on the page magnified, if a likely copy is partly hidden."""
-    crowded = replace(target, is_crowded=True)
+    fine = replace(target, proposed_finely=True)
     sizes = {size for size in sizes if level_for(target.size_px * size, target.magnified) < target.finest_level}
     if sizes:
         best = _one_a_place(poses, target.template)
         if len(likely_sizes(target, best[best[:, FIT] < CLEAR_FIT][:MOST_HIDDEN])):
-            return crowded, sizes, LENIENT
-    return crowded, set(), LENIENT
+            return fine, sizes, LENIENT
+    return fine, set(), LENIENT
 
 
 def _proofs(poses: Poses, target: Target, proof: float | None) -> Poses:
