@@ -6,7 +6,6 @@ from functools import partial
 from itertools import chain
 
 import numpy as np
-import shapely
 from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
@@ -32,8 +31,6 @@ HOPELESS = 0.07  # a first score; candidates below it get no close look
 MOST_HOPELESS = 200  # are kept, to show what the page is like where the symbol is not
 # At most so many hopeful candidates of one size lie in a cell, whose side is this share of the symbol's size.
 CROWD, CROWD_CELL = 4, 0.5
-# A candidate gets no close look beside one with so many times its odds, this near as a share of that one's size.
-OUTDONE_ODDS, OUTDONE_PLACE, OUTDONE_SIZES = 3, 0.25, (0.55, 1.1)
 # How many poses to keep at one place and size, and how far their fit may fall below the best there.
 ROUGH_KEPT, FITTED_KEPT = (3, 0.07), (1, 0.08)
 # A symmetric symbol fits several ways; these slight favours, as fits, make the plainest of them the one reported.
@@ -100,9 +97,7 @@ class Verifier:
             example = self._example(target)
             seen, scores = join([example, seen]), np.r_[scores_of(example), scores]
         is_example = target.at_home & (np.arange(len(seen)) == 0)
-        hopeful = (scores > HOPELESS) & _uncrowded(seen.poses, template, scores)
-        hopeful[hopeful] = ~_outdone(seen.poses[hopeful], template, scores[hopeful])
-        hopeful |= is_example
+        hopeful = (scores > HOPELESS) & _uncrowded(seen.poses, template, scores) | is_example
         kept = hopeful | (scores <= HOPELESS) & (np.cumsum(scores <= HOPELESS) <= MOST_HOPELESS)
         looks, rows = np.full(len(seen), None), np.flatnonzero(hopeful)
         parts = spread(
@@ -134,16 +129,6 @@ def _uncrowded(poses: Poses, template: Template, scores: Floats) -> NDArray[np.b
     keys, kept = np.column_stack([cells, octaves])[order], np.ones(len(poses), bool)
     kept[order[CROWD:]] = (keys[CROWD:] != keys[:-CROWD]).any(axis=1)
     return kept
-
-
-def _outdone(poses: Poses, template: Template, scores: Floats) -> NDArray[np.bool_]:
-    """Return (n,): the candidates that lie on a much likelier one of about their size."""
-    places, odds = shapely.points(poses[:, [X, Y]]), scores / (1 - scores + 1e-6)
-    reach = OUTDONE_PLACE * template.size_px * template.zoom * poses[:, SCALE]
-    better, own = shapely.STRtree(places).query(places, "dwithin", reach)
-    sizes = poses[own, SCALE] / poses[better, SCALE]
-    beaten = (odds[better] > OUTDONE_ODDS * odds[own]) & (sizes > OUTDONE_SIZES[0]) & (sizes < OUTDONE_SIZES[1])
-    return np.bincount(own[beaten], minlength=len(poses)) > 0
 
 
 def _best(poses: Poses, template: Template, most: int, slack: float) -> NDArray[np.intp]:
