@@ -2,7 +2,6 @@
 
 import argparse
 import pickle
-import re
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -20,7 +19,6 @@ from scip_spot.spotting.geometry.fitting import FIT
 from scip_spot.spotting.score.columns import evidence, soft_log
 from scip_spot.spotting.score.conflicts import COUNTED
 from scip_spot.spotting.score.evidence.likeness import NETWORK_FILE
-from scip_spot.spotting.score.forest import Forest
 from scip_spot.spotting.score.model import FILE, ScoringModel, unfitted_model
 from scip_spot.spotting.score.scoring import Rounds, Sifted, table_of
 from scip_spot.spotting.verify.candidates import Candidates
@@ -37,22 +35,15 @@ from training.cases import (
     write_case,
 )
 from training.digits import fit_digits
-from training.forests import averaged, fit_forest
+from training.forests import averaged
 from training.pairs import galleries_of
 from training.repeats import chosen_repeats, repeated
 from training.synthetic.styles import random_style
+from training.views import SIFTING_TREES, TREES, Rows, fitted, of_paths, with_contours
 
 # The forests get sheets that the network has not seen, or they would trust it too far.
 NETWORK_SEEDS, FOREST_SEEDS = (*range(1000, 5500), *range(9000, 9180)), (*range(5500, 9000), *range(9180, 9570))
 CONTEXT_ROUNDS = 2
-TREES, SIFTING_TREES = 220, 100
-# Whatever else is seen, more of these may only lower a score, and more of those only raise it.
-AGAINST = re.compile(
-    r"(body_|shared_)?(missed|absent|unhidden|tight_but|inexact|worst)|off_(s[iw]|tone|grain|printed|outer)|stretch|unc|unlike|hollow"
-    r"|overrun(_share)?$|(beyond_usual_)?(own|whole)_(lack|added)|other_glyphs|rings|other_hue|in_text|beside"
-    r"|(beyond_usual_)?not_(same|family|strokes)|behind_in_(?!not_clear)"
-)
-IN_FAVOUR = re.compile(r"same_(size|turn|stretch|swell)|near_size|lead_in|common_scale")
 # What a wrong candidate and a variant weigh beside a right one. Every synthetic sheet is full of both, while among real
 # ones only trade sheets are; on a building plan a flaw is nearly always clutter.
 TRAP_WEIGHTS = {"trade": (2.0, 1.0), "schematic": (0.4, 0.6), "diagram": (1.0, 0.8), "plan": (0.35, 0.05)}
@@ -65,7 +56,6 @@ REPEATING, REPEAT_FALL = 0.5, 0.5  # the share of targets whose wrong candidates
 PLAINLY_WRONG, SAMPLED = 0.03, 0.2  # a score, and the share of such rows that is kept
 PERFECT_FIT = 0.8
 SHOWN = 0.012  # of the example's ink
-Rows = tuple[Floats, Answers, Floats]  # columns, answers and weights
 
 
 def rows_of(file: Path, model: ScoringModel) -> Rows | None:
@@ -78,9 +68,9 @@ def rows_of(file: Path, model: ScoringModel) -> Rows | None:
             weigh(table_of(evidence, each, model.alone), own)
             for each, own in zip(case.groups, case.answers, strict=True)
         )
-    sift, *later = model.forests
+    later = model.forests[1:]
     if not later:  # Working out the close-ups is slow, so it is kept for the later rounds.
-        file.with_suffix(".sifted").write_bytes(pickle.dumps([Sifted.of(each, model, sift) for each in case.groups]))
+        file.with_suffix(".sifted").write_bytes(pickle.dumps([Sifted.of(each, model) for each in case.groups]))
     sifted: list[Sifted] = pickle.loads(file.with_suffix(".sifted").read_bytes())
     answers = [telling(own[each.rows], each.table, model) for own, each in zip(case.answers, sifted, strict=True)]
     if not later:
@@ -105,9 +95,8 @@ def rows_in_context(
     weigh: Callable[[Floats, Answers, Floats], Rows],
 ) -> list[Rows]:
     """For targets that are searched together."""
-    _, close, *later = model.forests
     unlike = (model.alone + model.close_up).index("not_same")
-    scored, shares = Rounds(groups, sifted, model).start(close), []
+    scored, shares = Rounds(groups, sifted, model).start(), []
     for k, beliefs in enumerate(scored.by_target(scored.beliefs)):
         added = chosen_repeats(rng, beliefs * (answers[k] == WRONG) * (rng.random() < REPEATING))
         groups[k], sifted[k] = repeated(groups[k], sifted[k], added)
@@ -117,9 +106,9 @@ def rows_in_context(
         is_unlike = is_right.sum() > 2 and np.quantile(sifted[k].table[is_right, unlike], 0.25) > 0
         shares.append(np.bincount(rows)[rows] ** -REPEAT_FALL * np.where(is_right & is_unlike, UNLIKE_EXAMPLE, 1))
     rounds = Rounds(groups, sifted, model)
-    scored = rounds.start(close)
-    for forest in later:
-        scored = replace(scored, scores=forest(rounds.table(scored)))
+    scored = rounds.start()
+    for number in range(len(model.path_forests)):
+        scored = replace(scored, scores=model.score_again(number, rounds.table(scored)))
     # Most rows are plainly wrong, and a sample of those stands for all.
     samples = np.where(scored.scores < PLAINLY_WRONG, (rng.random(len(scored.scores)) < SAMPLED) / SAMPLED, 1)
     shares = scored.by_target(np.concatenate(shares) * samples)
@@ -171,17 +160,6 @@ def joined(parts: Iterable[Rows | None]) -> Rows | None:
     return table, answers, weights
 
 
-def fitted(halves: Sequence[Rows], names: Sequence[str], wanted: Sequence[int], trees: int) -> list[Forest]:
-    """For each half, the forest that has not seen it."""
-    directions = (
-        [bool(IN_FAVOUR.match(name)) - bool(AGAINST.match(name)) for name in names] if RIGHT in wanted else None
-    )
-    return [
-        fit_forest(table, np.isin(answers, wanted), trees, weights, directions)
-        for table, answers, weights in halves[::-1]
-    ]
-
-
 def fit(files: Sequence[Path], workers: ProcessPoolExecutor) -> ScoringModel:
     """A later round must see the earlier ones' mistakes, so each half of the sheets is scored by the other's forests.
 
@@ -195,12 +173,19 @@ def fit(files: Sequence[Path], workers: ProcessPoolExecutor) -> ScoringModel:
         wanted, trees = ([RIGHT], TREES) if number else ([RIGHT, VARIANT, HIDDEN_VARIANT], SIFTING_TREES)
         halves = [half for k in (0, 1) if (half := joined(rows[k::2]))]
         forests = fitted(halves, names, wanted, trees)
+        if number > 1:
+            forests = with_contours(forests, halves, names)
+            paths = zip(folds, of_paths(halves, names), strict=True)
+            folds = [each._replace(path_forests=(*each.path_forests, forest)) for each, forest in paths]
         folds = [each._replace(forests=(*each.forests, forest)) for each, forest in zip(folds, forests, strict=True)]
         counted, is_true = forests[0](halves[0][0]) > COUNTED, np.isin(halves[0][1], wanted)
         f1 = 2 * is_true[counted].sum() / (counted.sum() + is_true.sum())
         print(f"round {number}: F1 {f1:.3f} on {len(counted)} unseen candidates", flush=True)
     variants = averaged(*fitted(halves, names, [VARIANT, HIDDEN_VARIANT], SIFTING_TREES))
-    return model._replace(forests=(*map(averaged, *(each.forests for each in folds)), variants))
+    return model._replace(
+        forests=(*map(averaged, *(each.forests for each in folds)), variants),
+        path_forests=tuple(map(averaged, *(each.path_forests for each in folds))),
+    )
 
 
 def refit_network(files: Sequence[Path], workers: ProcessPoolExecutor) -> None:

@@ -41,8 +41,9 @@ def fit_forest(
     )
 
 
-def averaged(one: Forest, other: Forest) -> Forest:
+def averaged(one: Forest, other: Forest, other_share: float = 0.5) -> Forest:
     """The forest whose log-odds are the mean of theirs."""
     columns, values, shift = np.r_[one.columns, other.columns], np.r_[one.values, other.values], len(one.columns)
-    halved = np.where(columns < 0, values / 2, values)
-    return Forest(np.r_[one.roots, other.roots + shift], columns, halved, np.r_[one.children, other.children + shift])
+    shares = np.repeat(np.float32([1 - other_share, other_share]), [shift, len(other.columns)])
+    scaled = np.where(columns < 0, values * shares, values)
+    return Forest(np.r_[one.roots, other.roots + shift], columns, scaled, np.r_[one.children, other.children + shift])

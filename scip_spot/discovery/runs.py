@@ -4,6 +4,7 @@ A CAD program draws each symbol in one go, so its run is free of the walls, duct
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -29,7 +30,7 @@ STRAIGHT = 1.3  # a run no longer than so many times its diagonal is a mere line
 
 def cuts_of_runs(page: Page, strokes: Strokes, pens: Sequence[Separation]) -> Iterator[Pieces]:
     """Each run is a piece of the first of the `pens` that has most of its ink."""
-    in_pixels = strokes._replace(points=strokes.points * page.px_per_unit, widths=strokes.widths * page.px_per_unit[0])
+    in_pixels = replace(strokes, points=strokes.points * page.px_per_unit, widths=strokes.widths * page.px_per_unit[0])
     rows = {pen: list[NDArray[np.float64] | None]() for pen in pens}
     for run in _runs(in_pixels):
         if found := _measured(page, in_pixels, run, pens):

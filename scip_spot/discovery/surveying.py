@@ -14,7 +14,6 @@ from scip_spot.discovery.pieces import cuts_of, pens_of
 from scip_spot.discovery.runs import cuts_of_runs
 from scip_spot.drawings.drawing import RENDER_DPI
 from scip_spot.drawings.page import Page
-from scip_spot.drawings.strokes import read_strokes
 from scip_spot.errors import UsageError
 from scip_spot.records import Box, Example, Text
 from scip_spot.run.pages import Place
@@ -65,9 +64,8 @@ class Survey:
         sized = _at_usual_size(page, read)
         pens = pens_of(sized)
         cuts = [cut for own in spread(lambda pen: list(cuts_of(sized, pen)), pens) for cut in own]
-        with place.holder.open() as drawing:
-            if strokes := read_strokes(drawing, place.number):
-                cuts += cuts_of_runs(sized, strokes, sorted(pens, key=lambda pen: not pen.hue))
+        if page.strokes:
+            cuts += cuts_of_runs(sized, page.strokes, sorted(pens, key=lambda pen: not pen.hue))
         lettering = Lettering(sized, cuts)
         self.sheets[place] = Sheet(reserved, lettering.boxes / np.tile(sized.px_per_unit, 2), page.texts)
         home = fingerprint(page)

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from scip_spot.drawings.strokes import Strokes
 from scip_spot.records import Box, Text
 
 MIN_LINE_PX = 1.5  # CAD hairlines would otherwise come out nearly white.
@@ -33,6 +34,7 @@ class Page:
     `dpi` is the physical resolution of `ink`, or None where the file states none. `texts` are in page coordinates.
     `hues` is like `ink`, or None where nothing has a colour. A `magnifier` shows more than the ink does.
     `markups` holds the kind of each visible annotation that may show a symbol; the ink has none of them.
+    A vector page has `strokes`.
     """
 
     file: str
@@ -44,6 +46,7 @@ class Page:
     hues: NDArray[np.uint8] | None = None
     magnifier: Magnifier | None = None
     markups: tuple[str, ...] = ()
+    strokes: Strokes | None = None
 
     def to_pixels(self, box: Box) -> Box:
         (x0, y0, x1, y1), (per_x, per_y) = box, self.px_per_unit

@@ -17,6 +17,7 @@ from scip_spot.drawings.optional_content import settle_layers
 from scip_spot.drawings.page import MIN_LINE_PX, Page
 from scip_spot.drawings.pdf_canvas import Canvas
 from scip_spot.drawings.pdf_magnifier import PdfMagnifier
+from scip_spot.drawings.pdf_strokes import read_strokes
 from scip_spot.drawings.seal import CATALOG_KEY, SUMMARY_KEY
 from scip_spot.drawings.text import read_texts
 from scip_spot.drawings.unsearched import unsearched_markups
@@ -67,12 +68,15 @@ class PdfDrawing(Drawing):
                     raise damaged(self.file, f"page {number}: {warning}")
             texts = read_texts(page, content, ink if hides else None)
             markups = tuple(unsearched_markups(page))
+            scan_zoom = math.sqrt(image_pixels / ink.size)
+            is_scan = scan_zoom * dpi >= _SCAN_DPI
+            # Only a search looks at them, and a page at another resolution is for other work.
+            strokes = read_strokes(page) if dpi == RENDER_DPI and not is_scan else None
         # Decoded scans would otherwise stay cached for the whole search.
         pymupdf.TOOLS.store_shrink(100)
-        scan_zoom = math.sqrt(image_pixels / ink.size)
-        magnifier = PdfMagnifier(content, zoom, table, scan_zoom if scan_zoom * dpi >= _SCAN_DPI else math.inf)
+        magnifier = PdfMagnifier(content, zoom, table, scan_zoom if is_scan else math.inf)
         coloured = hues if hues.max() else None
-        return Page(self.file, number, ink, (zoom, zoom), float(dpi), texts, coloured, magnifier, markups)
+        return Page(self.file, number, ink, (zoom, zoom), float(dpi), texts, coloured, magnifier, markups, strokes)
 
     def texts(self, number: int) -> tuple[Text, ...]:
         self._check_number(number)

@@ -1,69 +1,87 @@
-"""A vector page's strokes, in the order that they were drawn."""
+"""A vector page's strokes, in the order that they were drawn, and which of them lie where."""
 
-from array import array
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.drawings.drawing import Drawing
-from scip_spot.drawings.pdf import PdfDrawing, reading
+from scip_spot.kernels import kernel
 
-MOST_STROKES = 1_000_000  # of one page; the rest are only seen as ink
-# The weights of a Bézier curve's four points, at each quarter of its way.
-_QUARTERS = [((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3) for t in (0.25, 0.5, 0.75, 1)]
+CELL_PT = 8
 
 
-class Strokes(NamedTuple):
-    """Unbroken lines. Stroke k is `points[starts[k] : starts[k + 1]]`, of (m, 2) points in page coordinates.
+class Grid(NamedTuple):
+    """Cell k, counted along rows of so many `columns`, is crossed by `segments[starts[k] : starts[k + 1]]`.
 
-    `widths` is (n,) in the same units, and negative for the outline of a fill. `styles` is (n,), and equal for strokes
-    of one colour and width.
+    Segment i runs from point i to the next, and is part of the stroke `owners[i]`.
     """
 
-    points: NDArray[np.float64]
+    columns: int
     starts: NDArray[np.intp]
-    widths: NDArray[np.float64]
+    segments: NDArray[np.int32]
+    owners: NDArray[np.int32]
+
+
+@dataclass(frozen=True, eq=False)
+class Strokes:
+    """Unbroken lines on a page of this `size`. Stroke k is `points[starts[k] : starts[k + 1]]`, of (m, 2) points.
+
+    `widths` is (n,), and negative for the outline of a fill. `styles` is (n,), and equal for strokes of one colour
+    and width. Lengths are in page coordinates.
+    """
+
+    points: NDArray[np.float32]
+    starts: NDArray[np.intp]
+    widths: NDArray[np.float32]
     styles: NDArray[np.intp]
+    size: tuple[float, float]
+
+    @cached_property
+    def grid(self) -> Grid:
+        columns, rows = (int(side // CELL_PT) + 1 for side in self.size)
+        owners = np.repeat(np.arange(len(self.styles), dtype=np.int32), np.diff(self.starts))
+        ends = np.zeros(rows * columns + 1, np.intp)
+        _enter(self.points, owners, columns, rows, ends[1:], np.empty(0, np.int32))
+        starts = np.cumsum(ends)
+        segments = np.empty(starts[-1], np.int32)
+        _enter(self.points, owners, columns, rows, starts.copy(), segments)
+        return Grid(columns, starts, segments, owners)
+
+    @property
+    def weight(self) -> int:
+        """About how many bytes they hold, with their grid."""
+        return 3 * self.points.nbytes + 3 * self.styles.nbytes
 
 
-def read_strokes(drawing: Drawing, number: int) -> Strokes | None:
-    """None for an image, or a page with no paths."""
-    if not isinstance(drawing, PdfDrawing):
-        return None
-    flat, starts, widths, styles = array("d"), array("q"), array("d"), array("q")
-
-    def add(path: dict[str, Any]) -> None:
-        width, end = -1 if "f" in path["type"] else path["width"], None
-        style = hash((width, path.get("fill") or path.get("color") or ()))
-        for item in path["items"] if len(starts) < MOST_STROKES else ():
-            points = item[1:] if item[0] == "l" else _points(*item)
-            if points[0] != end:
-                starts.append(len(flat) // 2)
-                widths.append(width)
-                styles.append(style)
-                flat.extend(points[0])
-            for end in points[1:]:
-                flat.extend(end)
-
-    with reading(drawing.file):
-        page = drawing.document[number - 1]
-        # A list of all the paths would take a gigabyte on a dense sheet.
-        page.get_cdrawings(callback=add)
-        turn = np.array(page.rotation_matrix).reshape(3, 2)
-    if not starts:
-        return None
-    points = np.reshape(flat, (-1, 2)) @ turn[:2] + turn[2]
-    return Strokes(points, np.r_[starts, len(points)], np.array(widths), np.array(styles))
-
-
-def _points(kind: str, *given: Any) -> list[tuple[float, float]]:
-    """Along a curve, a rectangle or a quadrilateral."""
-    if kind == "c":
-        (x0, y0), (x1, y1), (x2, y2), (x3, y3) = given
-        along = ((a * x0 + b * x1 + c * x2 + d * x3, a * y0 + b * y1 + c * y2 + d * y3) for a, b, c, d in _QUARTERS)
-        return [given[0], *along]
-    if kind == "re":
-        x0, y0, x1, y1 = given[0]
-        return [(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)]
-    return [given[0][corner] for corner in (0, 1, 3, 2, 0)]
+@kernel
+def _enter(
+    points: NDArray[np.float32],
+    owners: NDArray[np.int32],
+    columns: int,
+    rows: int,
+    places: NDArray[np.intp],
+    segments: NDArray[np.int32],
+) -> None:
+    """Put each segment at the place of each cell that it crosses, and move that on. With no `segments`, only count."""
+    for i in range(len(points) - 1):
+        if owners[i] != owners[i + 1]:
+            continue
+        x0, y0, x1, y1 = (
+            points[i, 0] / CELL_PT,
+            points[i, 1] / CELL_PT,
+            points[i + 1, 0] / CELL_PT,
+            points[i + 1, 1] / CELL_PT,
+        )
+        top, bottom = min(y0, y1), max(y0, y1)
+        for row in range(int(min(max(top, 0), rows)), int(max(min(bottom + 1, rows), 0))):
+            left, right = x0, x1
+            if bottom - top > 1e-6:
+                slope = (x1 - x0) / (y1 - y0)
+                left, right = x0 + slope * (max(top, row) - y0), x0 + slope * (min(bottom, row + 1) - y0)
+            first, end = min(max(min(left, right), 0), columns), max(min(max(left, right) + 1, columns), 0)
+            for cell in range(row * columns + int(first), row * columns + int(end)):
+                if len(segments):
+                    segments[places[cell]] = i
+                places[cell] += 1

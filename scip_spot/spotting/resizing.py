@@ -1,4 +1,4 @@
-"""Finding the size of an example that has no match at the usual ones, as one from a detail has not."""
+"""Searching past the usual sizes: for an example from a detail, and for a symbol that is drawn at many."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.records import NAMELESS
+from scip_spot.records import NAMELESS, Sizes
 from scip_spot.spotting.prepare.targets import WIDEST_SIZES, Target
 from scip_spot.spotting.prepare.templates import is_bare_outline
 from scip_spot.spotting.score.conflicts import Scores
@@ -18,24 +18,28 @@ from scip_spot.spotting.verify.candidates import Candidates, joined
 LIKELY, SURE = 0.85, 0.97  # scores
 AGREEING = 3  # likely matches, to show a size
 SAME_SIZE = 0.1  # as a logarithm
+FAR = 2**0.5  # times the size of the example: halfway to the end of the usual sizes
 
 
-def unmatched(scored: Scored) -> list[int]:
-    """The targets of the symbols that have no likely match but their example, where no sizes were asked for."""
-    found = set(scored.symbols[(scored.beliefs > LIKELY) & ~scored.is_example].tolist())
-    return [
-        k
-        for k, target in enumerate(each.target for each in scored.verified)
-        if target.symbol not in found
-        and target.name != NAMELESS
-        and not target.settings.sizes
+def widened(scored: Scored) -> dict[int, Target]:
+    """By their numbers, the targets that are worth a search at further sizes, where no sizes were asked for."""
+    is_likely, wider = (scored.beliefs > LIKELY) & ~scored.is_example, {}
+    found = set(scored.symbols[is_likely].tolist())
+    for k, (candidates, likely) in enumerate(zip(scored.candidates, scored.by_target(is_likely), strict=True)):
+        target = candidates.target
+        sizes = _followed(target, candidates.sizes[likely]) if target.symbol in found else WIDEST_SIZES
+        is_free = target.name != NAMELESS and not target.settings.sizes
         # A bare circle or square is somewhere on any sheet, at some size.
-        and not is_bare_outline(target.template)
-    ]
+        if sizes != target.size_range and is_free and not is_bare_outline(target.template):
+            wider[k] = replace(target, size_range=sizes, searched=target.size_range, trusted=False, at_home=False)
+    return wider
 
 
-def widened(target: Target) -> Target:
-    return replace(target, size_range=WIDEST_SIZES, searched=target.size_range, trusted=False, at_home=False)
+def _followed(target: Target, sizes: NDArray[np.float64]) -> Sizes:
+    """A symbol that is often drawn far larger than its boxed example, as a tree is, may be larger still; or smaller."""
+    least, most = target.size_range
+    smaller, larger = (np.count_nonzero(own > FAR) >= AGREEING and target.trusted for own in (1 / sizes, sizes))
+    return least / 2 if smaller else least, most * 2 if larger else most
 
 
 def resized(scored: Scored, sifted: Sequence[Sifted], wider: Mapping[int, Candidates]) -> Scored:
@@ -53,7 +57,7 @@ def resized(scored: Scored, sifted: Sequence[Sifted], wider: Mapping[int, Candid
         k: _shown_sizes(trial.candidates[k], trial.final_scores[k], verified[k].target) if trial else [] for k in wider
     }
     for k, far in wider.items():
-        near = replace(verified[k], target=replace(verified[k].target, size_range=WIDEST_SIZES))
+        near = replace(verified[k], target=replace(verified[k].target, size_range=far.target.size_range))
         if len(sizes[k]):
             is_close = np.abs(np.log(far.sizes[:, None] / sizes[k])).min(axis=1) < np.log(2) / 2
             near = joined(replace(near, target=replace(near.target, trusted=False)), far.take(is_close))

@@ -25,7 +25,7 @@ from scip_spot.spotting.prepare.origins import exemplar_from
 from scip_spot.spotting.prepare.targets import Target, targets_on
 from scip_spot.spotting.prepare.templates import INKED
 from scip_spot.spotting.propose.proposer import Proposer
-from scip_spot.spotting.resizing import resized, unmatched, widened
+from scip_spot.spotting.resizing import resized, widened
 from scip_spot.spotting.score.conflicts import COUNTED, Scores
 from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.score.scoring import first_scores, score, sift
@@ -64,8 +64,8 @@ class Spotter:
         verified = find(targets)
         sifted = sift(verified)
         scored = score(verified, sifted)
-        if lost := unmatched(scored):
-            scored = resized(scored, sifted, dict(zip(lost, find([widened(targets[k]) for k in lost]), strict=True)))
+        if wider := widened(scored):
+            scored = resized(scored, sifted, dict(zip(wider, find(list(wider.values())), strict=True)))
         return scored
 
     def prepare(

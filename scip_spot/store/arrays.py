@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any
 from zipfile import BadZipFile
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Magnifier, Page
+from scip_spot.drawings.strokes import Strokes
 from scip_spot.records import Text
 
 UNPACK_ERRORS = (BadZipFile, ZlibError, ValueError, KeyError, EOFError)
@@ -44,6 +45,8 @@ def pack_page(page: Page) -> bytes:
             json.dumps([[text.words, text.box, text.direction] for text in page.texts]).encode(), np.uint8
         ),
     }
+    if strokes := page.strokes:
+        arrays |= {f"stroke_{each.name}": np.asarray(getattr(strokes, each.name)) for each in fields(Strokes)}
     return pack(arrays, True)
 
 
@@ -58,6 +61,9 @@ def unpack_page(data: bytes, file: str, number: int, original: Callable[[], Page
     if "markups" not in arrays:  # What follows is optional in the format.
         return page
     page = replace(page, markups=tuple(arrays["markups"].tolist()))
+    if "stroke_points" in arrays:
+        points, starts, widths, styles, size = (arrays[f"stroke_{each.name}"] for each in fields(Strokes))
+        page = replace(page, strokes=Strokes(points, starts, widths, styles, tuple(size.tolist())))
     hues = _from_runs(arrays["coloured"], arrays["hues"], *ink.shape) if len(arrays["hues"]) else None
     most_zoom = float(arrays["most_zoom"])
     return replace(page, hues=hues, magnifier=_LateMagnifier(most_zoom, original) if original and most_zoom else None)

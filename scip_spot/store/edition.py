@@ -12,7 +12,7 @@ from scip_spot.spotting.describe import vocabulary
 from scip_spot.store.arrays import UNPACK_ERRORS, pack, unpack
 from scip_spot.store.database import StoreError, damaged
 
-READING_REVISION = 4  # raise it when a drawing would give other ink or text
+READING_REVISION = 4  # raise it when a drawing would give other ink, text or strokes
 REVISION = f"{READING_REVISION}.{vocabulary.REVISION}"
 
 

@@ -17,7 +17,6 @@ from scip_spot.discovery.pieces import cuts_of
 from scip_spot.discovery.runs import cuts_of_runs
 from scip_spot.drawings.page import Page
 from scip_spot.drawings.reader import open_drawing
-from scip_spot.drawings.strokes import read_strokes
 from scip_spot.records import Match, PageResult, Text
 from scip_spot.spotting.geometry.separations import ALL_INK
 
@@ -48,8 +47,8 @@ def on_curved_ducts(page):
 @pytest.mark.parametrize("rotation", [0, 90])
 def test_a_run_is_free_of_the_duct_drawn_through_it(rotation, tmp_path):
     with open_drawing(save(tmp_path, on_curved_ducts, rotation)) as drawing:
-        page, strokes = drawing.read(1), read_strokes(drawing, 1)
-    (cut,) = cuts_of_runs(page, strokes, [ALL_INK])
+        page = drawing.read(1)
+    (cut,) = cuts_of_runs(page, page.strokes, [ALL_INK])
     expected = [(180 - y, x) for x, y in PLACES] if rotation else PLACES
     assert np.allclose(centres(cut.boxes) / page.px_per_unit, expected, atol=0.5)
     assert np.allclose(np.sort(cut.boxes[:, 2:] - cut.boxes[:, :2]) / page.px_per_unit, (12.6, 14.6), atol=0.6)

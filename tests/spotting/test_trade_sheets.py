@@ -104,6 +104,12 @@ def test_the_size_of_an_example_from_a_detail_is_found(tmp_path, plot, zoom):
     assert result.sizes_found("camera") == pytest.approx((1 / zoom, 1 / zoom), rel=0.08)
 
 
+def test_a_symbol_that_is_drawn_at_many_sizes_is_followed_past_the_usual_ones(tmp_path):
+    plot = Plot(tmp_path, pitch=60)
+    boxes = [box for size in (1, 1.6, 2.7) for box in plot.put(CAMERA, 5, radius=6 * size, turned=True)]
+    assert boxes_hit(plot.find(camera=boxes[0]), boxes) == each_of(boxes)
+
+
 def test_however_many_poses_crowd_a_place_only_the_best_few_go_on(plot):
     (box,) = plot.put(CAMERA, 1)
     with open_drawing(plot.save()) as drawing:

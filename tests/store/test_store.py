@@ -90,7 +90,9 @@ def test_pages_and_words_come_back_exactly(tmp_path, store):
         with open_drawing(file) as drawing:
             direct = drawing.read(number)
         page, stored = opened.read(file, number)
-        np.testing.assert_equal(vars(page) | {"magnifier": None}, vars(direct) | {"magnifier": None})
+        np.testing.assert_equal(
+            *(vars(p) | {"magnifier": None, "strokes": p.strokes and vars(p.strokes)} for p in (page, direct))
+        )
         np.testing.assert_equal(*(p.magnifier and p.magnifier.draw(2, (80, 80, 240, 240), 1) for p in (page, direct)))
         served, fresh = spotter.described(page, stored), spotter.described(direct)
         for separation, depth in spotter.describe(direct):

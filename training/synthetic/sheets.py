@@ -15,6 +15,7 @@ from training.synthetic.canvas import BLACK, PT_A_PX, Canvas, Colour
 from training.synthetic.drills import HABITS, drilled, tidied
 from training.synthetic.families import random_shape, sibling
 from training.synthetic.placing import bounds, draw_symbol, place
+from training.synthetic.plotting import replotted
 from training.synthetic.shapes import Shape, closed_body, line, moved
 from training.synthetic.styles import Style, any_colour, any_grey, random_style
 
@@ -145,8 +146,9 @@ def make_sheet(seed: int, small: bool = False, drill: str = "") -> Sheet:
         if style.is_scanned
         else canvas.page("sheet")
     )
-    # Lettering is often plotted as outlines.
-    return Sheet(page if rng.random() < 0.6 else replace(page, texts=()), style, kinds, instances, examples)
+    copies = [(complex(*each.centre), each.radius_px) for each in instances]
+    page = replotted(np.random.default_rng([seed, 2]), page, copies)
+    return Sheet(page, style, kinds, instances, examples)
 
 
 def picture_of(rng: Generator, sheet: Sheet, kind: Kind, zoom: float, weight: float) -> tuple[Page, Box]:

@@ -40,4 +40,5 @@ class Described:
     @property
     def weight(self) -> int:
         """About how many bytes it holds."""
-        return 2 * self.page.ink.nbytes + sum(each.weight for each in (*self._inks.values(), *self.candidates.values()))
+        held = self.page.strokes, *self._inks.values(), *self.candidates.values()
+        return 2 * self.page.ink.nbytes + sum(each.weight for each in held if each is not None)

@@ -35,7 +35,8 @@ class CloseUp(NamedTuple):
 
     `hue` is that of most of its strokes. `glyphs` is (k, GLYPH_SHAPE + 1): the loose pieces inside it, upright.
     `beside` counts the shapes like letters that touch on it in a line, and all those in that line. `words` is the
-    live text inside it, and `in_text` the share of it that lies within a longer text.
+    live text inside it, and `in_text` the share of it that lies within a longer text. A candidate's `paths`
+    are its `paths.DIFFERENCES`.
     """
 
     own: Ink
@@ -45,6 +46,7 @@ class CloseUp(NamedTuple):
     beside: tuple[int, int]
     words: str
     in_text: float
+    paths: Floats | None = None
 
 
 def close_ups(page: Page, template: Template, poses: Poses, own: Ink, whole: Pyramid, line_px: float) -> list[CloseUp]:

@@ -24,6 +24,7 @@ from scip_spot.spotting.geometry.separations import ALL_INK, Separation, separat
 from scip_spot.spotting.observations import References
 from scip_spot.spotting.prepare.close_ups import CloseUp, close_ups, thinnest_line
 from scip_spot.spotting.prepare.masks import Masks, make_masks
+from scip_spot.spotting.prepare.paths import Paths, paths_of
 from scip_spot.spotting.prepare.templates import (
     MAGNIFIED_ZOOM,
     MAX_ZOOM,
@@ -45,7 +46,7 @@ class Exemplar:
 
     Its template is made of its `separation`, drawn `fineness` times finer than that page. `dpi` is the resolution of
     the template's source, or if the example is `sized`, that at which it would have its given size. `box` is in that
-    source's pixels. `close_up` is what a close look at it shows.
+    source's pixels. `close_up` is what a close look at it shows. One from a vector page has `paths`.
     """
 
     template: Template
@@ -61,6 +62,7 @@ class Exemplar:
     dpi: float | None
     home: int
     place: tuple[float, float]
+    paths: Paths | None = None
     references: References | None = None
 
     @property
@@ -152,8 +154,9 @@ def make_exemplar(example: Example, page: Page, home: int, pen: Separation | Non
         page, template, pose, template.ink[None], Pyramid(page.ink), thinnest_line(separation, fineness > 1)
     )
     boxed, sized = example.box is not None, example.size_mm is not None
-    drawn = template, make_masks(template), separation, close_up, source_box, fineness
-    return Exemplar(*drawn, boxed, example.to_scale, sized, page.file, dpi, home, place)
+    masks = make_masks(template)
+    drawn = template, masks, separation, close_up, source_box, fineness
+    return Exemplar(*drawn, boxed, example.to_scale, sized, page.file, dpi, home, place, paths_of(page, template, masks, pose))
 
 
 def _length_px(template: Template) -> float:

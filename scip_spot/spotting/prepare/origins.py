@@ -13,6 +13,7 @@ from scip_spot.spotting.geometry.fitting import COLUMNS, SCALE
 from scip_spot.spotting.geometry.separations import Separation
 from scip_spot.spotting.observations import CELL_PX, TONE_STEP_PX, Observations, References
 from scip_spot.spotting.prepare.exemplars import Exemplar, make_exemplar
+from scip_spot.spotting.prepare.paths import Paths
 from scip_spot.spotting.prepare.templates import Template, grid_shape
 
 _SEEN = [field.name for field in fields(Observations)]
@@ -26,6 +27,8 @@ def origin_of(example: Example, exemplar: Exemplar) -> Origin | None:
     close_up = exemplar.close_up
     pen = np.array([*exemplar.separation, close_up.hue, exemplar.fineness])
     learnt = {"template": exemplar.template.ink, "pen": pen, "whole": close_up.whole, "words": np.array(close_up.words)}
+    if paths := exemplar.paths:
+        learnt |= {"lines": paths.lines, "style": np.array(paths.style), "drawn": np.r_[paths.drawn, paths.covered]}
     if references := exemplar.references:
         learnt |= {name: getattr(references.seen, name) for name in _SEEN}
         learnt |= {"sizes": references.sizes, "scores": references.scores}
@@ -48,6 +51,7 @@ def exemplar_from(example: Example, origin: Origin, file: str) -> Exemplar:
             exemplar,
             close_up=exemplar.close_up._replace(whole=learnt["whole"], hue=own_hue, words=str(learnt["words"])),
         )
+    exemplar = replace(exemplar, paths=_paths(learnt))
     if not _suits(origin, exemplar.template):
         return exemplar
     seen = Observations(*(learnt[name] for name in _SEEN))
@@ -60,6 +64,16 @@ def _has_pen(learnt: dict[str, NDArray[Any]]) -> bool:
     pen, whole = learnt["pen"], learnt["whole"]
     is_pen = pen.shape == (6,) and pen.dtype.kind == "i" and 0 <= pen.min() <= pen.max() <= 255 and pen[-1] > 0
     return is_pen and (whole.dtype, whole.shape) == (np.uint8, learnt["template"].shape)
+
+
+def _paths(learnt: dict[str, NDArray[Any]]) -> Paths | None:
+    if not learnt.keys() >= {"lines", "style", "drawn"}:
+        return None
+    lines, style, drawn = learnt["lines"], learnt["style"], learnt["drawn"]
+    forms = [(np.uint16, (2, *learnt["template"].shape)), (np.intp, ()), (np.float32, (3,))]
+    if [(each.dtype, each.shape) for each in (lines, style, drawn)] != forms or not (lines[1].any() and min(drawn) > 0):
+        return None
+    return Paths(lines, int(style), drawn[:2], float(drawn[2]))
 
 
 def _suits(origin: Origin, template: Template) -> bool:

@@ -91,7 +91,8 @@ class Target:
         """All that its candidates on a page depend on. It outlasts renaming, and preparing the example again."""
         exemplar, template = self.exemplar, self.template
         drawn = template.source.tobytes(), template.source.shape, template.centre, template.half, template.zoom
-        example = exemplar.place, exemplar.fineness, exemplar.to_scale, exemplar.separation
+        paths = exemplar.paths and (exemplar.paths.lines.tobytes(), exemplar.paths.style, *exemplar.paths.drawn)
+        example = exemplar.place, exemplar.fineness, exemplar.to_scale, exemplar.separation, paths
         sizes = self.unit_scale, self.trusted, self.size_range, self.searched
         return drawn, example, sizes, self.at_home, self.settings.angles, self.settings.mirror
 

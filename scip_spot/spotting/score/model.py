@@ -9,6 +9,7 @@ import numpy as np
 import scip_spot.spotting.score.evidence  # noqa: F401
 from scip_spot.drawings.page import Page
 from scip_spot.errors import SpotError
+from scip_spot.host.protocols import Floats
 from scip_spot.records import Example
 from scip_spot.settings import Settings
 from scip_spot.spotting.geometry.fitting import COLUMNS
@@ -16,35 +17,48 @@ from scip_spot.spotting.geometry.pyramid import Pyramid
 from scip_spot.spotting.prepare.exemplars import Symbol, make_exemplar
 from scip_spot.spotting.prepare.targets import targets_on
 from scip_spot.spotting.score.columns import evidence, evidence_close_up, evidence_in_context
-from scip_spot.spotting.score.conflicts import find_conflicts
+from scip_spot.spotting.score.conflicts import Scores, find_conflicts
 from scip_spot.spotting.score.context import chance_of_hit, contexts
-from scip_spot.spotting.score.forest import Forest
+from scip_spot.spotting.score.forest import Forest, chances
 from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.verify.candidates import unexamined
 from scip_spot.spotting.verify.patches import observe
 
 FILE = Path(__file__).parents[1] / "models" / "verdict.npz"
+PATH_SHARE = 0.5  # of the log-odds, where there are paths
 
 
 class ScoringModel(NamedTuple):
     """The first of the `forests` sifts by the columns of a candidate `alone`, and the second adds its `close_up`.
 
     The rest add those `in_context` too: each but the last scores again, and the last tells variants.
+    Each that scores again has one of the `path_forests` beside it, which sees no ink.
     """
 
     alone: tuple[str, ...]
     close_up: tuple[str, ...]
     in_context: tuple[str, ...]
     forests: tuple[Forest, ...] = ()
+    path_forests: tuple[Forest, ...] = ()
+
+    def score_again(self, number: int, table: Floats) -> Scores:
+        """Return (n,) for the (n, all columns) of that round in context, counted from 0."""
+        log_odds = self.forests[2 + number].log_odds(table)
+        rows = np.flatnonzero(table[:, len(self.alone) + self.close_up.index("path_known")])
+        log_odds[rows] += PATH_SHARE * (self.path_forests[number].log_odds(table[rows]) - log_odds[rows])
+        return chances(log_odds)
 
     def save(self, file: Path) -> None:
         arrays = {
-            f"{name}{k}": part for k, forest in enumerate(self.forests) for name, part in forest._asdict().items()
+            f"{kind}_{name}{k}": part
+            for kind in _KINDS
+            for k, forest in enumerate(getattr(self, kind))
+            for name, part in forest._asdict().items()
         }
         np.savez_compressed(file, allow_pickle=False, **{name: getattr(self, name) for name in _GROUPS}, **arrays)
 
 
-_GROUPS = ScoringModel._fields[:-1]
+_GROUPS, _KINDS = ScoringModel._fields[:3], ScoringModel._fields[3:]
 
 
 def unfitted_model() -> ScoringModel:
@@ -61,10 +75,15 @@ def unfitted_model() -> ScoringModel:
 @cache
 def load_model(file: Path = FILE) -> ScoringModel:
     with np.load(file) as arrays:
-        count = sum(name.startswith("roots") for name in arrays)
-        forests = tuple(Forest(*(arrays[f"{name}{k}"] for name in Forest._fields)) for k in range(count))
+        forests, path_forests = (
+            tuple(
+                Forest(*(arrays[f"{kind}_{name}{k}"] for name in Forest._fields))
+                for k in range(sum(name.startswith(f"{kind}_roots") for name in arrays))
+            )
+            for kind in _KINDS
+        )
         alone, close_up, in_context = (tuple(arrays[name].tolist()) for name in _GROUPS)
-    model, given = ScoringModel(alone, close_up, in_context, forests), unfitted_model()
+    model, given = ScoringModel(alone, close_up, in_context, forests, path_forests), unfitted_model()
     if differing := {name for group in _GROUPS for name in {*getattr(given, group)} ^ {*getattr(model, group)}}:
         raise SpotError(
             f"{file} was fitted to other evidence ({', '.join(sorted(differing))}); "

@@ -14,43 +14,32 @@ from scip_spot.host.protocols import Floats
 from scip_spot.spotting.score.columns import Evidence, evidence, evidence_close_up, evidence_in_context
 from scip_spot.spotting.score.conflicts import COUNTED, Scores, find_conflicts
 from scip_spot.spotting.score.context import chance_of_hit, contexts
-from scip_spot.spotting.score.contour_model import contour_scores, designed
-from scip_spot.spotting.score.forest import Forest
 from scip_spot.spotting.score.model import ScoringModel, load_model
 from scip_spot.spotting.score.scored import DOUBTFUL, Scored
 from scip_spot.spotting.threads import spread
 from scip_spot.spotting.verify.candidates import Candidates
 from scip_spot.spotting.verify.verifier import HOPELESS
 
-CONTOUR_SHARE = 0.4  # of the log-odds. More lets relatives in, and less loses hidden symbols.
-DEMOTED = 0.4  # times its score, so that a variant is not counted
+DEMOTED = 0.4  # times its score, so that a copy in another colour is not counted
 CHUNK = 128  # candidates whose evidence one thread works out at a time
 
 
 def score(verified: Sequence[Candidates], sifted: Sequence["Sifted"] | None = None) -> Scored:
     """Score one page's candidates. `sifted` is what `sift` gave for them, which no rival affects."""
     model = load_model()
-    _, close, *later, variants = model.forests
     rounds = Rounds(verified, sifted or sift(verified), model)
-    scored = rounds.start(close)
-    for forest in later:
+    scored = rounds.start()
+    for number in range(len(model.path_forests)):
         table = rounds.table(scored)
-        second = contour_scores(scored, table, model.alone + model.close_up + model.in_context)
-        scored = replace(scored, scores=_mean(forest(table), second))
-    is_variant = (designed(scored) | _recoloured(scored)) & (scored.scores >= DOUBTFUL)
+        scored = replace(scored, scores=model.score_again(number, table))
+    is_variant = _recoloured(scored) & (scored.scores >= DOUBTFUL)
     scores = np.where(is_variant, DEMOTED, 1) * scored.scores
-    return replace(scored, scores=scores, variant_scores=np.maximum(variants(table), is_variant))
+    return replace(scored, scores=scores, variant_scores=np.maximum(model.forests[-1](table), is_variant))
 
 
 def sift(verified: Sequence[Candidates]) -> list["Sifted"]:
     model = load_model()
-    return list(spread(lambda each: Sifted.of(each, model, model.forests[0]), verified))
-
-
-def _mean(close: Scores, contour: Scores) -> Scores:
-    """Of two models' chances, as log-odds."""
-    one, other = (np.log((each + 1e-6) / (1 - each + 1e-6)) for each in (close, contour))
-    return 1 / (1 + np.exp(-(1 - CONTOUR_SHARE) * one - CONTOUR_SHARE * other))
+    return list(spread(lambda each: Sifted.of(each, model), verified))
 
 
 def _recoloured(scored: Scored) -> NDArray[np.bool_]:
@@ -81,9 +70,9 @@ class Sifted(NamedTuple):
     table: Floats
 
     @staticmethod
-    def of(candidates: Candidates, model: ScoringModel, sift: Forest) -> "Sifted":
+    def of(candidates: Candidates, model: ScoringModel) -> "Sifted":
         alone = table_of(evidence, candidates, model.alone)
-        first, is_seen = sift(alone), np.array([look is not None for look in candidates.close_ups], bool)
+        first, is_seen = model.forests[0](alone), np.array([look is not None for look in candidates.close_ups], bool)
         rows = np.flatnonzero(is_seen & (first > HOPELESS) | candidates.is_example)
         return Sifted(
             first, rows, np.hstack([alone[rows], table_of(evidence_close_up, candidates.take(rows), model.close_up)])
@@ -98,12 +87,13 @@ class Rounds:
         self._table = np.concatenate([each.table for each in sifted])
         self._chances = [chance_of_hit(own, each.first) for own, each in zip(verified, sifted, strict=True)]
 
-    def start(self, forest: Forest) -> Scored:
+    def start(self) -> Scored:
         """The hopeful candidates, each scored by itself."""
         first, rows = [each.first for each in self._sifted], [each.rows for each in self._sifted]
         hopeful = list(map(Candidates.take, self._verified, rows))
         close = dict(zip(self._model.close_up, self._table[:, len(self._model.alone) :].T, strict=True))
-        return Scored(self._verified, first, rows, hopeful, find_conflicts(hopeful), close, forest(self._table))
+        scores = self._model.forests[1](self._table)
+        return Scored(self._verified, first, rows, hopeful, find_conflicts(hopeful), close, scores)
 
     def table(self, scored: Scored) -> Floats:
         """Return (n, columns) for the round after those scores."""

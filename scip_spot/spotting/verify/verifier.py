@@ -15,6 +15,7 @@ from scip_spot.spotting.geometry.pyramid import Pyramid
 from scip_spot.spotting.geometry.thinning import SAME_PLACE, thin_out
 from scip_spot.spotting.observations import Observations, join
 from scip_spot.spotting.prepare.close_ups import CloseUp, close_ups, thinnest_line
+from scip_spot.spotting.prepare.paths import differences
 from scip_spot.spotting.prepare.targets import Target
 from scip_spot.spotting.prepare.templates import Template
 from scip_spot.spotting.threads import spread
@@ -113,7 +114,11 @@ class Verifier:
         looks = close_ups(
             self.page, template, poses, own, self.whole, thinnest_line(target.separation, target.magnified < 0)
         )
-        return [look._replace(whole=look.own) if back else look for look, back in zip(looks, turned, strict=True)]
+        paths = differences(self.page, template, target.exemplar.masks, target.exemplar.paths, poses)
+        return [
+            look._replace(whole=look.own if back else look.whole, paths=its_paths)
+            for look, back, its_paths in zip(looks, turned, paths, strict=True)
+        ]
 
     def _example(self, target: Target) -> Observations:
         pose = np.zeros((1, COLUMNS))

@@ -4,6 +4,7 @@ import numpy as np
 
 from scip_spot.spotting.score.columns import Columns, evidence_in_context
 from scip_spot.spotting.score.context import Context
+from scip_spot.spotting.score.evidence.paths import PATH_FLAWS
 from scip_spot.spotting.score.scored import Scored
 
 SUREST_LOG_ODDS = 6
@@ -19,6 +20,7 @@ FLAWS = (
     "off_outer_size",
     "whole_added",
     "whole_lack",
+    *PATH_FLAWS,
 )
 CLEAR_LEAD = 0.25  # as a log of the length of contour explained
 
