@@ -29,7 +29,7 @@ from scip_spot.spotting.verify.candidates import Candidates
 from training.synthetic.drills import CONTEXT_DRILLS, DRILLS
 from training.synthetic.families import WILDCARDS
 from training.synthetic.shapes import Shape
-from training.synthetic.sheets import Sheet, make_sheet, picture_of
+from training.synthetic.sheets import Sheet, is_plain, make_sheet, picture_of
 
 # A VARIANT is another device of the family in plain view; on a HIDDEN_VARIANT, damage may mask the difference.
 # A TWIN differs only in size or colour, so it is wrong only beside a search for its own kind.
@@ -108,7 +108,10 @@ def _proposer() -> Proposer:
 def _narrowed(rng: np.random.Generator, target: Target, sheet: Sheet, radius_px: float) -> Target:
     """Mostly only the sizes near the true one are searched, as the others teach little for their cost."""
     size = sheet.kinds[int(target.name)].radius_px / radius_px
-    is_wide = sheet.style.resized_share > 0.1 or rng.random() < 0.2
+    # A plain shape is somewhere on any sheet, at some size.
+    is_wide = sheet.style.resized_share > 0.1 or rng.random() < (
+        0.9 if is_plain(sheet.kinds[int(target.name)].shape) else 0.3
+    )
     least, most = WIDE_SIZES if is_wide else NARROW_SIZES
     return replace(target, size_range=(size * least, size * most), trusted=target.trusted and size == 1)
 

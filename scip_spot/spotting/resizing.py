@@ -27,11 +27,14 @@ def widened(scored: Scored) -> dict[int, Target]:
     found = set(scored.symbols[is_likely].tolist())
     for k, (candidates, likely) in enumerate(zip(scored.candidates, scored.by_target(is_likely), strict=True)):
         target = candidates.target
-        sizes = _followed(target, candidates.sizes[likely]) if target.symbol in found else WIDEST_SIZES
+        varies = target.symbol in found
+        sizes = _followed(target, candidates.sizes[likely]) if varies else WIDEST_SIZES
         is_free = target.name != NAMELESS and not target.settings.sizes
         # A bare circle or square is somewhere on any sheet, at some size.
         if sizes != target.size_range and is_free and not is_bare_outline(target.template):
-            wider[k] = replace(target, size_range=sizes, searched=target.size_range, trusted=False, at_home=False)
+            wider[k] = replace(
+                target, size_range=sizes, searched=target.size_range, trusted=False, at_home=False, varies=varies
+            )
     return wider
 
 

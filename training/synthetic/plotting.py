@@ -58,7 +58,9 @@ def _redrawn(rng: Generator, own: list[Drawn]) -> list[Drawn]:
         case 2:
             return kept + [each._replace(style=each.style + 1) for each in changed]
         case 3:
-            return kept + [each._replace(path=np.linspace(*pair, 4)) for each in changed for pair in pairwise(each.path)]
+            return kept + [
+                each._replace(path=np.linspace(*pair, 4)) for each in changed for pair in pairwise(each.path)
+            ]
         case 4:  # Each is one path with a wire.
             return kept + [each._replace(path=np.r_[each.path, each.path[-1] + 100]) for each in changed]
         case 5:

@@ -97,7 +97,7 @@ def make_sheet(seed: int, small: bool = False, drill: str = "") -> Sheet:
         kind, colour = kinds[number], kinds[number].colour
         at += pitch * rng.uniform(0, {"plan": 0.5, "trade": 0.25}.get(style.kind, 0.15)) * clutter.any_turn(rng)
         is_resized = (
-            copy > 0 and rng.random() < style.resized_share and (not _is_plain(kind.shape) or style.kind != "trade")
+            copy > 0 and rng.random() < style.resized_share and (not is_plain(kind.shape) or style.kind != "trade")
         )
         radius_px = kind.radius_px * (rng.choice(other_sizes[number]) if is_resized else 1)
         # Surroundings repeat too: one room copied many times, one value on many parts.
@@ -198,7 +198,7 @@ def _background(
     for at in spots[used:][: int(busy * (10 + len(kinds) * 3))]:
         canvas.pen = [style.symbol_pen, style.wire_pen, style.text_pen, style.background_pen][rng.integers(4)]
         kind = kinds[int(rng.integers(len(kinds)))]
-        if style.kind == "trade" and rng.random() < (0.6 if _is_plain(kind.shape) else 0.2):
+        if style.kind == "trade" and rng.random() < (0.6 if is_plain(kind.shape) else 0.2):
             canvas.pen = style.symbol_pen if rng.random() < 0.7 else style.text_pen
             clutter.notes(
                 rng,
@@ -210,13 +210,13 @@ def _background(
         elif style.kind == "trade" and rng.random() < 0.3:
             # Furniture and dimension dots are plain shapes too, but of any size.
             radius_px = kind.radius_px * rng.choice([rng.uniform(0.4, 0.8), rng.uniform(1.25, 2.1)])
-            body = kind.shape.parts[0] if _is_plain(kind.shape) else closed_body(rng)
+            body = kind.shape.parts[0] if is_plain(kind.shape) else closed_body(rng)
             canvas.draw(moved(body, radius_px * clutter.quarter_turn(rng), at), rng.uniform(0.6, 1.2))
         else:
             clutter.scatter(rng, canvas, at, pitch * 0.5, style.text_px)
 
 
-def _is_plain(shape: Shape) -> bool:
+def is_plain(shape: Shape) -> bool:
     return len(shape.parts) == len(shape.parts[0]) == 1 and not shape.rows and np.isclose(*shape.points[[0, -1]]).item()
 
 
@@ -234,7 +234,7 @@ def _kinds(rng: Generator, style: Style, count: int, related: float) -> list[Kin
             kind = Kind(shape, style.size_px / 2 * rng.uniform(0.65, 1.3) * slim, style.symbol_pen, len(kinds))
         elif (
             style.kind == "trade"
-            and rng.random() < (0.6 if _is_plain(kinds[number].shape) else 0.15)
+            and rng.random() < (0.6 if is_plain(kinds[number].shape) else 0.15)
             and all(each.twin is None for each in kinds)
         ):
             kind, colour = replace(kinds[number], twin=number), any_colour(rng)

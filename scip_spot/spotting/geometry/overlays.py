@@ -18,7 +18,8 @@ Lines = NDArray[np.uint16]
 DIRECTIONS = 16
 ANY_WAY = 2**DIRECTIONS - 1
 # All lines; whole strokes within the hull, in the symbol's styles and in others; and in its styles, out to the rim.
-EVERY, OWN, OTHER, RIM = range(4)
+# Last are those of OWN and RIM that are in its commonest style, which dirt seldom is.
+EVERY, OWN, OTHER, RIM, MAIN = range(LAYERS := 5)
 INSIDE_PX, RIM_PX = 3.5, 11  # from the hull
 SHORT_PX = 2.5  # A plotter's rounding leaves a shorter segment no direction.
 OWN_STYLE = 0.15  # of the length that the commonest style has on the symbol
@@ -26,7 +27,7 @@ MOST_STYLES = 16
 
 
 class Overlays(NamedTuple):
-    """At n poses: (n, 4, height, width) `lines`, and the (n,) commonest `styles` on the symbol, or 0.
+    """At n poses: (n, LAYERS, height, width) `lines`, and the (n,) commonest `styles` on the symbol, or 0.
 
     `drawn` is (n, 2): the length in pixels and the number of the OWN and RIM segments in the hull, repeats included.
     """
@@ -47,7 +48,9 @@ def overlay(strokes: Strokes, frames: NDArray[np.float64], outside: Floats, symb
     corners = frames @ [[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]] // CELL_PT
     last = grid.columns - 1, (len(grid.starts) - 1) // grid.columns - 1
     windows = np.clip([corners.min(axis=2), corners.max(axis=2)], 0, last).astype(np.intp)
-    made = Overlays(np.zeros((count, 4, height, width), np.uint16), np.zeros(count, np.intp), np.zeros((count, 2), "f"))
+    made = Overlays(
+        np.zeros((count, LAYERS, height, width), np.uint16), np.zeros(count, np.intp), np.zeros((count, 2), "f")
+    )
     seen, reaches = np.zeros(len(strokes.points), np.int32), np.zeros((len(strokes.styles), 2), np.float32)
     most = int(np.diff(grid.starts).max() * np.prod(windows[1] - windows[0] + 1, axis=1).max(initial=0))
     near, tally = np.empty((min(most, len(seen)), 6), np.float32), np.empty((MOST_STYLES, 2), np.intp)
@@ -116,7 +119,13 @@ def _gather(
 
 @kernel
 def _paint(
-    near: Floats, styles: NDArray[np.intp], outside: Floats, symbol: Lines, tally: NDArray[np.intp], lines: Lines, drawn: Floats
+    near: Floats,
+    styles: NDArray[np.intp],
+    outside: Floats,
+    symbol: Lines,
+    tally: NDArray[np.intp],
+    lines: Lines,
+    drawn: Floats,
 ) -> int:
     """Return the commonest style on the symbol. `tally` is room for each style and its length there."""
     count, commonest, most = 0, 0, 0
@@ -138,6 +147,8 @@ def _paint(
             is_own |= tally[k, 0] == styles[int(near[i, 4])] and tally[k, 1] > OWN_STYLE * most
         if is_own and near[i, 5] <= RIM_PX:
             _line(near, i, lines, OWN if near[i, 5] <= INSIDE_PX else RIM, symbol)
+            if styles[int(near[i, 4])] == commonest:
+                _line(near, i, lines, MAIN, symbol)
             x, y = int(near[i, 0] + near[i, 2]) // 2, int(near[i, 1] + near[i, 3]) // 2
             if outside[min(y, len(outside) - 1), min(x, outside.shape[1] - 1)] <= INSIDE_PX:
                 drawn[0] += math.sqrt((near[i, 2] - near[i, 0]) ** 2 + (near[i, 3] - near[i, 1]) ** 2)

@@ -156,7 +156,9 @@ def make_exemplar(example: Example, page: Page, home: int, pen: Separation | Non
     boxed, sized = example.box is not None, example.size_mm is not None
     masks = make_masks(template)
     drawn = template, masks, separation, close_up, source_box, fineness
-    return Exemplar(*drawn, boxed, example.to_scale, sized, page.file, dpi, home, place, paths_of(page, template, masks, pose))
+    return Exemplar(
+        *drawn, boxed, example.to_scale, sized, page.file, dpi, home, place, paths_of(page, template, masks, pose)
+    )
 
 
 def _length_px(template: Template) -> float:

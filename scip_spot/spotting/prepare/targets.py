@@ -40,6 +40,7 @@ class Target:
     drawn afresh down to the level `magnified`, if that is below 0. Sizes that were `searched` before are left out.
     A page that `has_its_hue` has some ink in the example's colour.
     One that is `proposed_finely` has the page magnified for that too, since its copies may be tiny or hidden.
+    One that `varies` has been seen on the page at several sizes, so any other is likely.
     """
 
     symbol: int
@@ -58,6 +59,7 @@ class Target:
     searched: Sizes | None = None
     has_its_hue: bool = True
     proposed_finely: bool = False
+    varies: bool = False
 
     @property
     def template(self) -> Template:
@@ -93,7 +95,7 @@ class Target:
         drawn = template.source.tobytes(), template.source.shape, template.centre, template.half, template.zoom
         paths = exemplar.paths and (exemplar.paths.lines.tobytes(), exemplar.paths.style, *exemplar.paths.drawn)
         example = exemplar.place, exemplar.fineness, exemplar.to_scale, exemplar.separation, paths
-        sizes = self.unit_scale, self.trusted, self.size_range, self.searched
+        sizes = self.unit_scale, self.trusted, self.size_range, self.searched, self.varies
         return drawn, example, sizes, self.at_home, self.settings.angles, self.settings.mirror
 
     def steps_of(self, poses: Poses) -> NDArray[np.intp]:

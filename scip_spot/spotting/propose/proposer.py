@@ -14,7 +14,7 @@ from scip_spot.spotting.describe.levels import DescribedInk, blocks, within
 from scip_spot.spotting.geometry.fitting import COLUMNS, FIT, MIRRORED, SCALE, Poses, X, Y
 from scip_spot.spotting.geometry.pyramid import level_for
 from scip_spot.spotting.geometry.thinning import thin_out
-from scip_spot.spotting.prepare.targets import Target, size_steps_near
+from scip_spot.spotting.prepare.targets import STEPS_AN_OCTAVE, Target, size_steps_near
 from scip_spot.spotting.prepare.templates import Template
 from scip_spot.spotting.propose.poses import CLEAR_FIT, LENIENT, poses_in
 from scip_spot.spotting.propose.queries import Query, make_query
@@ -26,6 +26,7 @@ UNKNOWN_SIZE_FIT = 0.62  # the least, where no size is known
 PROVING_FIT = 0.66  # the least that shows a size to be in use
 NEAR_BEST = 0.08  # where no size is known, a fit within this of the best proves its size
 MOST_PROOFS = 6  # poses that are verified for that, at each size
+FINE_STEPS = 16  # an octave, to which a size in use is rounded
 MOST_HIDDEN = 24  # poses that are verified to tell whether any copy is hidden
 SMALL_PX = 36  # below it a symbol has a dozen interest points or fewer
 # Among the poses at the example's size, best first: the rank of a usual true match, and of a chance fit.
@@ -44,7 +45,7 @@ class Proposer:
 
     def __init__(self, pipeline: Pipeline, model: Model) -> None:
         self.pipeline, self.model = pipeline, model
-        self._made: dict[tuple[Template, float, bool, int, bool], Query | None] = {}
+        self._made: dict[tuple[Template, float, bool, int, bool, bool], Query | None] = {}
 
     def propose(
         self, page: DescribedInk, targets: Sequence[Target], ignored: Sequence[Box], likely_sizes: LikelySizes
@@ -58,7 +59,7 @@ class Proposer:
         first = self._search(page, [(*both, LENIENT) for both in zip(targets, own, strict=True)], ignored)
         bars = [_bars(poses, t.template) if done else None for t, poses, done in zip(targets, first, own, strict=True)]
         others = [
-            (target, set(target.size_steps) - done, bar[0] if bar else UNKNOWN_SIZE_FIT)
+            (target, set(target.size_steps) - done, bar[0] if bar else LENIENT if target.varies else UNKNOWN_SIZE_FIT)
             for target, done, bar in zip(targets, own, bars, strict=True)
         ]
         second = self._search(page, others, ignored)
@@ -102,7 +103,7 @@ class Proposer:
         hands = (False,) if template.is_own_mirror and (thorough or template.slimness < 1) else (False, True)
         queries = []
         for size, mirrored in product(sorted(filter(target.is_searchable, sizes)), hands):
-            key = template, target.unit_scale * size, mirrored, target.finest_level, thorough
+            key = template, target.unit_scale * size, mirrored, target.finest_level, target.varies, thorough
             if key not in self._made:
                 self._made[key] = make_query(target, size, mirrored, self.pipeline, self.model, thorough)
             queries.append(self._made[key])
@@ -148,7 +149,15 @@ def _bars(poses: Poses, template: Template) -> tuple[float, float]:
 def _used_sizes(target: Target, proofs: Poses, likely_sizes: LikelySizes) -> set[float]:
     """A small symbol has few points to start from, so on a dirty page it needs the chances of the next sizes too."""
     is_beside = (np.abs(target.steps_of(proofs)) == 1) & target.trusted & (target.size_px < SMALL_PX)
-    return size_steps_near(np.r_[likely_sizes(target, proofs), proofs[is_beside, SCALE] / target.unit_scale])
+    likely = likely_sizes(target, proofs)
+    steps = size_steps_near(np.r_[likely, proofs[is_beside, SCALE] / target.unit_scale])
+    return {step if step == 1 and target.trusted else _as_drawn(step, likely) for step in steps}
+
+
+def _as_drawn(step: float, sizes: NDArray[np.float64]) -> float:
+    """The usual one of the sizes at that step. A jagged symbol fits poorly from half a step away."""
+    near = np.log2(sizes[np.abs(np.log2(sizes / step)) <= 0.5 / STEPS_AN_OCTAVE])
+    return 2 ** (round(np.median(near) * FINE_STEPS) / FINE_STEPS) if len(near) else step
 
 
 def _finer(target: Target, sizes: set[float], poses: Poses, likely_sizes: LikelySizes) -> Request:
@@ -165,7 +174,7 @@ def _finer(target: Target, sizes: set[float], poses: Poses, likely_sizes: Likely
 def _proofs(poses: Poses, target: Target, proof: float | None) -> Poses:
     """The best few poses of each size that fit well enough to show, once verified, that the page uses it."""
     proof = poses[:, FIT].max(initial=0) - NEAR_BEST if proof is None else proof
-    good = poses[poses[:, FIT] >= max(PROVING_FIT, proof)]
+    good = poses if target.varies else poses[poses[:, FIT] >= max(PROVING_FIT, proof)]
     good = _one_a_place(good, target.template)
     steps = target.steps_of(good)
     return np.concatenate([good[:0], *(good[steps == step][:MOST_PROOFS] for step in np.unique(steps))])

@@ -14,7 +14,7 @@ from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.verify.candidates import Candidates
 
 UNKNOWN = float(soft_log(0.1))  # says little either way, so that a column can still be bound to one direction
-FLAWS = ("unlike", "inexact", "lack", "lack_whole", "added", "added_rim", "off_length", "off_count", "other_style")
+FLAWS = ("unlike", "lack", "lack_whole", "lack_main", "added", "added_main", "off_length", "off_count", "other_style")
 PATH_FLAWS = tuple(f"path_{name}" for name in FLAWS)
 EXACT = 0.06  # lacking and added, as a share of the example's lines
 PRIOR_MASS = 0.5  # of made-up peers, half of which are exact
