@@ -30,7 +30,6 @@ from training.cases import (
     VARIANT,
     WRONG,
     Answers,
-    drill_of,
     read_case,
     write_case,
 )
@@ -38,21 +37,16 @@ from training.digits import fit_digits
 from training.forests import averaged
 from training.pairs import galleries_of
 from training.repeats import chosen_repeats, repeated
-from training.synthetic.styles import random_style
-from training.views import SIFTING_TREES, TREES, Rows, fitted, of_paths, with_contours
+from training.views import SIFTING_TREES, TREES, fitted, of_paths, with_contours
+from training.weights import Rows, emphasised, weighed, weights_of
 
 # The forests get sheets that the network has not seen, or they would trust it too far.
 NETWORK_SEEDS, FOREST_SEEDS = (*range(1000, 5500), *range(9000, 9180)), (*range(5500, 9000), *range(9180, 9570))
 CONTEXT_ROUNDS = 2
-# What a wrong candidate and a variant weigh beside a right one. Every synthetic sheet is full of both, while among real
-# ones only trade sheets are; on a building plan a flaw is nearly always clutter.
-TRAP_WEIGHTS = {"trade": (2.0, 1.0), "schematic": (0.4, 0.6), "diagram": (1.0, 0.8), "plan": (0.35, 0.05)}
-HIDDEN_SHARE = 0.06  # of a variant's weight, where it may be past telling
-VARIANT_FALL, RIGHT_FALL = 0.4, 0.2  # the power of its count by which the weight of each of a target's falls
-USUAL_COPIES = 5
-LONE_SHARES = 0.6, 0.1  # of the weights of wrong candidates and of variants, where the example has no copy
 UNLIKE_EXAMPLE = 4  # times as much do copies weigh that all differ from their example, which few sheets show
-REPEATING, REPEAT_FALL = 0.5, 0.5  # the share of targets whose wrong candidates recur, and that power for those
+# The share of targets whose traps recur, and the power of its count by which each repeat's weight falls.
+REPEATING, REPEAT_FALL = 0.5, 0.5
+FOOLED, FOOLED_SCORE = 0.25, 0.85  # the share of targets whose variants an earlier round is made to believe
 PLAINLY_WRONG, SAMPLED = 0.03, 0.2  # a score, and the share of such rows that is kept
 PERFECT_FIT = 0.8
 SHOWN = 0.012  # of the example's ink
@@ -98,7 +92,8 @@ def rows_in_context(
     unlike = (model.alone + model.close_up).index("not_same")
     scored, shares = Rounds(groups, sifted, model).start(), []
     for k, beliefs in enumerate(scored.by_target(scored.beliefs)):
-        added = chosen_repeats(rng, beliefs * (answers[k] == WRONG) * (rng.random() < REPEATING))
+        is_trap = np.isin(answers[k], (WRONG, VARIANT))
+        added = chosen_repeats(rng, beliefs * is_trap * (rng.random() < REPEATING))
         groups[k], sifted[k] = repeated(groups[k], sifted[k], added)
         rows = np.r_[np.arange(len(beliefs)), added]
         answers[k] = answers[k][rows]
@@ -109,6 +104,9 @@ def rows_in_context(
     scored = rounds.start()
     for number in range(len(model.path_forests)):
         scored = replace(scored, scores=model.score_again(number, rounds.table(scored)))
+    # On real sheets the earlier rounds are wrong more often than here, and a later one must be able to undo that.
+    is_fooled = np.concatenate([(own == VARIANT) & (rng.random() < FOOLED) for own in answers])
+    scored = replace(scored, scores=np.maximum(scored.scores, FOOLED_SCORE * is_fooled))
     # Most rows are plainly wrong, and a sample of those stands for all.
     samples = np.where(scored.scores < PLAINLY_WRONG, (rng.random(len(scored.scores)) < SAMPLED) / SAMPLED, 1)
     shares = scored.by_target(np.concatenate(shares) * samples)
@@ -130,28 +128,6 @@ def telling(answers: Answers, table: Floats, model: ScoringModel) -> Answers:
     return np.where((answers == VARIANT) & ~shown, HIDDEN_VARIANT, answers).astype(np.int8)
 
 
-def weights_of(seed: int) -> Floats:
-    """For each answer, on the sheet of that seed."""
-    wrong, variant = TRAP_WEIGHTS["trade" if drill_of(seed) else random_style(np.random.default_rng(seed)).kind]
-    weights = np.zeros(TWIN + 1)
-    weights[[WRONG, RIGHT, HIDDEN_VARIANT, VARIANT]] = wrong, 1, HIDDEN_SHARE * variant, variant
-    return weights
-
-
-def weighed(by_answer: Floats, table: Floats, answers: Answers, shares: Floats | float = 1) -> Rows:
-    """One target's rows that teach something. Copies of a symbol are much alike, so many weigh less each."""
-    counts = np.bincount(answers, minlength=len(by_answer))[answers]
-    weights = (
-        shares
-        * by_answer[answers]
-        * np.where(answers == WRONG, 1, (USUAL_COPIES / counts) ** np.where(answers == RIGHT, RIGHT_FALL, VARIANT_FALL))
-    )
-    # What a user boxes mostly recurs, so copies that all differ from the example alike show its dirt.
-    if RIGHT not in answers:
-        weights *= np.where(answers == WRONG, *LONE_SHARES)
-    return table[weights > 0], answers[weights > 0], weights[weights > 0]
-
-
 def joined(parts: Iterable[Rows | None]) -> Rows | None:
     kept = [part for part in parts if part]
     if not kept:
@@ -171,7 +147,7 @@ def fit(files: Sequence[Path], workers: ProcessPoolExecutor) -> ScoringModel:
         rows = list(workers.map(rows_of, files, cycle(folds), chunksize=10))
         names = sum((model.alone, model.close_up, model.in_context)[: number + 1], ())
         wanted, trees = ([RIGHT], TREES) if number else ([RIGHT, VARIANT, HIDDEN_VARIANT], SIFTING_TREES)
-        halves = [half for k in (0, 1) if (half := joined(rows[k::2]))]
+        halves = [emphasised(half, names) for k in (0, 1) if (half := joined(rows[k::2]))]
         forests = fitted(halves, names, wanted, trees)
         if number > 1:
             forests = with_contours(forests, halves, names)

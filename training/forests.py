@@ -16,14 +16,20 @@ def fit_forest(
     trees: int,
     weights: Floats | None = None,
     directions: Sequence[int] | None = None,
+    leaves: int = 31,
+    column_share: float = 0.15,
 ) -> Forest:
-    """`directions` say of each column whether more of it may only raise the chance (1), only lower it (-1), or both."""
+    """`directions` say of each column whether more of it may only raise the chance (1), only lower it (-1), or both.
+
+    Each split chooses among a `column_share` of them.
+    """
     model = HistGradientBoostingClassifier(
-        learning_rate=min(0.25, 22 / trees),
+        learning_rate=min(0.25, 22 / trees * (31 / leaves) ** 0.5),
         max_iter=trees,
         min_samples_leaf=40,
         l2_regularization=5,
-        max_features=0.15,
+        max_leaf_nodes=leaves,
+        max_features=column_share,
         max_bins=63,
         monotonic_cst=directions,
         early_stopping=False,

@@ -9,14 +9,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scip_spot.host.protocols import Floats
 from scip_spot.spotting.score.forest import Forest
-from training.cases import HIDDEN_VARIANT, RIGHT, TWIN, VARIANT, WRONG, Answers
+from training.cases import HIDDEN_VARIANT, RIGHT, TWIN, VARIANT, WRONG
 from training.forests import averaged, fit_forest
+from training.weights import Rows
 
-Rows = tuple[Floats, Answers, Floats]  # columns, answers and weights
-
-TREES, SIFTING_TREES = 220, 100
+# Trees, their leaves, and the share of the columns that a split may choose. Small trees add up their evidence, and so
+# hold up better where real sheets show a mix that no synthetic one does.
+Shape = tuple[int, int, float]
+TREES, SIFTING_TREES, CONTOUR_TREES, PATH_TREES = (220, 31, 0.15), (100, 31, 0.15), (400, 8, 0.07), (200, 8, 0.3)
 # Whatever else is seen, more of these may only lower a score, and more of those only raise it.
 AGAINST = re.compile(
     r"(body_|shared_)?(missed|absent|unhidden|tight_but|inexact|worst)|off_(s[iw]|tone|grain|printed|outer)|stretch|unc|unlike|hollow"
@@ -30,43 +31,43 @@ NOT_OF_CONTOURS = re.compile(
     r"|sheet_(hidden|variants)|behind_in_|(sure|crowd|ahead)$"
 )
 OF_PATHS = re.compile(
-    r".*(path_|glyph|digit|words|hue|colour|beside|size|square)|(off_)?tone$|in_(text|line)|(same|other)_(letters|turn)"
-    r"|bodies|(others_)?repeats|trusted|stretch|peers$|rival|lead_in_ink|to_scale|common_|fineness|points|density|filled"
+    r"path_|.*usual_path_(other|off|added)|lead_in_path_(unlike|off)|designed_lesser|.*(digit|words|hue|colour)|beside"
+    r"|in_(text|line)|other_(letters|glyphs)|(others_)?repeats|off_size|off_tone|trusted|points|density|filled|rival"
 )
 # The trees of contours forgive more, and are the better judges of hidden symbols. A greater share lets relatives in.
 CONTOUR_SHARE = 0.4  # of the log-odds
-CONTOUR_TRAPS, PATH_TRAPS = (0.5, 0.3), (1.0, 1.0)  # times the weights of wrong candidates, and of variants
+CONTOUR_TRAPS, PATH_TRAPS = (0.5, 0.6), (0.6, 1.0)  # times the weights of wrong candidates, and of variants
 
 
-def fitted(halves: Sequence[Rows], names: Sequence[str], wanted: Sequence[int], trees: int) -> list[Forest]:
+def fitted(halves: Sequence[Rows], names: Sequence[str], wanted: Sequence[int], shape: Shape) -> list[Forest]:
     """For each half, the forest that has not seen it."""
     directions = (
         [bool(IN_FAVOUR.match(name)) - bool(AGAINST.match(name)) for name in names] if RIGHT in wanted else None
     )
     return [
-        fit_forest(table, np.isin(answers, wanted), trees, weights, directions)
+        fit_forest(table, np.isin(answers, wanted), shape[0], weights, directions, *shape[1:])
         for table, answers, weights in halves[::-1]
     ]
 
 
 def with_contours(forests: Sequence[Forest], halves: Sequence[Rows], names: Sequence[str]) -> list[Forest]:
-    contours = _view(halves, names, [not NOT_OF_CONTOURS.match(name) for name in names], CONTOUR_TRAPS, TREES)
+    contours = _view(halves, names, [not NOT_OF_CONTOURS.match(name) for name in names], CONTOUR_TRAPS, CONTOUR_TREES)
     return [averaged(*both, CONTOUR_SHARE) for both in zip(forests, contours, strict=True)]
 
 
 def of_paths(halves: Sequence[Rows], names: Sequence[str]) -> list[Forest]:
     known = [(table[:, names.index("path_known")] > 0, table, *rest) for table, *rest in halves]
     rows = [(table[kept], answers[kept], weights[kept]) for kept, table, answers, weights in known]
-    return _view(rows, names, [bool(OF_PATHS.match(name)) for name in names], PATH_TRAPS, SIFTING_TREES)
+    return _view(rows, names, [bool(OF_PATHS.match(name)) for name in names], PATH_TRAPS, PATH_TREES)
 
 
 def _view(
-    halves: Sequence[Rows], names: Sequence[str], is_seen: Sequence[bool], traps: tuple[float, float], trees: int
+    halves: Sequence[Rows], names: Sequence[str], is_seen: Sequence[bool], traps: tuple[float, float], shape: Shape
 ) -> list[Forest]:
     seen, shares = np.flatnonzero(is_seen), np.ones(TWIN + 1)
     shares[WRONG], shares[[HIDDEN_VARIANT, VARIANT]] = traps
     rows = [(table[:, seen], answers, weights * shares[answers]) for table, answers, weights in halves]
     return [
         forest._replace(columns=np.array([*seen, -1], np.int16)[forest.columns])
-        for forest in fitted(rows, [names[k] for k in seen], [RIGHT], trees)
+        for forest in fitted(rows, [names[k] for k in seen], [RIGHT], shape)
     ]

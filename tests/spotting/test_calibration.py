@@ -4,7 +4,8 @@ import numpy as np
 
 from scip_spot.spotting.score.scoring import score
 from training.cases import RIGHT, make_case
-from training.fit_verdict import FOREST_SEEDS, NETWORK_SEEDS, weights_of
+from training.fit_verdict import FOREST_SEEDS, NETWORK_SEEDS
+from training.weights import weights_of
 
 HELD_OUT = range(1, 61)
 

@@ -75,7 +75,9 @@ def make_query(
     """Return None where nothing of the template is left at that size. A `thorough` query expects hatching."""
     template, scale, fineness = target.template, target.unit_scale * size, target.exemplar.fineness
     # A symbol that is scaled up keeps its pen, and the usual level would blur such fine lines.
-    level = level_for(template.size_px * template.zoom * scale / (1 + (target.varies and size > 1)), target.finest_level)
+    level = level_for(
+        template.size_px * template.zoom * scale / (1 + (target.varies and size > 1)), target.finest_level
+    )
     factor, enlarged = scale / 2**level, template.zoom * scale
     half = (template.half[0] * factor, template.half[1] * factor)
 

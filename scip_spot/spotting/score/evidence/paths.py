@@ -14,10 +14,9 @@ from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.verify.candidates import Candidates
 
 UNKNOWN = float(soft_log(0.1))  # says little either way, so that a column can still be bound to one direction
-FLAWS = ("unlike", "lack", "lack_whole", "lack_main", "added", "added_main", "off_length", "off_count", "other_style")
+FLAWS = ("unlike", "lack", "lack_whole", "added", "off_length", "off_count", "other_style")
 PATH_FLAWS = tuple(f"path_{name}" for name in FLAWS)
 EXACT = 0.06  # lacking and added, as a share of the example's lines
-PRIOR_MASS = 0.5  # of made-up peers, half of which are exact
 
 
 @evidence_close_up
@@ -25,6 +24,7 @@ def paths(candidates: Candidates) -> Columns:
     table = np.reshape([look.paths for look in candidates.close_ups], (-1, len(DIFFERENCES)))
     own, is_known = candidates.target.exemplar.paths, ~np.isnan(table[:, 0])
     given = dict(zip(DIFFERENCES, table.T, strict=True))
+    given.pop("lack_main"), given.pop("added_main")
     length, count = given.pop("length"), given.pop("count")
     given |= {"off_length": np.abs(length), "off_count": np.abs(count), "unlike": given["lack"] + given["added"]}
     words = np.array([look.words for look in candidates.close_ups], str) == candidates.target.exemplar.close_up.words
@@ -48,13 +48,8 @@ def usual_paths(context: Context) -> Columns:
         own = close[name][context.rows]
         usual = np.where(is_known, (mix @ close[name][peers] + SLIGHT * own) / (mass + SLIGHT), UNKNOWN)
         columns |= {f"usual_{name}": usual, f"beyond_usual_{name}": own - usual}
-    exact = mix @ (close["path_unlike"][peers] < soft_log(EXACT))
     copies, lead = (each[context.rows] * is_known for each in context.page.once(_exact_copies))
-    return columns | {
-        "path_peers_exact": is_known * (exact + PRIOR_MASS / 2) / (mass + PRIOR_MASS),
-        "path_copies": copies,
-        "path_behind_best": lead,
-    }
+    return columns | {"path_copies": copies, "path_behind_best": lead}
 
 
 def _exact_copies(page: Scored) -> NDArray[np.float64]:

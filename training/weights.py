@@ -1,0 +1,60 @@
+"""What each candidate of a synthetic sheet weighs, so that together they stand for real sheets."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scip_spot.host.protocols import Floats
+from training.cases import HIDDEN_VARIANT, RIGHT, TWIN, VARIANT, WRONG, Answers, drill_of
+from training.synthetic.styles import random_style
+
+Rows = tuple[Floats, Answers, Floats]  # columns, answers and weights
+
+# What a wrong candidate and a variant weigh beside a right one. Every synthetic sheet is full of both, while among real
+# ones only trade sheets are; on a building plan a flaw is nearly always clutter.
+TRAP_WEIGHTS = {"trade": (1.6, 1.0), "schematic": (0.4, 0.6), "diagram": (1.5, 1.3), "plan": (0.35, 0.05)}
+HIDDEN_SHARE = 0.06  # of a variant's weight, where it may be past telling
+VARIANT_FALL, RIGHT_FALL = 0.4, 0.2  # the power of its count by which the weight of each of a target's falls
+USUAL_COPIES = 5
+LONE_SHARES = 0.6, 0.1  # of the weights of wrong candidates and of variants, where the example has no copy
+# Times its weight: a copy at another size, a copy in another pen than its peers, a chance fit in a line of text,
+# and one on a scan at a size that its peers do not have.
+RESIZED, REPENNED, IN_TEXT, ODD_SIZE = 3, 0.2, 2, 2.5
+
+
+def weights_of(seed: int) -> Floats:
+    """For each answer, on the sheet of that seed."""
+    wrong, variant = TRAP_WEIGHTS["trade" if drill_of(seed) else random_style(np.random.default_rng(seed)).kind]
+    weights = np.zeros(TWIN + 1)
+    weights[[WRONG, RIGHT, HIDDEN_VARIANT, VARIANT]] = wrong, 1, HIDDEN_SHARE * variant, variant
+    return weights
+
+
+def weighed(by_answer: Floats, table: Floats, answers: Answers, shares: Floats | float = 1) -> Rows:
+    """One target's rows that teach something. Copies of a symbol are much alike, so many weigh less each."""
+    counts = np.bincount(answers, minlength=len(by_answer))[answers]
+    weights = (
+        shares
+        * by_answer[answers]
+        * np.where(answers == WRONG, 1, (USUAL_COPIES / counts) ** np.where(answers == RIGHT, RIGHT_FALL, VARIANT_FALL))
+    )
+    # What a user boxes mostly recurs, so copies that all differ from the example alike show its dirt.
+    if RIGHT not in answers:
+        weights *= np.where(answers == WRONG, *LONE_SHARES)
+    return table[weights > 0], answers[weights > 0], weights[weights > 0]
+
+
+def emphasised(rows: Rows, names: Sequence[str]) -> Rows:
+    """A real sheet has far more lettering than a synthetic one, draws a block in one pen, and scales it freely."""
+    table, answers, weights = rows
+    columns, is_right, is_wrong = dict(zip(names, table.T, strict=True)), answers == RIGHT, answers == WRONG
+    # Before the close-up nothing shows whether there are paths, and a candidate that is dropped then is lost.
+    has_paths = columns.get("path_known", np.ones(len(table))) > 0
+    factors = [(is_right & has_paths & (np.abs(columns["size"]) > 0.07), RESIZED)]
+    if "peers" in columns:
+        factors += [
+            (is_right & (columns["beyond_usual_path_other_style"] > 1.5), REPENNED),
+            (is_wrong & (columns["in_line"] >= 2), IN_TEXT),
+            (is_wrong & ~has_paths & (columns["same_size"] < 0.1) & (columns["peers"] > 1), ODD_SIZE),
+        ]
+    return table, answers, weights * np.prod([np.where(chosen, factor, 1) for chosen, factor in factors], axis=0)
