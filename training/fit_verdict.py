@@ -46,7 +46,6 @@ CONTEXT_ROUNDS = 2
 UNLIKE_EXAMPLE = 4  # times as much do copies weigh that all differ from their example, which few sheets show
 # The share of targets whose traps recur, and the power of its count by which each repeat's weight falls.
 REPEATING, REPEAT_FALL = 0.5, 0.5
-FOOLED, FOOLED_SCORE = 0.25, 0.85  # the share of targets whose variants an earlier round is made to believe
 PLAINLY_WRONG, SAMPLED = 0.03, 0.2  # a score, and the share of such rows that is kept
 PERFECT_FIT = 0.8
 SHOWN = 0.012  # of the example's ink
@@ -104,9 +103,6 @@ def rows_in_context(
     scored = rounds.start()
     for number in range(len(model.path_forests)):
         scored = replace(scored, scores=model.score_again(number, rounds.table(scored)))
-    # On real sheets the earlier rounds are wrong more often than here, and a later one must be able to undo that.
-    is_fooled = np.concatenate([(own == VARIANT) & (rng.random() < FOOLED) for own in answers])
-    scored = replace(scored, scores=np.maximum(scored.scores, FOOLED_SCORE * is_fooled))
     # Most rows are plainly wrong, and a sample of those stands for all.
     samples = np.where(scored.scores < PLAINLY_WRONG, (rng.random(len(scored.scores)) < SAMPLED) / SAMPLED, 1)
     shares = scored.by_target(np.concatenate(shares) * samples)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
+from scip_spot.spotting.score.columns import soft_log
 from training.cases import HIDDEN_VARIANT, RIGHT, TWIN, VARIANT, WRONG, Answers, drill_of
 from training.synthetic.styles import random_style
 
@@ -17,9 +19,6 @@ HIDDEN_SHARE = 0.06  # of a variant's weight, where it may be past telling
 VARIANT_FALL, RIGHT_FALL = 0.4, 0.2  # the power of its count by which the weight of each of a target's falls
 USUAL_COPIES = 5
 LONE_SHARES = 0.6, 0.1  # of the weights of wrong candidates and of variants, where the example has no copy
-# Times its weight: a copy at another size, a copy in another pen than its peers, a chance fit in a line of text,
-# and one on a scan at a size that its peers do not have.
-RESIZED, REPENNED, IN_TEXT, ODD_SIZE = 3, 0.2, 2, 2.5
 
 
 def weights_of(seed: int) -> Floats:
@@ -45,16 +44,26 @@ def weighed(by_answer: Floats, table: Floats, answers: Answers, shares: Floats |
 
 
 def emphasised(rows: Rows, names: Sequence[str]) -> Rows:
-    """A real sheet has far more lettering than a synthetic one, draws a block in one pen, and scales it freely."""
+    """With more weight on what real sheets show more often than synthetic ones, and less on the opposite."""
     table, answers, weights = rows
     columns, is_right, is_wrong = dict(zip(names, table.T, strict=True)), answers == RIGHT, answers == WRONG
     # Before the close-up nothing shows whether there are paths, and a candidate that is dropped then is lost.
     has_paths = columns.get("path_known", np.ones(len(table))) > 0
-    factors = [(is_right & has_paths & (np.abs(columns["size"]) > 0.07), RESIZED)]
+    factors: list[tuple[NDArray[np.bool_], float]] = [(is_right & has_paths & (np.abs(columns["size"]) > 0.07), 3)]
     if "peers" in columns:
+        from_legend, has_peers = columns["to_scale"] == 0, columns["peers"] > 1
         factors += [
-            (is_right & (columns["beyond_usual_path_other_style"] > 1.5), REPENNED),
-            (is_wrong & (columns["in_line"] >= 2), IN_TEXT),
-            (is_wrong & ~has_paths & (columns["same_size"] < 0.1) & (columns["peers"] > 1), ODD_SIZE),
+            # A block is drawn in one pen, among other short strokes.
+            (is_right & (columns["beyond_usual_path_other_style"] > 1.5), 0.2),
+            (is_right & has_paths & (columns["path_added_rim"] > soft_log(0.04)), 2),
+            (is_right & ~has_paths & (columns["not_clear"] > 0), 1.3),
+            # A whole sheet has thousands of letters, of every size.
+            (is_wrong & (columns["in_line"] >= 2), 2),
+            (is_wrong & ~has_paths & has_peers & (columns["same_size"] < 0.1), 2.5),
+            # A legend's picture is often drawn otherwise than its copies, and their siblings have rows of their own.
+            (is_right & from_legend & ~has_paths & (columns["not_same"] > 0), 6),
+            (~is_right & ~is_wrong & from_legend, 0.25),
+            # A sibling that occurs once is the one that a user overlooks.
+            ((answers == VARIANT) & has_peers & (columns["repeat_share_near"] < 0.02), 2),
         ]
     return table, answers, weights * np.prod([np.where(chosen, factor, 1) for chosen, factor in factors], axis=0)

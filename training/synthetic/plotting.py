@@ -1,4 +1,4 @@
-"""The same ink can come from other paths. Plotters split, round and triangulate them, and drafters draw things twice."""
+"""The same ink can come from other paths: plotters split, round and triangulate, and drafters draw things twice."""
 
 from collections.abc import Sequence
 from dataclasses import replace

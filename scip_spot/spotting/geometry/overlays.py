@@ -18,8 +18,7 @@ Lines = NDArray[np.uint16]
 DIRECTIONS = 16
 ANY_WAY = 2**DIRECTIONS - 1
 # All lines; whole strokes within the hull, in the symbol's styles and in others; and in its styles, out to the rim.
-# Last are those of OWN and RIM that are in its commonest style, which dirt seldom is.
-EVERY, OWN, OTHER, RIM, MAIN = range(LAYERS := 5)
+EVERY, OWN, OTHER, RIM = range(LAYERS := 4)
 INSIDE_PX, RIM_PX = 3.5, 11  # from the hull
 SHORT_PX = 2.5  # A plotter's rounding leaves a shorter segment no direction.
 OWN_STYLE = 0.15  # of the length that the commonest style has on the symbol
@@ -147,8 +146,6 @@ def _paint(
             is_own |= tally[k, 0] == styles[int(near[i, 4])] and tally[k, 1] > OWN_STYLE * most
         if is_own and near[i, 5] <= RIM_PX:
             _line(near, i, lines, OWN if near[i, 5] <= INSIDE_PX else RIM, symbol)
-            if styles[int(near[i, 4])] == commonest:
-                _line(near, i, lines, MAIN, symbol)
             x, y = int(near[i, 0] + near[i, 2]) // 2, int(near[i, 1] + near[i, 3]) // 2
             if outside[min(y, len(outside) - 1), min(x, outside.shape[1] - 1)] <= INSIDE_PX:
                 drawn[0] += math.sqrt((near[i, 2] - near[i, 0]) ** 2 + (near[i, 3] - near[i, 1]) ** 2)

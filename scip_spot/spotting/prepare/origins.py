@@ -70,7 +70,7 @@ def _paths(learnt: dict[str, NDArray[Any]]) -> Paths | None:
     if not learnt.keys() >= {"lines", "style", "drawn"}:
         return None
     lines, style, drawn = learnt["lines"], learnt["style"], learnt["drawn"]
-    forms = [(np.uint16, (3, *learnt["template"].shape)), (np.intp, ()), (np.float32, (3,))]
+    forms = [(np.uint16, (2, *learnt["template"].shape)), (np.intp, ()), (np.float32, (3,))]
     if [(each.dtype, each.shape) for each in (lines, style, drawn)] != forms or not (lines[1].any() and min(drawn) > 0):
         return None
     return Paths(lines, int(style), drawn[:2], float(drawn[2]))

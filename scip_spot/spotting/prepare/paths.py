@@ -15,8 +15,6 @@ from scip_spot.spotting.geometry.overlays import (
     EVERY,
     INSIDE_PX,
     LAYERS,
-    MAIN,
-    OTHER,
     OWN,
     RIM,
     Lines,
@@ -27,11 +25,9 @@ from scip_spot.spotting.geometry.overlays import (
 from scip_spot.spotting.prepare.masks import FAINT_TONE, STROKE_TONE, Masks, distance_to
 from scip_spot.spotting.prepare.templates import Template
 
-# As shares of the example's lines: those with no line close by, none near, no whole stroke near, and the same in its
-# commonest style; the lines that are added inside, on the rim, in other styles and in that one.
-LACKS, ADDED = ("inexact", "lack", "lack_whole", "lack_main"), ("added", "added_other", "added_rim", "added_main")
-# Then the logs of how much more is drawn, and whether the commonest style is another.
-DIFFERENCES = (*LACKS, *ADDED, "length", "count", "other_style")
+# As shares of the example's lines: those with no line close by, none near, and no whole stroke near; and the lines that
+# are added inside, in other styles, and on the rim. Then the logs of how much more is drawn, and whether in its style.
+DIFFERENCES = ("inexact", "lack", "lack_whole", "added", "added_other", "added_rim", "length", "count", "other_style")
 CLOSE_PX, NEAR_PX = 1, 2
 SOLID_PX = 2  # beyond half its pen: ink this far from paper is a fill or a mesh, where lines fall anyhow
 MOST_PROBES = 256
@@ -41,7 +37,7 @@ LEAST_FOUND = 0.1  # of its lines. A candidate with less is a picture or live te
 
 @dataclass(frozen=True, eq=False)
 class Paths:
-    """`lines` is (3, height, width), in the template's frame: all round the example, its own, and its MAIN ones.
+    """`lines` is (2, height, width), in the template's frame: all those round the example, and its own.
 
     `style` and `drawn` are as in `Overlays`, and `covered` is the share of its contour that its own lines account for.
     """
@@ -54,17 +50,17 @@ class Paths:
     @cached_property
     def near(self) -> Lines:
         """(2, height, width): where a line would be taken for one round the example, and for one of its own."""
-        return np.array([spread_out(each, NEAR_PX) for each in self.lines[:2]])
+        return np.array([spread_out(each, NEAR_PX) for each in self.lines])
 
     @cached_property
-    def probes(self) -> tuple[NDArray[np.intp], Lines, NDArray[np.bool_]]:
-        """A sample of its own lines: (k, 25) flat places round each, closest first; its ways; and if it is MAIN."""
-        (_, own, main), (y, x) = self.lines, np.mgrid[-NEAR_PX : NEAR_PX + 1, -NEAR_PX : NEAR_PX + 1].reshape(2, -1)
+    def probes(self) -> tuple[NDArray[np.intp], Lines]:
+        """A sample of its own lines: (k, 25) flat places round each, closest first, and its (k,) directions."""
+        own, (y, x) = self.lines[1], np.mgrid[-NEAR_PX : NEAR_PX + 1, -NEAR_PX : NEAR_PX + 1].reshape(2, -1)
         places = np.flatnonzero(own)
         places = places[np.argsort(np.arange(len(places)) * 0.6180339887 % 1)[:MOST_PROBES]]
         around = (y * own.shape[1] + x)[np.argsort(np.maximum(abs(x), abs(y)), kind="stable")]
         ways = spread_out(own, 0).ravel()[places]
-        return (places[:, None] + around).clip(0, own.size - 1), ways, main.ravel()[places] > 0
+        return (places[:, None] + around).clip(0, own.size - 1), ways
 
 
 def paths_of(page: Page, template: Template, masks: Masks, pose: Poses) -> Paths | None:
@@ -80,7 +76,7 @@ def paths_of(page: Page, template: Template, masks: Masks, pose: Poses) -> Paths
     covered = float(np.mean(distance_to(own > 0).ravel()[masks.strokes] <= half_pen_px + NEAR_PX))
     own[(own > 0) & (distance_to(is_solid) <= half_pen_px + SOLID_PX + 1)] = ANY_WAY
     own[is_solid] = 0
-    kept = np.array([lines[EVERY] | is_solid * np.uint16(ANY_WAY), own, lines[MAIN] & own])
+    kept = np.array([lines[EVERY] | is_solid * np.uint16(ANY_WAY), own])
     return Paths(kept, int(seen.styles[0]), seen.drawn[0], covered) if own.any() and covered >= LEAST_COVERED else None
 
 
@@ -88,11 +84,10 @@ def differences(page: Page, template: Template, masks: Masks, paths: Paths | Non
     """Return (n, DIFFERENCES), which are NaN where either has no paths."""
     if not (paths and len(poses) and (seen := _overlay(page, template, masks, poses, paths.near[1]))):
         return np.full((len(poses), len(DIFFERENCES)), np.nan, np.float32)
-    (places, ways, is_main), lines = paths.probes, seen.lines.reshape(len(poses), LAYERS, -1)
+    (places, ways), lines = paths.probes, seen.lines.reshape(len(poses), LAYERS, -1)
     every, whole = (each.take(places, axis=1) for each in (lines[:, EVERY], np.bitwise_or.reduce(lines[:, OWN:], 1)))
     close = every[:, :, : (2 * CLOSE_PX + 1) ** 2]
-    misses = [np.bitwise_or.reduce(each, axis=2) & ways == 0 for each in (close, every, whole)]
-    lacks = np.mean([*misses, misses[1] & is_main], axis=2)
+    lacks = [np.mean(np.bitwise_or.reduce(each, axis=2) & ways == 0, axis=1) for each in (close, every, whole)]
     is_new = (lines[:, OWN:] != 0) & (lines[:, OWN:] & paths.near[0].ravel() == 0)
     added = np.count_nonzero(is_new, axis=2).T / np.count_nonzero(paths.lines[1])
     more = np.log((seen.drawn + 1) / (paths.drawn + 1)).T

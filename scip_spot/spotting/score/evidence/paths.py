@@ -24,7 +24,6 @@ def paths(candidates: Candidates) -> Columns:
     table = np.reshape([look.paths for look in candidates.close_ups], (-1, len(DIFFERENCES)))
     own, is_known = candidates.target.exemplar.paths, ~np.isnan(table[:, 0])
     given = dict(zip(DIFFERENCES, table.T, strict=True))
-    given.pop("lack_main"), given.pop("added_main")
     length, count = given.pop("length"), given.pop("count")
     given |= {"off_length": np.abs(length), "off_count": np.abs(count), "unlike": given["lack"] + given["added"]}
     words = np.array([look.words for look in candidates.close_ups], str) == candidates.target.exemplar.close_up.words
