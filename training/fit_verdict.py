@@ -37,7 +37,7 @@ from training.digits import fit_digits
 from training.forests import averaged
 from training.pairs import galleries_of
 from training.repeats import chosen_repeats, repeated
-from training.views import SIFTING_TREES, TREES, fitted, of_paths, with_contours
+from training.views import CLOSE_UP_TREES, CONTEXT_TREES, SIFTING_TREES, fitted, of_paths, with_contours
 from training.weights import Rows, emphasised, weighed, weights_of
 
 # The forests get sheets that the network has not seen, or they would trust it too far.
@@ -91,7 +91,8 @@ def rows_in_context(
     unlike = (model.alone + model.close_up).index("not_same")
     scored, shares = Rounds(groups, sifted, model).start(), []
     for k, beliefs in enumerate(scored.by_target(scored.beliefs)):
-        is_trap = np.isin(answers[k], (WRONG, VARIANT))
+        # Without paths, a crowd that differs from the example alike cannot be told from dirt on the example.
+        is_trap = (answers[k] == WRONG) | (answers[k] == VARIANT) & (groups[k].target.exemplar.paths is not None)
         added = chosen_repeats(rng, beliefs * is_trap * (rng.random() < REPEATING))
         groups[k], sifted[k] = repeated(groups[k], sifted[k], added)
         rows = np.r_[np.arange(len(beliefs)), added]
@@ -139,12 +140,12 @@ def fit(files: Sequence[Path], workers: ProcessPoolExecutor) -> ScoringModel:
     """
     model = unfitted_model()
     folds = [model, model]
-    for number in range(2 + CONTEXT_ROUNDS):
+    for number, shape in enumerate([SIFTING_TREES, CLOSE_UP_TREES, *[CONTEXT_TREES] * CONTEXT_ROUNDS]):
         rows = list(workers.map(rows_of, files, cycle(folds), chunksize=10))
         names = sum((model.alone, model.close_up, model.in_context)[: number + 1], ())
-        wanted, trees = ([RIGHT], TREES) if number else ([RIGHT, VARIANT, HIDDEN_VARIANT], SIFTING_TREES)
+        wanted = [RIGHT] if number else [RIGHT, VARIANT, HIDDEN_VARIANT]
         halves = [emphasised(half, names) for k in (0, 1) if (half := joined(rows[k::2]))]
-        forests = fitted(halves, names, wanted, trees)
+        forests = fitted(halves, names, wanted, shape)
         if number > 1:
             forests = with_contours(forests, halves, names)
             paths = zip(folds, of_paths(halves, names), strict=True)

@@ -1,6 +1,7 @@
 """Fitting boosted trees, and turning them into the product's plain arrays."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,31 +11,49 @@ from scip_spot.host.protocols import Floats
 from scip_spot.spotting.score.forest import Forest
 
 
+class Shape(NamedTuple):
+    """Of a forest. Each split chooses among a `column_share` of the columns, and several `fits` are averaged."""
+
+    trees: int
+    leaves: int = 31
+    column_share: float = 0.15
+    fits: int = 1
+
+
 def fit_forest(
     table: Floats,
     is_true: NDArray[np.bool_],
-    trees: int,
+    shape: Shape,
     weights: Floats | None = None,
     directions: Sequence[int] | None = None,
-    leaves: int = 31,
-    column_share: float = 0.15,
 ) -> Forest:
-    """`directions` say of each column whether more of it may only raise the chance (1), only lower it (-1), or both.
+    """`directions` say of each column whether more of it may only raise the chance (1), only lower it (-1), or both."""
+    forest, *others = (
+        _arrays(_learner(shape, directions, seed).fit(table, is_true, sample_weight=weights))
+        for seed in range(shape.fits)
+    )
+    for count, other in enumerate(others, 2):
+        forest = averaged(forest, other, 1 / count)
+    return forest
 
-    Each split chooses among a `column_share` of them.
-    """
-    model = HistGradientBoostingClassifier(
-        learning_rate=min(0.25, 22 / trees * (31 / leaves) ** 0.5),
-        max_iter=trees,
+
+def _learner(shape: Shape, directions: Sequence[int] | None, seed: int) -> HistGradientBoostingClassifier:
+    return HistGradientBoostingClassifier(
+        learning_rate=min(0.25, 22 / shape.trees * (31 / shape.leaves) ** 0.5),
+        max_iter=shape.trees,
         min_samples_leaf=40,
         l2_regularization=5,
-        max_leaf_nodes=leaves,
-        max_features=column_share,
+        max_leaf_nodes=shape.leaves,
+        max_features=shape.column_share,
         max_bins=63,
         monotonic_cst=directions,
         early_stopping=False,
-        random_state=0,
-    ).fit(table, is_true, sample_weight=weights)
+        random_state=seed,
+    )
+
+
+def _arrays(model: HistGradientBoostingClassifier) -> Forest:
+    trees = model.n_iter_
     parts = [predictors[0].nodes for predictors in model._predictors]
     roots = np.cumsum([0, *map(len, parts[:-1])])
     nodes = np.concatenate(parts)

@@ -11,13 +11,12 @@ import numpy as np
 
 from scip_spot.spotting.score.forest import Forest
 from training.cases import HIDDEN_VARIANT, RIGHT, TWIN, VARIANT, WRONG
-from training.forests import averaged, fit_forest
+from training.forests import Shape, averaged, fit_forest
 from training.weights import Rows
 
-# Trees, their leaves, and the share of the columns that a split may choose. Small trees add up their evidence, and so
-# hold up better where real sheets show a mix that no synthetic one does.
-Shape = tuple[int, int, float]
-TREES, SIFTING_TREES, CONTOUR_TREES, PATH_TREES = (220, 31, 0.15), (100, 31, 0.15), (400, 8, 0.07), (200, 8, 0.3)
+SIFTING_TREES, CLOSE_UP_TREES, CONTEXT_TREES = Shape(100), Shape(220), Shape(220, fits=2)
+# Small trees add up their evidence, and so hold up better where real sheets show a mix that no synthetic one does.
+CONTOUR_TREES, PATH_TREES = Shape(400, 8, 0.07, fits=2), Shape(200, 8, 0.3, fits=4)
 # Whatever else is seen, more of these may only lower a score, and more of those only raise it.
 AGAINST = re.compile(
     r"(body_|shared_)?(missed|absent|unhidden|tight_but|inexact|worst)|off_(s[iw]|tone|grain|printed|outer)|stretch|unc|unlike|hollow"
@@ -36,7 +35,7 @@ OF_PATHS = re.compile(
 )
 # The trees of contours forgive more, and are the better judges of hidden symbols. A greater share lets relatives in.
 CONTOUR_SHARE = 0.4  # of the log-odds
-CONTOUR_TRAPS, PATH_TRAPS = (0.5, 0.6), (0.6, 1.0)  # times the weights of wrong candidates, and of variants
+CONTOUR_TRAPS, PATH_TRAPS = (0.5, 0.6), (0.45, 1.0)  # times the weights of wrong candidates, and of variants
 
 
 def fitted(halves: Sequence[Rows], names: Sequence[str], wanted: Sequence[int], shape: Shape) -> list[Forest]:
@@ -45,7 +44,7 @@ def fitted(halves: Sequence[Rows], names: Sequence[str], wanted: Sequence[int], 
         [bool(IN_FAVOUR.match(name)) - bool(AGAINST.match(name)) for name in names] if RIGHT in wanted else None
     )
     return [
-        fit_forest(table, np.isin(answers, wanted), shape[0], weights, directions, *shape[1:])
+        fit_forest(table, np.isin(answers, wanted), shape, weights, directions)
         for table, answers, weights in halves[::-1]
     ]
 

@@ -1,7 +1,4 @@
-"""What one search leaves for the next: a few described pages, and its results for as long as the examples stay.
-
-A symbol's candidates are not kept once another is added, because they depend on which are sought together.
-"""
+"""What one search leaves for the next: a few described pages, and its results for as long as the examples stay."""
 
 import hashlib
 import pickle
