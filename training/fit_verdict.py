@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import chain, cycle
 from multiprocessing import get_context
 from pathlib import Path
@@ -20,7 +20,7 @@ from scip_spot.spotting.score.columns import evidence, soft_log
 from scip_spot.spotting.score.conflicts import COUNTED
 from scip_spot.spotting.score.evidence.likeness import NETWORK_FILE
 from scip_spot.spotting.score.model import FILE, ScoringModel, unfitted_model
-from scip_spot.spotting.score.scoring import Rounds, Sifted, table_of
+from scip_spot.spotting.score.scoring import Rounds, Sifted, score_again, table_of
 from scip_spot.spotting.verify.candidates import Candidates
 from training.cases import (
     HIDDEN_VARIANT,
@@ -37,8 +37,8 @@ from training.digits import fit_digits
 from training.forests import averaged
 from training.pairs import galleries_of
 from training.repeats import chosen_repeats, repeated
-from training.views import CLOSE_UP_TREES, CONTEXT_TREES, SIFTING_TREES, fitted, of_paths, with_contours
-from training.weights import Rows, emphasised, weighed, weights_of
+from training.views import SIFTING_TREES, TREES, fitted, of_paths
+from training.weights import Rows, weighed, weights_of
 
 # The forests get sheets that the network has not seen, or they would trust it too far.
 NETWORK_SEEDS, FOREST_SEEDS = (*range(1000, 5500), *range(9000, 9180)), (*range(5500, 9000), *range(9180, 9570))
@@ -103,7 +103,7 @@ def rows_in_context(
     rounds = Rounds(groups, sifted, model)
     scored = rounds.start()
     for number in range(len(model.path_forests)):
-        scored = replace(scored, scores=model.score_again(number, rounds.table(scored)))
+        scored = replace(scored, scores=score_again(model, number, scored, rounds.table(scored)))
     # Most rows are plainly wrong, and a sample of those stands for all.
     samples = np.where(scored.scores < PLAINLY_WRONG, (rng.random(len(scored.scores)) < SAMPLED) / SAMPLED, 1)
     shares = scored.by_target(np.concatenate(shares) * samples)
@@ -140,24 +140,24 @@ def fit(files: Sequence[Path], workers: ProcessPoolExecutor) -> ScoringModel:
     """
     model = unfitted_model()
     folds = [model, model]
-    for number, shape in enumerate([SIFTING_TREES, CLOSE_UP_TREES, *[CONTEXT_TREES] * CONTEXT_ROUNDS]):
+    for number, shape in enumerate([SIFTING_TREES, *[TREES] * (1 + CONTEXT_ROUNDS)]):
         rows = list(workers.map(rows_of, files, cycle(folds), chunksize=10))
         names = sum((model.alone, model.close_up, model.in_context)[: number + 1], ())
         wanted = [RIGHT] if number else [RIGHT, VARIANT, HIDDEN_VARIANT]
-        halves = [emphasised(half, names) for k in (0, 1) if (half := joined(rows[k::2]))]
+        halves = [half for k in (0, 1) if (half := joined(rows[k::2]))]
         forests = fitted(halves, names, wanted, shape)
         if number > 1:
-            forests = with_contours(forests, halves, names)
             paths = zip(folds, of_paths(halves, names), strict=True)
             folds = [each._replace(path_forests=(*each.path_forests, forest)) for each, forest in paths]
         folds = [each._replace(forests=(*each.forests, forest)) for each, forest in zip(folds, forests, strict=True)]
         counted, is_true = forests[0](halves[0][0]) > COUNTED, np.isin(halves[0][1], wanted)
         f1 = 2 * is_true[counted].sum() / (counted.sum() + is_true.sum())
         print(f"round {number}: F1 {f1:.3f} on {len(counted)} unseen candidates", flush=True)
-    variants = averaged(*fitted(halves, names, [VARIANT, HIDDEN_VARIANT], SIFTING_TREES))
+    variants = reduce(averaged, fitted(halves, names, [VARIANT, HIDDEN_VARIANT], SIFTING_TREES))
+    one, other = folds
     return model._replace(
-        forests=(*map(averaged, *(each.forests for each in folds)), variants),
-        path_forests=tuple(map(averaged, *(each.path_forests for each in folds))),
+        forests=(*map(averaged, one.forests, other.forests), variants),
+        path_forests=tuple(map(averaged, one.path_forests, other.path_forests)),
     )
 
 

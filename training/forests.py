@@ -69,6 +69,6 @@ def _arrays(model: HistGradientBoostingClassifier) -> Forest:
 def averaged(one: Forest, other: Forest, other_share: float = 0.5) -> Forest:
     """The forest whose log-odds are the mean of theirs."""
     columns, values, shift = np.r_[one.columns, other.columns], np.r_[one.values, other.values], len(one.columns)
-    shares = np.repeat(np.float32([1 - other_share, other_share]), [shift, len(other.columns)])
+    shares = np.repeat(np.array([1 - other_share, other_share], np.float32), [shift, len(other.columns)])
     scaled = np.where(columns < 0, values * shares, values)
     return Forest(np.r_[one.roots, other.roots + shift], columns, scaled, np.r_[one.children, other.children + shift])

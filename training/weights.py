@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.score.columns import soft_log
@@ -43,27 +42,19 @@ def weighed(by_answer: Floats, table: Floats, answers: Answers, shares: Floats |
     return table[weights > 0], answers[weights > 0], weights[weights > 0]
 
 
-def emphasised(rows: Rows, names: Sequence[str]) -> Rows:
-    """With more weight on what real sheets show more often than synthetic ones, and less on the opposite."""
-    table, answers, weights = rows
+def emphasis(table: Floats, answers: Answers, names: Sequence[str]) -> Floats:
+    """Return (n,) factors for rows in context: above 1 for what real vector sheets show more often than synthetic."""
     columns, is_right, is_wrong = dict(zip(names, table.T, strict=True)), answers == RIGHT, answers == WRONG
-    # Before the close-up nothing shows whether there are paths, and a candidate that is dropped then is lost.
-    has_paths = columns.get("path_known", np.ones(len(table))) > 0
-    factors: list[tuple[NDArray[np.bool_], float]] = [(is_right & has_paths & (np.abs(columns["size"]) > 0.07), 3)]
-    if "peers" in columns:
-        from_legend, has_peers = columns["to_scale"] == 0, columns["peers"] > 1
-        factors += [
-            # A block is drawn in one pen, among other short strokes.
-            (is_right & (columns["beyond_usual_path_other_style"] > 1.5), 0.2),
-            (is_right & has_paths & (columns["path_added_rim"] > soft_log(0.04)), 2),
-            (is_right & ~has_paths & (columns["not_clear"] > 0), 1.3),
-            # A whole sheet has thousands of letters, of every size.
-            (is_wrong & (columns["in_line"] >= 2), 2),
-            (is_wrong & ~has_paths & has_peers & (columns["same_size"] < 0.1), 2.5),
-            # A legend's picture is often drawn otherwise than its copies, and their siblings have rows of their own.
-            (is_right & from_legend & ~has_paths & (columns["not_same"] > 0), 6),
-            (~is_right & ~is_wrong & from_legend, 0.25),
-            # A sibling that occurs once is the one that a user overlooks.
-            ((answers == VARIANT) & has_peers & (columns["repeat_share_near"] < 0.02), 2),
-        ]
-    return table, answers, weights * np.prod([np.where(chosen, factor, 1) for chosen, factor in factors], axis=0)
+    factors = [
+        # A block is scaled freely, but drawn in one pen, among other short strokes.
+        (is_right & (np.abs(columns["size"]) > 0.07), 3),
+        (is_right & (columns["beyond_usual_path_other_style"] > 1.5), 0.2),
+        (is_right & (columns["path_added_rim"] > soft_log(0.04)), 2),
+        # A whole sheet has thousands of letters.
+        (is_wrong & (columns["in_line"] >= 2), 2),
+        # In a legend, siblings have rows of their own.
+        (~is_right & ~is_wrong & (columns["to_scale"] == 0), 0.25),
+        # A sibling that occurs once is the one that a user overlooks.
+        ((answers == VARIANT) & (columns["peers"] > 1) & (columns["repeat_share_near"] < 0.02), 2),
+    ]
+    return np.prod([np.where(chosen, factor, 1) for chosen, factor in factors], axis=0)

@@ -22,7 +22,7 @@ def read_strokes(page: pymupdf.Page) -> Strokes | None:
     def add(path: dict[str, Any]) -> None:
         width, colour, end = -1, path.get("fill"), None
         if not colour or min(colour) >= PAPER:
-            width, colour = path.get("width"), path.get("color")
+            width, colour = path.get("width") or 0, path.get("color")
         if not colour or min(colour) >= PAPER or len(flat) > 2 * MOST_POINTS:
             return
         style = hash((width, colour))
@@ -42,7 +42,7 @@ def read_strokes(page: pymupdf.Page) -> Strokes | None:
         return None
     turn, size = np.array(page.rotation_matrix, np.float32).reshape(3, 2), (page.rect.width, page.rect.height)
     points = np.nan_to_num(np.reshape(flat, (-1, 2)) @ turn[:2] + turn[2])
-    steps = np.abs(np.diff(points.clip(0, np.float32(size)), axis=0, prepend=points[:1]))
+    steps = np.abs(np.diff(points.clip(0, np.array(size, np.float32)), axis=0, prepend=points[:1]))
     steps[starts] = 0
     if steps.sum() > MOST_LENGTH_PT:
         return None

@@ -67,7 +67,7 @@ def paths_of(page: Page, template: Template, masks: Masks, pose: Poses) -> Paths
     """Of the example, which lies at the (1, COLUMNS) pose. Wires and background run out of it, and so drop out."""
     ink, strokes = template.ink, page.strokes
     inked = cv2.dilate((ink > FAINT_TONE * ink.max()).view(np.uint8), np.ones((3, 3), np.uint8))
-    if not (strokes and (seen := _overlay(page, template, masks, pose, inked * np.uint16(ANY_WAY)))):
+    if not (strokes and (seen := _overlay(page, template, masks, pose, np.where(inked, ANY_WAY, 0).astype(np.uint16)))):
         return None
     width_px = strokes.widths[np.argmax(strokes.styles == seen.styles[0])] * page.px_per_unit[0] / pose[0, SCALE]
     lines, half_pen_px = seen.lines[0], max(width_px, MIN_LINE_PX * template.zoom) / 2
@@ -98,4 +98,4 @@ def differences(page: Page, template: Template, masks: Masks, paths: Paths | Non
 
 def _overlay(page: Page, template: Template, masks: Masks, poses: Poses, symbol: Lines) -> Overlays | None:
     frames = template.frames(poses) / np.reshape(page.px_per_unit, (2, 1))
-    return page.strokes and overlay(page.strokes, frames, masks.outside, symbol)
+    return overlay(page.strokes, frames, masks.outside, symbol) if page.strokes else None

@@ -9,7 +9,6 @@ import numpy as np
 import scip_spot.spotting.score.evidence  # noqa: F401
 from scip_spot.drawings.page import Page
 from scip_spot.errors import SpotError
-from scip_spot.host.protocols import Floats
 from scip_spot.records import Example
 from scip_spot.settings import Settings
 from scip_spot.spotting.geometry.fitting import COLUMNS
@@ -17,15 +16,14 @@ from scip_spot.spotting.geometry.pyramid import Pyramid
 from scip_spot.spotting.prepare.exemplars import Symbol, make_exemplar
 from scip_spot.spotting.prepare.targets import targets_on
 from scip_spot.spotting.score.columns import evidence, evidence_close_up, evidence_in_context
-from scip_spot.spotting.score.conflicts import Scores, find_conflicts
+from scip_spot.spotting.score.conflicts import find_conflicts
 from scip_spot.spotting.score.context import chance_of_hit, contexts
-from scip_spot.spotting.score.forest import Forest, chances
+from scip_spot.spotting.score.forest import Forest
 from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.verify.candidates import unexamined
 from scip_spot.spotting.verify.patches import observe
 
 FILE = Path(__file__).parents[1] / "models" / "verdict.npz"
-PATH_SHARE = 0.5  # of the log-odds, where there are paths
 
 
 class ScoringModel(NamedTuple):
@@ -40,13 +38,6 @@ class ScoringModel(NamedTuple):
     in_context: tuple[str, ...]
     forests: tuple[Forest, ...] = ()
     path_forests: tuple[Forest, ...] = ()
-
-    def score_again(self, number: int, table: Floats) -> Scores:
-        """Return (n,) for the (n, all columns) of that round in context, counted from 0."""
-        log_odds = self.forests[2 + number].log_odds(table)
-        rows = np.flatnonzero(table[:, len(self.alone) + self.close_up.index("path_known")])
-        log_odds[rows] += PATH_SHARE * (self.path_forests[number].log_odds(table[rows]) - log_odds[rows])
-        return chances(log_odds)
 
     def save(self, file: Path) -> None:
         arrays = {

@@ -14,13 +14,16 @@ from scip_spot.host.protocols import Floats
 from scip_spot.spotting.score.columns import Evidence, evidence, evidence_close_up, evidence_in_context
 from scip_spot.spotting.score.conflicts import COUNTED, Scores, find_conflicts
 from scip_spot.spotting.score.context import chance_of_hit, contexts
+from scip_spot.spotting.score.contour_model import contour_scores, designed
 from scip_spot.spotting.score.model import ScoringModel, load_model
 from scip_spot.spotting.score.scored import DOUBTFUL, Scored
 from scip_spot.spotting.threads import spread
 from scip_spot.spotting.verify.candidates import Candidates
 from scip_spot.spotting.verify.verifier import HOPELESS
 
-DEMOTED = 0.4  # times its score, so that a copy in another colour is not counted
+CONTOUR_SHARE = 0.4  # of the log-odds. More lets relatives in, and less loses hidden symbols.
+PATH_SHARE = 0.5  # of the log-odds of all that, where there are paths
+DEMOTED = 0.4  # times its score, so that a variant is not counted
 CHUNK = 128  # candidates whose evidence one thread works out at a time
 
 
@@ -31,15 +34,29 @@ def score(verified: Sequence[Candidates], sifted: Sequence["Sifted"] | None = No
     scored = rounds.start()
     for number in range(len(model.path_forests)):
         table = rounds.table(scored)
-        scored = replace(scored, scores=model.score_again(number, table))
-    is_variant = _recoloured(scored) & (scored.scores >= DOUBTFUL)
+        scored = replace(scored, scores=score_again(model, number, scored, table))
+    is_variant = (designed(scored) | _recoloured(scored)) & (scored.scores >= DOUBTFUL)
     scores = np.where(is_variant, DEMOTED, 1) * scored.scores
     return replace(scored, scores=scores, variant_scores=np.maximum(model.forests[-1](table), is_variant))
+
+
+def score_again(model: ScoringModel, number: int, scored: Scored, table: Floats) -> Scores:
+    """Return (n,) for the (n, columns) of that round in context, counted from 0."""
+    contour = contour_scores(scored, table, model.alone + model.close_up + model.in_context)
+    scores, rows = _mean(model.forests[2 + number](table), contour, CONTOUR_SHARE), scored.close["path_known"] > 0
+    scores[rows] = _mean(scores[rows], model.path_forests[number](table[rows]), PATH_SHARE)
+    return scores
 
 
 def sift(verified: Sequence[Candidates]) -> list["Sifted"]:
     model = load_model()
     return list(spread(lambda each: Sifted.of(each, model), verified))
+
+
+def _mean(first: Scores, second: Scores, share: float) -> Scores:
+    """Of two chances, as log-odds, with that share for the second."""
+    one, other = (np.log((each + 1e-6) / (1 - each + 1e-6)) for each in (first, second))
+    return 1 / (1 + np.exp(-(1 - share) * one - share * other))
 
 
 def _recoloured(scored: Scored) -> NDArray[np.bool_]:

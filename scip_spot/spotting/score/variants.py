@@ -1,4 +1,4 @@
-"""Signs of a variant that are slight in any one column: a part fewer, one outside the box, or other proportions.
+"""Tell the variants that the model forgives: those with a part fewer, one outside the box, or other proportions.
 
 Such a difference is designed rather than accidental if it is clean, recurs exactly, and other matches do not have it.
 """
@@ -8,28 +8,34 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.geometry.fitting import STRETCH
-from scip_spot.spotting.observations import PASSERS, STRAYS, TONE_STEP_PX, Observations, lacks
+from scip_spot.spotting.observations import PASSERS, STRAYS, TONE_STEP_PX, Observations, join, lacks
 from scip_spot.spotting.prepare.templates import LEAD, grid_shape
-from scip_spot.spotting.score.columns import Columns, evidence_in_context, prefixed, soft_log
-from scip_spot.spotting.score.context import Context
+from scip_spot.spotting.score.columns import soft_log
 from scip_spot.spotting.score.evidence.recurrence import recurring_flaws, surplus
 from scip_spot.spotting.verify.candidates import Candidates
 
+MOST_OTHERS = 128
 # Shares of the symbol's contour.
 PART_GONE, PART_ADDED, HUGGING, WHOLE, UNCROSSED = 0.07, 0.025, (0.0225, 0.12), 0.035, 0.02
 NOTHING_INSTEAD, LABEL_GONE, LABEL_INK = 0.008, 0.03, 0.02
 HELD = 0.75  # of a lacking part, by some other match
-SAME_LACK, SAME_ADDITION = 0.92, 0.88  # cosines between a flaw and its repeat
+LABELLED_MATCHES, LABELLED_SHARE = 3, 0.12  # that must have other ink there for a part to be a label
+DAMAGING_LACK, DAMAGING_INK = 0.1, 0.04
+# Cosines between two flaws: one that recurs, and one that may be chance.
+SAME_LACK, SAME_ADDITION, CHANCE_LACK, CHANCE_INK = 0.92, 0.88, 0.95, 0.9
+TIDY = 0.2  # the greatest share of damaged matches
 EXACT, LOOSELY, RESHAPED, FEW_LOOSE = 0.015, (0.02, 0.06), 0.075, 0.1  # three stretches, and a share of the matches
 FRAME_SECTORS = 13  # of 16
 
 
-@evidence_in_context
-def design(context: Context) -> Columns:
-    """With the columns of recurring flaws, which it builds on."""
-    candidates, others = context.candidates, context.peers.seen
+def variants(candidates: Candidates, matches: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Return (n,): the candidates that are a related symbol. `matches` is (n,), those believed so far."""
+    rows = np.flatnonzero(matches & ~candidates.is_example)
+    others = candidates.seen.take(rows[:: len(rows) // MOST_OTHERS + 1])
+    if candidates.references:
+        others = join([others, candidates.references.seen])
     template, seen, masks = candidates.template, candidates.seen, candidates.masks
-    flaws, lacking = recurring_flaws(candidates, context.peers.others), _lacking(candidates, seen)
+    flaws, lacking = recurring_flaws(candidates, others), _lacking(candidates, seen)
     # Shares of the symbol's own contour: inside its hull, on the rim, further out.
     extras = seen.extras @ masks.cells[:, :3] / len(template.contour)
 
@@ -38,7 +44,8 @@ def design(context: Context) -> Columns:
     lesser &= flaws["amount_near"] < soft_log(NOTHING_INSTEAD)
     # Where other matches do have something else there, the part is a label, and a symbol may go without one.
     inside = others.extras[:, :PASSERS].sum(axis=1) @ masks.cells[:, 0] / len(template.contour)
-    labelled = np.count_nonzero((_lacking(candidates, others) > LABEL_GONE) & (inside > LABEL_INK)) / (len(others) + 1)
+    least_labelled = max(LABELLED_MATCHES, LABELLED_SHARE * len(others))
+    lesser &= np.count_nonzero((_lacking(candidates, others) > LABEL_GONE) & (inside > LABEL_INK)) < least_labelled
 
     # A part is added: small and hugging the outline, or all round it. Tags and walls are neither.
     hugging = (extras[:, STRAYS, :2].sum(axis=1) > HUGGING[0]) & (extras[:, STRAYS].sum(axis=1) < HUGGING[1])
@@ -47,6 +54,12 @@ def design(context: Context) -> Columns:
         (flaws["repeat_wide"] > SAME_ADDITION) & (flaws["plainer_share_wide"] > 0) & (extras[:, PASSERS, 0] < UNCROSSED)
     )
 
+    # Where many matches are damaged, two of them will be damaged alike by chance.
+    damaged = ((lacking > DAMAGING_LACK) & (flaws["second_repeat_lack"] < CHANCE_LACK)) | (
+        (flaws["amount_near"] > soft_log(DAMAGING_INK)) & (flaws["second_repeat_near"] < CHANCE_INK)
+    )
+    is_tidy = damaged[rows].sum() <= TIDY * len(rows)
+
     # Other proportions, where the symbol is otherwise drawn exactly: the letter O beside a circle.
     stretches = np.abs(others.poses[:, STRETCH])
     is_exact = (stretches < EXACT).sum() >= 2 and (
@@ -54,8 +67,7 @@ def design(context: Context) -> Columns:
     ).mean() < FEW_LOOSE
     reshaped = is_exact & (np.abs(seen.poses[:, STRETCH]) > RESHAPED) & (lacking < PART_GONE)
 
-    signs = {"lesser": lesser, "greater": greater, "reshaped": reshaped, "otherwise": lesser | greater | reshaped}
-    return flaws | {"labelled": labelled} | prefixed("designed", signs)
+    return (lesser | greater | reshaped) & is_tidy & ~candidates.is_example
 
 
 def _lacking(candidates: Candidates, seen: Observations) -> Floats:
