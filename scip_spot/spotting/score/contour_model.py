@@ -16,7 +16,7 @@ from scip_spot.spotting.score.conflicts import Scores
 from scip_spot.spotting.score.evidence.priors import flaws
 from scip_spot.spotting.score.forest import Forest
 from scip_spot.spotting.score.scored import Scored
-from scip_spot.spotting.score.variants import variants
+from scip_spot.spotting.score.variants import variants, with_more_paths
 from scip_spot.spotting.threads import spread
 
 FILE = Path(__file__).parents[1] / "models" / "contour.npz"
@@ -44,6 +44,8 @@ def designed(scored: Scored) -> NDArray[np.bool_]:
     found = np.concatenate(
         spread(lambda both: variants(*both), zip(scored.candidates, scored.by_target(believed), strict=True))
     )
+    for rows in scored.by_target(np.arange(len(found))):
+        found[rows] |= with_more_paths({name: own[rows] for name, own in scored.close.items()}, believed[rows])
     # Another pose of the same symbol on the same ink is the same variant.
     own, other = scored.conflicts.pairs
     found[other[(found & believed)[own] & (scored.symbols[own] == scored.symbols[other])]] = True

@@ -3,6 +3,8 @@
 Such a difference is designed rather than accidental if it is clean, recurs exactly, and other matches do not have it.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,6 +27,7 @@ DAMAGING_LACK, DAMAGING_INK = 0.1, 0.04
 SAME_LACK, SAME_ADDITION, CHANCE_LACK, CHANCE_INK = 0.92, 0.88, 0.95, 0.9
 TIDY = 0.2  # the greatest share of damaged matches
 EXACT, LOOSELY, RESHAPED, FEW_LOOSE = 0.015, (0.02, 0.06), 0.075, 0.1  # three stretches, and a share of the matches
+PATHS_ADDED = 0.2  # of the example's lines
 FRAME_SECTORS = 13  # of 16
 
 
@@ -68,6 +71,19 @@ def variants(candidates: Candidates, matches: NDArray[np.bool_]) -> NDArray[np.b
     reshaped = is_exact & (np.abs(seen.poses[:, STRETCH]) > RESHAPED) & (lacking < PART_GONE)
 
     return (lesser | greater | reshaped) & is_tidy & ~candidates.is_example
+
+
+def with_more_paths(close: Mapping[str, Floats], matches: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Return (n,): one symbol's candidates that have the example's paths and more of its pen, where few `matches` do.
+
+    Clutter also lies on the rim, or is in another pen.
+    """
+    is_known, adds = close["path_known"] > 0, close["path_added"] > soft_log(PATHS_ADDED)
+    is_clean = np.max([close[f"path_{name}"] for name in ("lack", "added_rim", "added_other")], axis=0) < soft_log(
+        WHOLE
+    )
+    plain = np.count_nonzero(matches & (close["path_unlike"] < soft_log(WHOLE)))
+    return is_known & adds & is_clean & (plain > max(2, (1 - TIDY) * np.count_nonzero(matches)))
 
 
 def _lacking(candidates: Candidates, seen: Observations) -> Floats:
