@@ -88,6 +88,14 @@ def test_meshes_too_dense_for_the_eye_keep_their_own_names(tmp_path):
     assert (boxes_hit(result, sparse, "sparse"), boxes_hit(result, dense, "dense")) == (each_of(sparse), each_of(dense))
 
 
+def test_a_lone_copy_with_more_paths_inside_is_a_variant(tmp_path):
+    plot, prongs = Plot(tmp_path), [[x - 0.9j, x + 0.9j] for x in (-0.35, 0.35)]
+    boxes = plot.put([RING, *prongs], 12, turned=True)
+    lone = plot.put([RING, *prongs, *([1j * a, 1j * b] for a, b in prongs)], 1)
+    result = plot.find(duplex=boxes[0])
+    assert (boxes_hit(result, boxes), boxes_hit(result, lone, status="doubtful")) == (each_of(boxes), [0])
+
+
 def test_a_saved_example_keeps_its_paths(tmp_path):
     plot = Plot(tmp_path)
     example = scip_spot.Example("camera", plot.file, box=plot.put(CAMERA, 1)[0])
