@@ -8,9 +8,10 @@ import pymupdf
 
 from scip_spot.drawings.strokes import CELL_PT, Strokes
 
-# A page with more of either is seen only as ink. The densest real sheet had a quarter of the one, and 2% of the other.
+# A page with more of either is seen only as ink. A sheet full of meshed models has two million points.
 MOST_POINTS, MOST_LENGTH_PT = 8_000_000, 50_000_000 * CELL_PT
 PAPER = 0.96  # A colour with at least this much in every channel only hides.
+_FAR_PT = 1e7  # well off any page
 # The weights of a Bézier curve's four points, at each quarter of its way.
 _QUARTERS = [((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3) for t in (0.25, 0.5, 0.75, 1)]
 
@@ -41,7 +42,7 @@ def read_strokes(page: pymupdf.Page) -> Strokes | None:
     if not starts or len(flat) > 2 * MOST_POINTS:
         return None
     turn, size = np.array(page.rotation_matrix, np.float32).reshape(3, 2), (page.rect.width, page.rect.height)
-    points = np.nan_to_num(np.reshape(flat, (-1, 2)) @ turn[:2] + turn[2])
+    points = np.nan_to_num(np.reshape(flat, (-1, 2))).clip(-_FAR_PT, _FAR_PT) @ turn[:2] + turn[2]
     steps = np.abs(np.diff(points.clip(0, np.array(size, np.float32)), axis=0, prepend=points[:1]))
     steps[starts] = 0
     if steps.sum() > MOST_LENGTH_PT:

@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pymupdf
@@ -46,7 +47,9 @@ def test_a_revision_keeps_the_work_wherever_the_ink_is_the_same(decided):
     assert {each.examples[0].sheet for each in state.symbols} == {state.sheets[0].id}
     assert state.set_aside == (SetAside("plan.pdf", 1, decisions=1, zones=0),)
     Path("plan.pdf").write_bytes(old)
-    assert Project("job.review").state().items == before.items
+    # The unchanged sheet was searched again meanwhile, with what the examples learnt on the revised one.
+    again = Project("job.review").state().items
+    assert again == tuple(replace(item, score=pytest.approx(item.score, abs=0.01)) for item in before.items)
 
 
 def test_undo_acts_on_what_was_kept_and_never_on_what_was_set_aside(decided):

@@ -43,8 +43,8 @@ def test_a_blank_page_is_named_and_no_symbol_is_blamed():
 def test_matches_at_the_greatest_size_suggest_a_wider_search():
     sheet = Sheet(63, columns=2, rows=2, pitch=240)
     example = sheet.put(PUMP)
-    sheet.scatter(PUMP, 3, scale=2.05)
-    assert "--sizes 0.25-4" in kinds(search(sheet.image(), example, sizes=(0.5, 2)))["size_limit"]
+    sheet.scatter(PUMP, 2, scale=2.05)
+    assert "--sizes 0.25-4" in kinds(search(sheet.image(), example))["size_limit"]
 
 
 def test_matches_at_the_one_size_asked_for_get_no_advice():
