@@ -77,7 +77,8 @@ class Census:
         return [Device(own, left_over([(on(at, own), counted[at]) for at in counted])) for own in examples.values()]
 
     def targets(self, page: Page, sizes: tuple[float, float]) -> list[Target]:
-        symbols = [Symbol(each.name, (each.exemplar,)) for each in self.prototypes]
+        # Paths would split a kind by its stroked tags, and by what a nominee's box happens to hold.
+        symbols = [Symbol(each.name, (replace(each.exemplar, paths=None),)) for each in self.prototypes]
         targets = targets_on(page, symbols, replace(self._settings, sizes=sizes))
         return [replace(each, separation=_usual(each.separation)) for each in targets]
 
