@@ -80,7 +80,8 @@ class Census:
         # Paths would split a kind by its stroked tags, and by what a nominee's box happens to hold.
         symbols = [Symbol(each.name, (replace(each.exemplar, paths=None),)) for each in self.prototypes]
         targets = targets_on(page, symbols, replace(self._settings, sizes=sizes))
-        return [replace(each, separation=_usual(each.separation)) for each in targets]
+        # Tiny devices that touch wires or walls are proposed only on the page magnified.
+        return [replace(each, separation=_usual(each.separation), proposed_finely=True) for each in targets]
 
 
 def _worth_a_pass(prototypes: Sequence[Prototype]) -> list[Prototype]:
