@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scip_spot.spotting.prepare.close_ups import GLYPH_SHAPE, glyph_of
 from scip_spot.spotting.score.evidence.lettering import DIGITS_FILE
-from training.forests import Shape, fit_forest
+from training.forests import ForestShape, fit_forest
 from training.synthetic.canvas import FONTS, Canvas
 from training.synthetic.families import spelt
 from training.synthetic.shapes import closed_body, moved, open_body
@@ -53,5 +53,5 @@ def fit_digits() -> None:
     parts = [glyphs_of(seed) for seed in range(2 * SHEETS)]
     is_digit = np.concatenate([np.full(len(part), seed % 2 == 0) for seed, part in enumerate(parts)])
     np.savez_compressed(
-        DIGITS_FILE, **fit_forest(np.concatenate(parts).astype(np.float32), is_digit, Shape(120))._asdict()
+        DIGITS_FILE, **fit_forest(np.concatenate(parts).astype(np.float32), is_digit, ForestShape(120))._asdict()
     )

@@ -11,7 +11,7 @@ from scip_spot.host.protocols import Floats
 from scip_spot.spotting.score.forest import Forest
 
 
-class Shape(NamedTuple):
+class ForestShape(NamedTuple):
     """Of a forest. Each split chooses among a `column_share` of the columns, and several `fits` are averaged."""
 
     trees: int
@@ -23,7 +23,7 @@ class Shape(NamedTuple):
 def fit_forest(
     table: Floats,
     is_true: NDArray[np.bool_],
-    shape: Shape,
+    shape: ForestShape,
     weights: Floats | None = None,
     directions: Sequence[int] | None = None,
 ) -> Forest:
@@ -37,7 +37,7 @@ def fit_forest(
     return forest
 
 
-def _learner(shape: Shape, directions: Sequence[int] | None, seed: int) -> HistGradientBoostingClassifier:
+def _learner(shape: ForestShape, directions: Sequence[int] | None, seed: int) -> HistGradientBoostingClassifier:
     return HistGradientBoostingClassifier(
         learning_rate=min(0.25, 22 / shape.trees * (31 / shape.leaves) ** 0.5),
         max_iter=shape.trees,

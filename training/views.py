@@ -11,12 +11,12 @@ import numpy as np
 
 from scip_spot.spotting.score.forest import Forest
 from training.cases import HIDDEN_VARIANT, RIGHT, TWIN, VARIANT, WRONG
-from training.forests import Shape, fit_forest
+from training.forests import ForestShape, fit_forest
 from training.weights import Rows, emphasis
 
-SIFTING_TREES, TREES = Shape(100), Shape(220)
+SIFTING_TREES, TREES = ForestShape(100), ForestShape(220)
 # Small trees add up their evidence, and so hold up better where real sheets show a mix that no synthetic one does.
-PATH_TREES = Shape(200, 8, 0.3, fits=4)
+PATH_TREES = ForestShape(200, 8, 0.3, fits=4)
 # Whatever else is seen, more of these may only lower a score, and more of those only raise it.
 AGAINST = re.compile(
     r"(body_|shared_)?(missed|absent|unhidden|tight_but|inexact|worst)|off_(s[iw]|tone|grain|printed|outer)|stretch|unc|unlike|hollow"
@@ -32,7 +32,7 @@ OF_PATHS = re.compile(
 PATH_TRAPS = 0.45, 1.0  # times the weights of wrong candidates, and of variants
 
 
-def fitted(halves: Sequence[Rows], names: Sequence[str], wanted: Sequence[int], shape: Shape) -> list[Forest]:
+def fitted(halves: Sequence[Rows], names: Sequence[str], wanted: Sequence[int], shape: ForestShape) -> list[Forest]:
     """For each half, the forest that has not seen it."""
     directions = (
         [bool(IN_FAVOUR.match(name)) - bool(AGAINST.match(name)) for name in names] if RIGHT in wanted else None

@@ -23,7 +23,7 @@ from scip_spot.spotting.geometry.overlays import (
     spread_out,
 )
 from scip_spot.spotting.prepare.masks import FAINT_TONE, STROKE_TONE, Masks, distance_to
-from scip_spot.spotting.prepare.templates import Template
+from scip_spot.spotting.prepare.templates import Template, scattered
 
 # As shares of the example's lines: those with no line close by, none near, and no whole stroke near; and the lines that
 # are added inside, in other styles, and on the rim. Then the logs of how much more is drawn, and whether in its style.
@@ -57,7 +57,7 @@ class Paths:
         """A sample of its own lines: (k, 25) flat places round each, closest first, and its (k,) directions."""
         own, (y, x) = self.lines[1], np.mgrid[-NEAR_PX : NEAR_PX + 1, -NEAR_PX : NEAR_PX + 1].reshape(2, -1)
         places = np.flatnonzero(own)
-        places = places[np.argsort(np.arange(len(places)) * 0.6180339887 % 1)[:MOST_PROBES]]
+        places = places[scattered(len(places))[:MOST_PROBES]]
         around = (y * own.shape[1] + x)[np.argsort(np.maximum(abs(x), abs(y)), kind="stable")]
         ways = spread_out(own, 0).ravel()[places]
         return (places[:, None] + around).clip(0, own.size - 1), ways

@@ -126,7 +126,12 @@ class Template:
     @cached_property
     def scattered(self) -> NDArray[np.intp]:
         """The rows of `contour`, ordered so that any first few are spread all over it."""
-        return np.argsort(np.arange(len(self.contour)) * 0.6180339887 % 1)
+        return scattered(len(self.contour))
+
+
+def scattered(count: int) -> NDArray[np.intp]:
+    """So many rows, ordered so that any first few are spread evenly over them all."""
+    return np.argsort(np.arange(count) * 0.6180339887 % 1)
 
 
 def grid_shape(template: Template, step_px: int) -> tuple[int, int]:

@@ -5,7 +5,6 @@ import numpy as np
 from scip_spot.spotting.geometry.fitting import FIT
 from scip_spot.spotting.score.columns import Columns, evidence_in_context, soft_log
 from scip_spot.spotting.score.context import Context
-from scip_spot.spotting.score.evidence.paths import PATH_FLAWS
 from scip_spot.spotting.score.scored import Scored
 
 BEST = 4  # candidates that set the standard
@@ -25,7 +24,7 @@ def _standings(page: Scored) -> Columns:
         placed = np.flatnonzero((page.winners & ~page.is_example)[rows])
         own, fits = odds[rows], candidates.seen.poses[:, FIT]
         ranked, best = np.sort(own[placed]), placed[np.argsort(-own[placed], kind="stable")[:BEST]]
-        flaws = {name: page.close[name][rows] for name in FLAWS + PATH_FLAWS}
+        flaws = {name: page.close[name][rows] for name in FLAWS}
         flaws |= {"doubt": -own, "misfit": soft_log(1 - fits), "size": np.log(candidates.sizes)}
         behind = {name: each - (np.median(each[best]) if len(best) else each) for name, each in flaws.items()}
         sure = np.count_nonzero(ranked > SURE) + (len(candidates.references.scores) if candidates.references else 0)
