@@ -186,6 +186,16 @@ def test_a_legend_shows_its_printed_names_and_keeps_the_user_s(tab):
     expect(tab.total("Gate")).to_have_text("4")
 
 
+def test_an_open_legend_follows_what_another_tab_names(tab):
+    tab.press("l")
+    tab.drag(tab.on_screen(*LEGEND[:2]), tab.on_screen(*LEGEND[2:]))
+    tab.page.get_by_label("Name of row 3").fill("Booster")
+    remarks = tab.page.locator(".legend-rows .warning")
+    expect(remarks).to_have_text(["Added already", "Added already", ""])
+    tab.server.ask("PATCH", "symbols/1", {"name": "Booster"})
+    expect(remarks.last).to_have_text("Joins the symbol of this name")
+
+
 def test_a_drawing_can_be_removed_and_none_is_kept_open(tab):
     processes = [psutil.Process(tab.server.process.pid), *tab.server.children()]
     assert not [file.path for each in processes for file in each.open_files() if file.path.endswith(".pdf")]

@@ -4,7 +4,7 @@ import { el, plural, setText } from "./dom.js";
 import { folded } from "./facts.js";
 import { mainButton, nameInput, openForm } from "./forms.js";
 import { tell, warn } from "./messages.js";
-import { model, send } from "./model.js";
+import { model, onChange, send } from "./model.js";
 import { search } from "./search.js";
 import { address, ask, sentence } from "./server.js";
 import { MOVING } from "./tools.js";
@@ -104,6 +104,8 @@ function chooseRows(sheet, { box, rows: read, skipped, notices }) {
     if (choice === "search") await search(null);
   });
   dialog.addEventListener("input", update);
+  // Another tab may add or rename a symbol meanwhile.
+  dialog.addEventListener("close", onChange(update));
   update();
   buttons[0].focus();
 }

@@ -38,7 +38,7 @@ export const model = {
   trial: null,
 };
 
-const listeners = [];
+const listeners = new Set();
 let saved = null;
 /** Changes that show but that `saved` does not hold yet. Each gets its `revision` once the server has it. */
 let previews = [];
@@ -49,7 +49,11 @@ let lastFailure;
 let ownRevision = -1;
 let reloadTimer;
 
-export const onChange = (listener) => listeners.push(listener);
+/** @returns {() => void} Stops the listening. */
+export function onChange(listener) {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
 
 /** Bring the whole page up to date, at once. */
 export function changed() {
