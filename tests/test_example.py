@@ -46,17 +46,12 @@ def test_each_symbol_is_counted(run, name):
     assert recall * len(placed) >= 0.95 * len(counted)
 
 
-UNDER_KEYNOTES = pytest.mark.xfail(strict=True, reason="six receptacles under like keynotes are only doubtful")
-
-
 def test_every_hidden_symbol_is_at_least_shown(run):
     shown = [match | {"status": "match"} for match in run[0]]
     assert share_found([instance for instance in PLACED if instance.get("condition") == "hidden"], shown) == 1
 
 
-@pytest.mark.parametrize(
-    ("key", "value"), [("rotation", 30), ("mirrored", True), pytest.param("condition", "hidden", marks=UNDER_KEYNOTES)]
-)
+@pytest.mark.parametrize(("key", "value"), [("rotation", 30), ("mirrored", True), ("condition", "hidden")])
 def test_turned_mirrored_and_hidden_symbols_are_found(run, key, value):
     assert share_found([instance for instance in PLACED if instance.get(key) == value], run[0]) >= 0.8
 

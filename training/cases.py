@@ -26,7 +26,7 @@ from scip_spot.spotting.propose.proposer import Proposer
 from scip_spot.spotting.threads import threads
 from scip_spot.spotting.verify import verifier
 from scip_spot.spotting.verify.candidates import Candidates
-from training.synthetic.drills import CONTEXT_DRILLS, DRILLS
+from training.synthetic.drills import CONTEXT_DRILLS, CONTRAST_DRILLS, DRILLS
 from training.synthetic.families import WILDCARDS
 from training.synthetic.shapes import Shape
 from training.synthetic.sheets import Sheet, is_plain, make_sheet, picture_of
@@ -38,8 +38,11 @@ MOST_POSES = 400  # of one example; the rest fit poorly, and teach little for th
 MOST_WRONG = 25  # that get a close look
 NOT_KNOWN = np.nan
 LEAST_USUAL_FIT, PERFECT_FIT = 0.54, 0.93
-FIRST_CONTEXT_DRILL, FIRST_LEADER_DRILL = 9000, 9450  # of the seeds
+# From each of these seeds on, those drills take turns. Below them all, most sheets are no drill.
+LATE_DRILLS = {10320: ("crowds",), 9570: CONTRAST_DRILLS, 9450: ("leaders",), 9000: CONTEXT_DRILLS}
 WIDE_SIZES, NARROW_SIZES = (0.5, 3), (0.85, 1.18)  # times the true one
+SOURCES, SOURCE_SHARES = ("boxed", "legend", "file", "detail"), (0.72, 0.17, 0.06, 0.05)  # of examples
+DRILL_SOURCE_SHARES = {"spoilt": (1, 0, 0, 0), "threaded": (0.2, 0.35, 0.45, 0), "mounted": (0.2, 0.35, 0.45, 0)}
 Answers = NDArray[np.int8]
 
 
@@ -54,11 +57,9 @@ class Case:
 
 
 def drill_of(seed: int) -> str:
-    if seed >= FIRST_LEADER_DRILL:
-        return "leaders"
-    if seed >= FIRST_CONTEXT_DRILL:
-        return CONTEXT_DRILLS[seed % len(CONTEXT_DRILLS)]
-    return DRILLS[seed % len(DRILLS)] if seed % 10 >= 7 else ""
+    usual = DRILLS if seed % 10 >= 7 else ("",)
+    drills = next((own for first, own in LATE_DRILLS.items() if seed >= first), usual)
+    return drills[seed % len(drills)]
 
 
 def write_case(file: Path) -> None:
@@ -74,8 +75,8 @@ def read_case(file: Path) -> Case:
 def make_case(seed: int) -> Case:
     """Most seeds give a small sheet: cheap, so that many families are seen."""
     rng, drill = np.random.default_rng([seed, 1]), drill_of(seed)
-    sheet = make_sheet(seed, seed % 15 > 0 or bool(drill), drill)
-    symbols, radii = _symbols(rng, sheet)
+    sheet = make_sheet(seed, drill != "crowds" if drill else seed % 15 > 0, drill)
+    symbols, radii = _symbols(rng, sheet, drill)
     if not symbols:
         return Case([], [], [], [])
     targets = [
@@ -116,9 +117,9 @@ def _narrowed(rng: np.random.Generator, target: Target, sheet: Sheet, radius_px:
     return replace(target, size_range=(size * least, size * most), trusted=target.trusted and size == 1)
 
 
-def _symbols(rng: np.random.Generator, sheet: Sheet) -> tuple[list[Symbol], list[float]]:
+def _symbols(rng: np.random.Generator, sheet: Sheet, drill: str) -> tuple[list[Symbol], list[float]]:
     """Some of the kinds as a user would give them, and the radius of each example."""
-    source, symbols, radii = rng.choice(["boxed", "legend", "file", "detail"], p=[0.72, 0.17, 0.06, 0.05]), [], []
+    source, symbols, radii = rng.choice(SOURCES, p=DRILL_SOURCE_SHARES.get(drill, SOURCE_SHARES)), [], []
     common = rng.uniform(3, 12) if source == "detail" else rng.choice([1, 1, rng.uniform(0.6, 2.5)])
     for number, box in list(sheet.examples.items())[: 3 if len(sheet.kinds) < 7 else None]:
         kind, page, zoom = sheet.kinds[number], sheet.page, 1.0

@@ -6,10 +6,11 @@ import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from itertools import chain, cycle
 from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -18,9 +19,11 @@ from scip_spot.host.protocols import Floats
 from scip_spot.spotting.geometry.fitting import FIT
 from scip_spot.spotting.score.columns import evidence, soft_log
 from scip_spot.spotting.score.conflicts import COUNTED
+from scip_spot.spotting.score.ensemble import Ensemble
 from scip_spot.spotting.score.evidence.likeness import NETWORK_FILE
-from scip_spot.spotting.score.model import FILE, ScoringModel, unfitted_model
-from scip_spot.spotting.score.scoring import Rounds, Sifted, score_again, table_of
+from scip_spot.spotting.score.forest import Forest
+from scip_spot.spotting.score.model import FILE, ROUNDS, Names, ScoringModel, given_names
+from scip_spot.spotting.score.scoring import Rounds, Sifted, table_of
 from scip_spot.spotting.verify.candidates import Candidates
 from training.cases import (
     HIDDEN_VARIANT,
@@ -30,52 +33,63 @@ from training.cases import (
     VARIANT,
     WRONG,
     Answers,
+    drill_of,
     read_case,
     write_case,
 )
 from training.digits import fit_digits
 from training.forests import averaged
 from training.pairs import galleries_of
+from training.perceptrons import fit_perceptrons, pooled
 from training.repeats import chosen_repeats, repeated
 from training.views import SIFTING_TREES, TREES, fitted, of_paths
-from training.weights import Rows, weighed, weights_of
+from training.weights import Rows, emphasised, weighed, weights_of
 
-# The forests get sheets that the network has not seen, or they would trust it too far.
-NETWORK_SEEDS, FOREST_SEEDS = (*range(1000, 5500), *range(9000, 9180)), (*range(5500, 9000), *range(9180, 9570))
-CONTEXT_ROUNDS = 2
+# The model gets sheets that the network has not seen, or it would trust it too far.
+NETWORK_SEEDS = (*range(1000, 5500), *range(9000, 9180))
+MODEL_SEEDS = (*range(100, 1000), *range(5500, 9000), *range(9180, 10500))
+VARIANTS = VARIANT, HIDDEN_VARIANT
 UNLIKE_EXAMPLE = 4  # times as much do copies weigh that all differ from their example, which few sheets show
 # The share of targets whose traps recur, and the power of its count by which each repeat's weight falls.
 REPEATING, REPEAT_FALL = 0.5, 0.5
 PLAINLY_WRONG, SAMPLED = 0.03, 0.2  # a score, and the share of such rows that is kept
 PERFECT_FIT = 0.8
-SHOWN = 0.012  # of the example's ink
+SHOWN, SHOWN_LENGTH = 0.012, 0.1  # of the example's ink, and of the length of its paths
 
 
-def rows_of(file: Path, model: ScoringModel) -> Rows | None:
-    """For the forest after the model's last."""
-    case = read_case(file)
+class Fold(NamedTuple):
+    """What has been fitted so far, to half of the sheets."""
+
+    names: Names
+    sifter: Forest | None = None
+    rounds: tuple[Ensemble, ...] = ()
+
+
+def rows_of(file: Path, fold: Fold) -> Rows | None:
+    """For what is to be fitted next."""
+    case, names = read_case(file), fold.names
     case = replace(case, answers=list(map(trusted, case.groups, case.answers)))
     weigh = partial(weighed, weights_of(int(file.stem)))
-    if not model.forests:
+    if not fold.sifter:
         return joined(
-            weigh(table_of(evidence, each, model.alone), own)
+            weigh(table_of(evidence, each, names.alone), own)
             for each, own in zip(case.groups, case.answers, strict=True)
         )
-    later = model.forests[1:]
-    if not later:  # Working out the close-ups is slow, so it is kept for the later rounds.
-        file.with_suffix(".sifted").write_bytes(pickle.dumps([Sifted.of(each, model) for each in case.groups]))
-    sifted: list[Sifted] = pickle.loads(file.with_suffix(".sifted").read_bytes())
-    answers = [telling(own[each.rows], each.table, model) for own, each in zip(case.answers, sifted, strict=True)]
-    if not later:
+    kept = file.with_suffix(".sifted")
+    if not fold.rounds:  # Working out the close-ups is slow, so it is kept for the later rounds.
+        kept.write_bytes(pickle.dumps([Sifted.of(each, names, fold.sifter) for each in case.groups]))
+    sifted: list[Sifted] = pickle.loads(kept.read_bytes())
+    answers = [own[each.rows] for own, each in zip(case.answers, sifted, strict=True)]
+    if drill_of(int(file.stem)) != "attachments":
+        answers = [telling(own, each.table, names) for own, each in zip(answers, sifted, strict=True)]
+    if not fold.rounds:
         return joined(weigh(each.table, own) for each, own in zip(sifted, answers, strict=True))
     # Users ask for all of a sheet's symbols, some, or one, so a variant may or may not be there to compete.
-    rng, parts = np.random.default_rng([int(file.stem), len(later)]), []
+    rng, parts = np.random.default_rng([int(file.stem), len(fold.rounds)]), []
     for asked in np.array_split(rng.permutation(len(sifted)), rng.choice([1, 1, 1, 2, 99, 99])):
         if len(asked):
             own = [np.where((answers[k] == TWIN) & bool(case.twins[k] & {*asked}), WRONG, answers[k]) for k in asked]
-            parts += rows_in_context(
-                rng, [case.groups[k] for k in asked], [sifted[k] for k in asked], own, model, weigh
-            )
+            parts += rows_in_context(rng, [case.groups[k] for k in asked], [sifted[k] for k in asked], own, fold, weigh)
     return joined(parts)
 
 
@@ -84,12 +98,12 @@ def rows_in_context(
     groups: list[Candidates],
     sifted: list[Sifted],
     answers: list[Answers],
-    model: ScoringModel,
+    fold: Fold,
     weigh: Callable[[Floats, Answers, Floats], Rows],
 ) -> list[Rows]:
     """For targets that are searched together."""
-    unlike = (model.alone + model.close_up).index("not_same")
-    scored, shares = Rounds(groups, sifted, model).start(), []
+    unlike = (fold.names.alone + fold.names.close_up).index("not_same")
+    (scored, _), shares = Rounds(groups, sifted, fold.names).run(fold.rounds[:1]), []
     for k, beliefs in enumerate(scored.by_target(scored.beliefs)):
         # Without paths, a crowd that differs from the example alike cannot be told from dirt on the example.
         is_trap = (answers[k] == WRONG) | (answers[k] == VARIANT) & (groups[k].target.exemplar.paths is not None)
@@ -100,10 +114,8 @@ def rows_in_context(
         is_right = answers[k] == RIGHT
         is_unlike = is_right.sum() > 2 and np.quantile(sifted[k].table[is_right, unlike], 0.25) > 0
         shares.append(np.bincount(rows)[rows] ** -REPEAT_FALL * np.where(is_right & is_unlike, UNLIKE_EXAMPLE, 1))
-    rounds = Rounds(groups, sifted, model)
-    scored = rounds.start()
-    for number in range(len(model.path_forests)):
-        scored = replace(scored, scores=score_again(model, number, scored, rounds.table(scored)))
+    rounds = Rounds(groups, sifted, fold.names)
+    scored, _ = rounds.run(fold.rounds)
     # Most rows are plainly wrong, and a sample of those stands for all.
     samples = np.where(scored.scores < PLAINLY_WRONG, (rng.random(len(scored.scores)) < SAMPLED) / SAMPLED, 1)
     shares = scored.by_target(np.concatenate(shares) * samples)
@@ -116,12 +128,12 @@ def trusted(candidates: Candidates, answers: Answers) -> Answers:
     return np.where(is_perfect & (RIGHT not in answers), UNCLEAR, answers).astype(np.int8)
 
 
-def telling(answers: Answers, table: Floats, model: ScoringModel) -> Answers:
+def telling(answers: Answers, table: Floats, names: Names) -> Answers:
     """A variant that shows no difference within its outline is as good as hidden: neighbours and tags look the same."""
-    columns = dict(zip(model.alone + model.close_up, table.T, strict=True))
-    shown = np.max([columns[f"whole_{name}"] for name in ("added", "added_rim", "through", "lack")], axis=0) > soft_log(
-        2 * SHOWN
-    )
+    columns = dict(zip(names.alone + names.close_up, table.T, strict=True))
+    in_ink = np.max([columns[f"whole_{name}"] for name in ("added", "added_rim", "through", "lack")], axis=0)
+    in_paths = (columns["path_unlike"] > soft_log(2 * SHOWN)) | (columns["path_off_length"] > soft_log(SHOWN_LENGTH))
+    shown = (in_ink > soft_log(2 * SHOWN)) | in_paths & (columns["path_known"] > 0)
     return np.where((answers == VARIANT) & ~shown, HIDDEN_VARIANT, answers).astype(np.int8)
 
 
@@ -134,30 +146,38 @@ def joined(parts: Iterable[Rows | None]) -> Rows | None:
 
 
 def fit(files: Sequence[Path], workers: ProcessPoolExecutor) -> ScoringModel:
-    """A later round must see the earlier ones' mistakes, so each half of the sheets is scored by the other's forests.
+    """A later round must see the earlier ones' mistakes, so each half of the sheets is scored by the other's fold.
 
     What ships is the mean of the two.
     """
-    model = unfitted_model()
-    folds = [model, model]
-    for number, shape in enumerate([SIFTING_TREES, *[TREES] * (1 + CONTEXT_ROUNDS)]):
+    names = given_names()
+
+    def halves_of(folds: Sequence[Fold], columns: Sequence[str]) -> list[Rows]:
         rows = list(workers.map(rows_of, files, cycle(folds), chunksize=10))
-        names = sum((model.alone, model.close_up, model.in_context)[: number + 1], ())
-        wanted = [RIGHT] if number else [RIGHT, VARIANT, HIDDEN_VARIANT]
-        halves = [half for k in (0, 1) if (half := joined(rows[k::2]))]
-        forests = fitted(halves, names, wanted, shape)
-        if number > 1:
-            paths = zip(folds, of_paths(halves, names), strict=True)
-            folds = [each._replace(path_forests=(*each.path_forests, forest)) for each, forest in paths]
-        folds = [each._replace(forests=(*each.forests, forest)) for each, forest in zip(folds, forests, strict=True)]
-        counted, is_true = forests[0](halves[0][0]) > COUNTED, np.isin(halves[0][1], wanted)
+        return [emphasised(half, columns) for k in (0, 1) if (half := joined(rows[k::2]))]
+
+    sifters = fitted(halves_of([Fold(names)], names.alone), names.alone, [RIGHT, *VARIANTS], SIFTING_TREES)
+    one, other = folds = [Fold(names, sifter) for sifter in sifters]
+    for number in range(ROUNDS):
+        columns = names.alone + names.close_up + (names.in_context if number else ())
+        halves = halves_of(folds, columns)
+        members = fitted(halves, columns, [RIGHT], TREES), fit_perceptrons(halves, workers), of_paths(halves, columns)
+        one, other = folds = [
+            fold._replace(rounds=(*fold.rounds, Ensemble(*own))) for fold, *own in zip(folds, *members, strict=True)
+        ]
+        table, answers, _ = halves[0]
+        counted, is_true = one.rounds[-1](table, table[:, columns.index("path_known")] > 0) > COUNTED, answers == RIGHT
         f1 = 2 * is_true[counted].sum() / (counted.sum() + is_true.sum())
-        print(f"round {number}: F1 {f1:.3f} on {len(counted)} unseen candidates", flush=True)
-    variants = reduce(averaged, fitted(halves, names, [VARIANT, HIDDEN_VARIANT], SIFTING_TREES))
-    one, other = folds
-    return model._replace(
-        forests=(*map(averaged, one.forests, other.forests), variants),
-        path_forests=tuple(map(averaged, one.path_forests, other.path_forests)),
+        print(f"round {number + 1}: F1 {f1:.3f} on {len(counted)} unseen candidates", flush=True)
+    variants = averaged(*fitted(halves, columns, VARIANTS, SIFTING_TREES))
+    return ScoringModel(names, averaged(*sifters), tuple(map(_mean, one.rounds, other.rounds)), variants)
+
+
+def _mean(one: Ensemble, other: Ensemble) -> Ensemble:
+    return Ensemble(
+        averaged(one.forest, other.forest),
+        pooled(one.perceptrons, other.perceptrons),
+        averaged(one.path_forest, other.path_forest),
     )
 
 
@@ -179,7 +199,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "--cases", type=Path, help="keep the searched sheets here, and reuse them while only evidence changes"
     )
-    parser.add_argument("--keep-network", action="store_true", help="fit only the forests, which needs no PyTorch")
+    parser.add_argument("--keep-network", action="store_true", help="fit all but the network, which needs no PyTorch")
     asked = parser.parse_args()
     fit_digits()
     pool = ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=threadpool_limits, initargs=(1,))
@@ -187,4 +207,4 @@ if __name__ == "__main__":
         folder = asked.cases or Path(scratch)
         if not asked.keep_network:
             refit_network(cases_in(folder, NETWORK_SEEDS, pool), pool)
-        fit(cases_in(folder, FOREST_SEEDS, pool), pool).save(FILE)
+        fit(cases_in(folder, MODEL_SEEDS, pool), pool).save(FILE)

@@ -10,26 +10,26 @@ from collections.abc import Sequence
 import numpy as np
 
 from scip_spot.spotting.score.forest import Forest
-from training.cases import HIDDEN_VARIANT, RIGHT, TWIN, VARIANT, WRONG
+from training.cases import RIGHT, TWIN, WRONG
 from training.forests import ForestShape, fit_forest
-from training.weights import Rows, emphasis
+from training.weights import Rows
 
-SIFTING_TREES, TREES = ForestShape(100), ForestShape(220)
+SIFTING_TREES, TREES = ForestShape(100), ForestShape(220, fits=2)
 # Small trees add up their evidence, and so hold up better where real sheets show a mix that no synthetic one does.
-PATH_TREES = ForestShape(200, 8, 0.3, fits=4)
+PATH_TREES = ForestShape(200, 8, 0.3, fits=3)
 # Whatever else is seen, more of these may only lower a score, and more of those only raise it.
 AGAINST = re.compile(
     r"(body_|shared_)?(missed|absent|unhidden|tight_but|inexact|worst)|off_(s[iw]|tone|grain|printed|outer)|stretch|unc|unlike|hollow"
     r"|overrun(_share)?$|(beyond_usual_)?(own|whole)_(lack|added)|other_glyphs|rings|other_hue|in_text|beside"
     r"|(beyond_usual_)?not_(same|family|strokes)|behind_in_(?!not_clear)"
-    r"|(beyond_usual_)?path_(unlike|behind|inexact|lack|added$|off_|other)"
+    r"|(beyond_usual_)?path_(unlike|behind|inexact|lack|added$|off_|other)|designed"
 )
 IN_FAVOUR = re.compile(r"same_(size|turn|stretch|swell)|near_size|lead_in|common_scale|path_exact")
 OF_PATHS = re.compile(
-    r"path_|.*usual_path_(other|off|added)|lead_in_path_(unlike|off)|.*(digit|words|hue|colour)|beside"
+    r"path_|.*usual_path_(other|off|added)|lead_in_path_(unlike|off)|designed_lesser|.*(digit|words|hue|colour)|beside"
     r"|in_(text|line)|other_(letters|glyphs)|(others_)?repeats|off_size|off_tone|trusted|points|density|filled|rival"
 )
-PATH_TRAPS = 0.45, 1.0  # times the weights of wrong candidates, and of variants
+PATH_WRONG = 0.45  # times the weights of wrong candidates, most of which the ink rules out
 
 
 def fitted(halves: Sequence[Rows], names: Sequence[str], wanted: Sequence[int], shape: ForestShape) -> list[Forest]:
@@ -46,12 +46,10 @@ def fitted(halves: Sequence[Rows], names: Sequence[str], wanted: Sequence[int], 
 def of_paths(halves: Sequence[Rows], names: Sequence[str]) -> list[Forest]:
     """The same, of the candidates that have paths."""
     seen, shares, rows = [k for k, name in enumerate(names) if OF_PATHS.match(name)], np.ones(TWIN + 1), []
-    shares[WRONG], shares[[HIDDEN_VARIANT, VARIANT]] = PATH_TRAPS
+    shares[WRONG] = PATH_WRONG
     for table, answers, weights in halves:
         kept = table[:, names.index("path_known")] > 0
-        rows.append(
-            (table[kept][:, seen], answers[kept], (emphasis(table, answers, names) * weights * shares[answers])[kept])
-        )
+        rows.append((table[kept][:, seen], answers[kept], (weights * shares[answers])[kept]))
     return [
         forest._replace(columns=np.array([*seen, -1], np.int16)[forest.columns])
         for forest in fitted(rows, [names[k] for k in seen], [RIGHT], PATH_TREES)

@@ -4,14 +4,14 @@ import numpy as np
 
 from scip_spot.spotting.score.scoring import score
 from training.cases import RIGHT, make_case
-from training.fit_verdict import FOREST_SEEDS, NETWORK_SEEDS
+from training.fit_verdict import MODEL_SEEDS, NETWORK_SEEDS
 from training.weights import weights_of
 
 HELD_OUT = range(1, 61)
 
 
 def test_scores_match_the_share_that_is_right():
-    assert not set(HELD_OUT) & {*FOREST_SEEDS, *NETWORK_SEEDS}
+    assert not set(HELD_OUT) & {*MODEL_SEEDS, *NETWORK_SEEDS}
     rows = []
     for seed in HELD_OUT:
         if (case := make_case(seed)).groups:

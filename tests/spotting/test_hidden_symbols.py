@@ -116,7 +116,6 @@ def test_an_incomplete_boxed_example_finds_whole_symbols():
     counted(search(sheet.image(), wanted[0]), wanted)
 
 
-@pytest.mark.xfail(strict=True, reason="the whole symbols look like a variant with a part more, and are only doubtful")
 def test_an_incomplete_whole_file_example_finds_whole_symbols():
     sheet, wanted = sheet_of(PUMP, 25)
     picture = alone(PUMP)

@@ -140,7 +140,7 @@ def test_surroundings_hold_all_that_lies_round_a_block(seed):
 
 
 def test_a_forest_gives_what_walking_its_trees_does():
-    forest = load_model().forests[0]
+    forest = load_model().sifter
     measures = np.random.default_rng(0).normal(-1, 1.5, (19, forest.columns.max() + 1)).astype(np.float32)
 
     def leaf(row, node):

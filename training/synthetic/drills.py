@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
 from numpy.random import Generator
 
 from training.synthetic.families import CAPITALS, random_shape, sibling, stalk, texture, ticks
-from training.synthetic.shapes import Part, Shape, arc, closed_body, detail, line, open_body, rectangle
+from training.synthetic.shapes import Part, Shape, arc, closed_body, detail, line, moved, open_body, rectangle
 from training.synthetic.styles import Style
 
 DRILLS = (
@@ -14,10 +15,17 @@ DRILLS = (
     *("piped", "rows", "textures", "shaded"),
 )
 CONTEXT_DRILLS = ("meshes", "bubbles", "meshes")  # what only a symbol's other copies and rivals can settle
-HABITS = ("labelled", "piped", "shaded", "leaders")  # drills that are named for their damage
+# In the first three, every copy is unlike the example. In the others, a recurring difference is a rating, or a part.
+CONTRAST_DRILLS = ("spoilt", "threaded", "mounted", "ratings", "attachments")
+SIBLING_DRILLS = ("family", "threaded", "mounted", "crowds")  # whose random siblings may look just the same
+HABITS = ("labelled", "piped", "shaded", "leaders", "spoilt")  # drills that are named for their damage
 
 
 def tidied(rng: Generator, style: Style, drill: str) -> Style:
+    if drill in CONTRAST_DRILLS:
+        return _contrasted(rng, style, drill)
+    if drill == "crowds":
+        return replace(style, spacing=rng.uniform(0.7, 1), hidden_share=min(style.hidden_share, 0.1), picture_share=0.4)
     if drill == "leaders":
         sizes = {
             "size_px": rng.uniform(40, 90),
@@ -39,8 +47,63 @@ def tidied(rng: Generator, style: Style, drill: str) -> Style:
     return replace(style, kind="trade", hidden_share=0, looseness=0, resized_share=0, **sizes)
 
 
+def _contrasted(rng: Generator, style: Style, drill: str) -> Style:
+    size_px, share = rng.uniform(32, 85), rng.choice([1, 1, 0.8])
+    return replace(
+        style,
+        kind="trade" if drill == "mounted" or (drill != "ratings" and rng.random() < 0.4) else "schematic",
+        is_scanned=rng.random() < (0.6 if drill == "ratings" else 0.25),
+        size_px=size_px,
+        line_px=rng.uniform(1.5, 3.5),
+        text_px=size_px * rng.uniform(0.25, 0.45),
+        hidden_share=rng.choice([0, 0, 0.1]),
+        looseness=0,
+        resized_share=0,
+        abutting_share=0.1,
+        mounted_share=share * (drill == "mounted"),
+        threaded_share=share * (drill == "threaded"),
+        picture_share=0.7,
+    )
+
+
+def _contrasting(rng: Generator, drill: str) -> list[tuple[Shape, int]]:
+    shape = random_shape(rng, drill != "mounted" and rng.random() < 0.5, rng.random() < 0.4)
+    copies = int(rng.integers(5, 16))
+    if drill == "ratings":
+        half = rng.choice([1, *rng.uniform(0.3, 0.45, 2)])
+        body = (rectangle(1, half),) if half < 1 else (arc(0, 1), line(-1, 1))
+        height, at = min(half * rng.uniform(1, 1.75), 0.48 if half == 1 else 0.62), 0.42j * (half == 1)
+        shape, copies = Shape((body,), (-1, 1), height, ("%",), at, rng.random() < 0.3), int(rng.integers(9, 23))
+    if drill == "mounted" and rng.random() < 0.6:
+        reach, gap = rng.uniform(1.3, 2), rng.uniform(0.2, 0.45)
+        stems = tuple(line(rng.choice([-0.9, 0.9]) + 1j * y, reach + 1j * y) for y in (-gap, gap)[: rng.integers(1, 3)])
+        shape = Shape((closed_body(rng) if rng.random() < 0.5 else (arc(0, 1),), stems))
+    if drill == "attachments":
+        more = replace(shape, parts=(*shape.parts, _attachment(rng, shape)))
+        return [(shape, copies), (more, int(rng.integers(2, 9)))]
+    has_sibling = drill in SIBLING_DRILLS and rng.random() < 0.4
+    return [(shape, copies), *[(sibling(rng, shape), int(rng.choice([1, 3, 6])))] * has_sibling]
+
+
+def _attachment(rng: Generator, shape: Shape) -> Part:
+    """A small part beside the body: arrows that point to it or away, or a ring or a box on a stem."""
+    at = rng.uniform(-0.4, 0.4) + 1j * (shape.points.imag.max() + rng.uniform(0, 0.2))
+    length = rng.uniform(0.45, 0.9)
+    if rng.random() < 0.35:
+        return (line(at, at + 0.3j), *moved(closed_body(rng), 0.35j * length, at + 0.3j + 0.35j * length))
+    tail, tip = rng.permutation([0, length])
+    arrow = (line(tail, tip), line(*(tip + np.sign(tail - tip) * np.array([0.22 - 0.12j, 0, 0.22 + 0.12j]))))
+    turn = np.exp(1j * np.radians(rng.choice([90, 50])))
+    return tuple(each for shift in (0, 0.45)[: rng.integers(1, 3)] for each in moved(arrow, turn, at + shift))
+
+
 def drilled(rng: Generator, drill: str) -> list[tuple[Shape, int]]:
     """One family's shapes, each with its number of copies."""
+    if drill in CONTRAST_DRILLS:
+        return _contrasting(rng, drill)
+    if drill == "crowds":
+        shape = random_shape(rng, rng.random() < 0.3, rng.random() < 0.5)
+        return [(shape, int(rng.integers(35, 85))), (sibling(rng, shape), int(rng.choice([0, 0, 1, 3, 10])))]
     body = (arc(0, 1),) if rng.random() < 0.65 else (rectangle(1, rng.uniform(0.75, 1)),)
     height = rng.uniform(0.75, 1.2)
     if drill == "tags":

@@ -8,7 +8,13 @@ from numpy.random import Generator
 from training.synthetic.shapes import Part, Shape, Stroke, arc, closed_body, detail, line, moved, open_body, rectangle
 
 CAPITALS = list("ABCDEFGHJKLMNOPRSSTTUVWX")
-WILDCARDS = {"#": "0123456789", "@": "".join(CAPITALS), "?": "ABCDEF123456", "~": ["", "", "", "1", "2", "4"]}
+WILDCARDS = {
+    "#": "0123456789",
+    "@": "".join(CAPITALS),
+    "?": "ABCDEF123456",
+    "~": ["", "", "", "1", "2", "4"],
+    "%": ["15", "15", "15", "220", "220", "5K6", "1K", "8", "100K", "1.5", "", ""],  # ratings, which recur
+}
 TAGS = (
     ("?",),
     ("@", "@@"),

@@ -89,6 +89,13 @@ def place(
     if style.is_plan and scene.random() < (0.35 if style.kind == "plan" else 0.15):
         hull = cv2.convexHull(np.column_stack([shape.points.real, shape.points.imag]).astype(np.float32))
         canvas.fill(posed(hull.reshape(-1, 2) @ np.array([1, 1j])), WHITE)
+    habits = np.random.default_rng(int(1e6 * style.size_px))  # the same for all the sheet
+    if style.mounted_share and rng.random() < style.mounted_share:
+        draw(_mounting(habits, scene, shape), habits.uniform(0.7, 2.2), style.background_pen)
+    if style.threaded_share and rng.random() < style.threaded_share:
+        way = habits.choice([1, 1, 1j, clutter.any_turn(habits)])
+        through = 1j * habits.choice([0, habits.uniform(-0.35, 0.35)]) + np.array([-1, 1]) * scene.uniform(1.7, 3)
+        draw([Stroke(way * through)], habits.uniform(0.6, 1.4), style.wire_pen)
     draw(_leads(scene, shape), 0.85, style.wire_pen)
     weight = rng.choice([0.55, 0.75, 1.4, 1.8]) if rng.random() < style.repenned_share else 1
     points = draw_symbol(
@@ -125,6 +132,16 @@ def _walls(scene: Generator, style: Style, shape: Shape) -> Iterator[Stroke]:
     for _ in range(scene.choice([0, 0, 0, 0, 1, 2]) if style.kind == "plan" else 0):
         bend = arc(2.5j, 2.5, -90, -10).path if scene.random() < 0.5 else np.array([0, 3 + 0j])
         yield Stroke(bend * clutter.any_turn(scene))
+
+
+def _mounting(habits: Generator, scene: Generator, shape: Shape) -> Iterator[Stroke]:
+    """The wall that a device's right end touches."""
+    edge, thickness = shape.points.real.max() + habits.choice([0, 0, 0, 0.1]), habits.uniform(0.25, 1)
+    ends = 1j * np.array([-1, 1]) * scene.uniform(1.3, 3, 2)
+    if habits.random() < 0.2:
+        yield Stroke(np.r_[edge + ends, edge + thickness / 2 + ends[::-1]], filled=True)
+    else:
+        yield from (Stroke(edge + depth + ends) for depth in (0, thickness))
 
 
 def _runs(scene: Generator, shape: Shape, habit: float) -> Iterator[Stroke]:

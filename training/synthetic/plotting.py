@@ -13,7 +13,6 @@ from scip_spot.drawings.strokes import Strokes
 from training.synthetic.canvas import PT_A_PX
 from training.synthetic.shapes import Path
 
-AS_PICTURE = 0.25  # of the vector sheets, which lose their paths and their live text
 REACH = 1.6  # times a copy's radius: the strokes within it are redrawn with the copy
 
 
@@ -25,9 +24,9 @@ class Drawn(NamedTuple):
     style: int
 
 
-def replotted(rng: Generator, page: Page, copies: Sequence[tuple[complex, float]]) -> Page:
+def replotted(rng: Generator, page: Page, copies: Sequence[tuple[complex, float]], picture_share: float) -> Page:
     """With other strokes for the same ink. Each of the `copies` is a centre and a radius, in pixels."""
-    if not (strokes := page.strokes) or rng.random() < AS_PICTURE:
+    if not (strokes := page.strokes) or rng.random() < picture_share:
         return replace(page, strokes=None, texts=())
     paths = np.split(strokes.points @ np.array([1, 1j]), strokes.starts[1:-1])
     drawn = list(map(Drawn, paths, strokes.widths.tolist(), strokes.styles.tolist()))

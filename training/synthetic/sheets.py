@@ -12,7 +12,7 @@ from scip_spot.drawings.page import Page
 from scip_spot.records import Box, Point
 from training.synthetic import clutter
 from training.synthetic.canvas import BLACK, PT_A_PX, Canvas, Colour
-from training.synthetic.drills import HABITS, drilled, tidied
+from training.synthetic.drills import HABITS, SIBLING_DRILLS, drilled, tidied
 from training.synthetic.families import random_shape, sibling
 from training.synthetic.placing import bounds, draw_symbol, place
 from training.synthetic.plotting import replotted
@@ -64,10 +64,12 @@ def make_sheet(seed: int, small: bool = False, drill: str = "") -> Sheet:
         style, kinds, counts = tidied(rng, style, drill), [], []
         for shape, count in drilled(rng, drill):
             kind = Kind(shape, style.size_px / 2, style.symbol_pen, 0)
-            if drill != "family" or all(_differ(shape, other.shape, _pen_share(style, kind)) for other in kinds):
+            differs = (_differ(shape, other.shape, _pen_share(style, kind)) for other in kinds)
+            if drill not in SIBLING_DRILLS or all(differs):
                 kinds.append(kind)
                 counts.append(count)
-    pitch, columns = style.size_px * rng.uniform(1.5 if style.is_plan else 1.9, 3.1), 6 if small else 11
+    pitch = style.spacing * style.size_px * rng.uniform(1.5 if style.is_plan else 1.9, 3.1)
+    columns = 6 if small else 11
     canvas = Canvas(int(pitch * (columns + 1)), style.line_px, style.font, rng.uniform(0.75, 1.2))
     canvas.grid_px = 0.5 if style.size_px > 12 and rng.random() < 0.2 else canvas.grid_px
     spots = [pitch * complex(1 + k % columns, 1 + k // columns) for k in rng.permutation(columns**2)]
@@ -147,7 +149,7 @@ def make_sheet(seed: int, small: bool = False, drill: str = "") -> Sheet:
         else canvas.page("sheet")
     )
     copies = [(complex(*each.centre), each.radius_px) for each in instances]
-    page = replotted(np.random.default_rng([seed, 2]), page, copies)
+    page = replotted(np.random.default_rng([seed, 2]), page, copies, style.picture_share)
     return Sheet(page, style, kinds, instances, examples)
 
 
@@ -168,6 +170,8 @@ def picture_of(rng: Generator, sheet: Sheet, kind: Kind, zoom: float, weight: fl
 
 
 def _damage(rng: Generator, style: Style, copy: int, habit: str) -> str:
+    if habit == "spoilt":
+        return "" if copy else str(rng.choice([*clutter.ADDED, "erased", "erased", "erased", "labelled"]))
     if habit in ("piped", "leaders"):
         return habit * (copy == 0 or rng.random() < (0.5 if habit == "piped" else 0.2))
     if copy == 0 and rng.random() < (0.07 if style.kind == "trade" else 0.12):

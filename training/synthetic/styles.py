@@ -31,6 +31,10 @@ class Style:
     repeat_share: float
     abutting_share: float
     repenned_share: float
+    spacing: float = 1  # times the usual, between symbols
+    mounted_share: float = 0  # against a wall
+    threaded_share: float = 0  # with a wire through
+    picture_share: float = 0.25  # the chance that a vector sheet loses its paths and its live text
 
     @property
     def is_plan(self) -> bool:

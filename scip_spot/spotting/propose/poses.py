@@ -33,7 +33,7 @@ from scip_spot.spotting.propose.starts import starts_in
 LENIENT = 0.52  # the least rough fit worth verifying where hidden symbols are looked for
 ACROSS_SHARE = 0.2  # of a slim symbol's rough fit
 CLEAR_FIT = 0.76  # of a symbol in plain view
-MIN_WINDOW_SCORE, CLEAR_WINDOW_SCORE = 0.08, 0.2  # the least, at those two fits
+MIN_WINDOW_SCORE, CLEAR_WINDOW_SCORE = 0.05, 0.2  # the least, at those two fits
 # The two steps of a rough fit: `step`'s softness in pixels and stiffness, and the margin over the least fit to go on.
 FIRST_SOFTNESS_PX, FIRST_STIFFNESS, FIRST_MARGIN = 3.0, 0.15, -0.05
 SECOND_SOFTNESS_PX, SECOND_STIFFNESS, SECOND_MARGIN = 2.0, 0.05, 0.03

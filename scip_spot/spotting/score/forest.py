@@ -24,9 +24,15 @@ class Forest(NamedTuple):
 
     def __call__(self, measures: Floats) -> NDArray[np.float64]:
         """Return (n,) chances for (n, columns) measures."""
+        return chances(self.log_odds(measures))
+
+    def log_odds(self, measures: Floats) -> Floats:
         ends = np.append(self.roots[1:], len(self.columns))
-        log_odds = _log_odds(np.ascontiguousarray(measures), *self, ends, int((ends - self.roots).max()))
-        return 1 / (1 + np.exp(-log_odds.astype(np.float64)))
+        return _log_odds(np.ascontiguousarray(measures), *self, ends, int((ends - self.roots).max()))
+
+
+def chances(log_odds: Floats) -> NDArray[np.float64]:
+    return 1 / (1 + np.exp(-log_odds.astype(np.float64)))
 
 
 @kernel

@@ -1,8 +1,8 @@
-"""The fitted model: a forest for each round, and the names of the columns that they were fitted to."""
+"""The fitted model: what sifts, scores each round and tells variants, and the names of the columns that it reads."""
 
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,64 +18,70 @@ from scip_spot.spotting.prepare.targets import targets_on
 from scip_spot.spotting.score.columns import evidence, evidence_close_up, evidence_in_context
 from scip_spot.spotting.score.conflicts import find_conflicts
 from scip_spot.spotting.score.context import chance_of_hit, contexts
+from scip_spot.spotting.score.ensemble import Ensemble
 from scip_spot.spotting.score.forest import Forest
+from scip_spot.spotting.score.perceptron import Perceptrons
 from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.verify.candidates import unexamined
 from scip_spot.spotting.verify.patches import observe
 
 FILE = Path(__file__).parents[1] / "models" / "verdict.npz"
+ROUNDS = 3
+
+Part = TypeVar("Part", Forest, Perceptrons)
 
 
-class ScoringModel(NamedTuple):
-    """The first of the `forests` sifts by the columns of a candidate `alone`, and the second adds its `close_up`.
-
-    The rest add those `in_context` too: each but the last scores again, and the last tells variants.
-    Each that scores again has one of the `path_forests` beside it, which sees no ink.
-    """
+class Names(NamedTuple):
+    """Of the columns: of a candidate `alone`, of its `close_up`, and of it `in_context`. A table has them in turn."""
 
     alone: tuple[str, ...]
     close_up: tuple[str, ...]
     in_context: tuple[str, ...]
-    forests: tuple[Forest, ...] = ()
-    path_forests: tuple[Forest, ...] = ()
+
+
+class ScoringModel(NamedTuple):
+    """The `sifter` reads a candidate's columns alone. The first of the `rounds` adds its close-up's, and the rest all.
+
+    `variants` reads what the last round does.
+    """
+
+    names: Names
+    sifter: Forest
+    rounds: tuple[Ensemble, ...]
+    variants: Forest
 
     def save(self, file: Path) -> None:
-        arrays = {
-            f"{kind}_{name}{k}": part
-            for kind in _KINDS
-            for k, forest in enumerate(getattr(self, kind))
-            for name, part in forest._asdict().items()
-        }
-        np.savez_compressed(file, allow_pickle=False, **{name: getattr(self, name) for name in _GROUPS}, **arrays)
+        parts: dict[str, NamedTuple] = {"names": self.names, "sifter": self.sifter, "variants": self.variants}
+        parts |= {f"{name}{k}": part for k, own in enumerate(self.rounds) for name, part in own._asdict().items()}
+        arrays = {f"{part}_{name}": array for part, own in parts.items() for name, array in own._asdict().items()}
+        np.savez_compressed(file, allow_pickle=False, **arrays)
 
 
-_GROUPS, _KINDS = ScoringModel._fields[:3], ScoringModel._fields[3:]
-
-
-def unfitted_model() -> ScoringModel:
-    """With the columns that the registered evidence gives, as it shows when it is given no candidate."""
+def given_names() -> Names:
+    """Of the columns that the registered evidence gives, as it shows when it is given no candidate."""
     page = Page("", 1, np.pad(np.full((16, 16), 255, np.uint8), 8), (1, 1), None)
     (target,) = targets_on(page, [Symbol("", (make_exemplar(Example("", ""), page, 0),))], Settings())
     none = unexamined(target, observe(Pyramid(page.ink), target.template, np.empty((0, COLUMNS))))
     close = {name: np.empty(0, np.float32) for name in evidence_close_up.columns(none)}
     scored = Scored([none], [np.empty(0)], [np.empty(0, np.intp)], [none], find_conflicts([none]), close, np.empty(0))
     (context,) = contexts(scored, [chance_of_hit(none, scored.scores)], 1)
-    return ScoringModel(tuple(evidence.columns(none)), tuple(close), tuple(evidence_in_context.columns(context)))
+    return Names(tuple(evidence.columns(none)), tuple(close), tuple(evidence_in_context.columns(context)))
 
 
 @cache
 def load_model(file: Path = FILE) -> ScoringModel:
     with np.load(file) as arrays:
-        forests, path_forests = (
-            tuple(
-                Forest(*(arrays[f"{kind}_{name}{k}"] for name in Forest._fields))
-                for k in range(sum(name.startswith(f"{kind}_roots") for name in arrays))
-            )
-            for kind in _KINDS
+
+        def part(kind: type[Part], prefix: str) -> Part:
+            return kind._make(arrays[f"{prefix}_{name}"] for name in kind._fields)
+
+        names = Names._make(tuple(arrays[f"names_{group}"].tolist()) for group in Names._fields)
+        rounds = tuple(
+            Ensemble(part(Forest, f"forest{k}"), part(Perceptrons, f"perceptrons{k}"), part(Forest, f"path_forest{k}"))
+            for k in range(ROUNDS)
         )
-        alone, close_up, in_context = (tuple(arrays[name].tolist()) for name in _GROUPS)
-    model, given = ScoringModel(alone, close_up, in_context, forests, path_forests), unfitted_model()
-    if differing := {name for group in _GROUPS for name in {*getattr(given, group)} ^ {*getattr(model, group)}}:
+        model = ScoringModel(names, part(Forest, "sifter"), rounds, part(Forest, "variants"))
+    if differing := {name for own, given in zip(names, given_names(), strict=True) for name in {*own} ^ {*given}}:
         raise SpotError(
             f"{file} was fitted to other evidence ({', '.join(sorted(differing))}); "
             "fit it again with python training/fit_verdict.py --keep-network"

@@ -14,49 +14,31 @@ from scip_spot.host.protocols import Floats
 from scip_spot.spotting.score.columns import Evidence, evidence, evidence_close_up, evidence_in_context
 from scip_spot.spotting.score.conflicts import COUNTED, Scores, find_conflicts
 from scip_spot.spotting.score.context import chance_of_hit, contexts
-from scip_spot.spotting.score.contour_model import contour_scores, designed
-from scip_spot.spotting.score.model import ScoringModel, load_model
+from scip_spot.spotting.score.ensemble import Ensemble
+from scip_spot.spotting.score.forest import Forest
+from scip_spot.spotting.score.model import Names, load_model
 from scip_spot.spotting.score.scored import DOUBTFUL, Scored
 from scip_spot.spotting.threads import spread
 from scip_spot.spotting.verify.candidates import Candidates
 from scip_spot.spotting.verify.verifier import HOPELESS
 
-CONTOUR_SHARE = 0.4  # of the log-odds. More lets relatives in, and less loses hidden symbols.
-PATH_SHARE = 0.5  # of the log-odds of all that, where there are paths
-DEMOTED = 0.4  # times its score, so that a variant is not counted
+DEMOTED = 0.4  # times its score, so that a copy in another colour is not counted
 CHUNK = 128  # candidates whose evidence one thread works out at a time
 
 
 def score(verified: Sequence[Candidates], sifted: Sequence["Sifted"] | None = None) -> Scored:
     """Score one page's candidates. `sifted` is what `sift` gave for them, which no rival affects."""
     model = load_model()
-    rounds = Rounds(verified, sifted or sift(verified), model)
-    scored = rounds.start()
-    for number in range(len(model.path_forests)):
-        table = rounds.table(scored)
-        scored = replace(scored, scores=score_again(model, number, scored, table))
-    is_variant = (designed(scored) | _recoloured(scored)) & (scored.scores >= DOUBTFUL)
+    rounds = Rounds(verified, sifted or sift(verified), model.names)
+    scored, table = rounds.run(model.rounds)
+    is_variant = _recoloured(scored) & (scored.scores >= DOUBTFUL)
     scores = np.where(is_variant, DEMOTED, 1) * scored.scores
-    return replace(scored, scores=scores, variant_scores=np.maximum(model.forests[-1](table), is_variant))
-
-
-def score_again(model: ScoringModel, number: int, scored: Scored, table: Floats) -> Scores:
-    """Return (n,) for the (n, columns) of that round in context, counted from 0."""
-    contour = contour_scores(scored, table, model.alone + model.close_up + model.in_context)
-    scores, rows = _mean(model.forests[2 + number](table), contour, CONTOUR_SHARE), scored.close["path_known"] > 0
-    scores[rows] = _mean(scores[rows], model.path_forests[number](table[rows]), PATH_SHARE)
-    return scores
+    return replace(scored, scores=scores, variant_scores=np.maximum(model.variants(table), is_variant))
 
 
 def sift(verified: Sequence[Candidates]) -> list["Sifted"]:
     model = load_model()
-    return list(spread(lambda each: Sifted.of(each, model), verified))
-
-
-def _mean(first: Scores, second: Scores, share: float) -> Scores:
-    """Of two chances, as log-odds, with that share for the second."""
-    one, other = (np.log((each + 1e-6) / (1 - each + 1e-6)) for each in (first, second))
-    return 1 / (1 + np.exp(-(1 - share) * one - share * other))
+    return list(spread(lambda each: Sifted.of(each, model.names, model.sifter), verified))
 
 
 def _recoloured(scored: Scored) -> NDArray[np.bool_]:
@@ -70,7 +52,7 @@ def _recoloured(scored: Scored) -> NDArray[np.bool_]:
 def first_scores(candidates: Candidates) -> Floats:
     """Return (n,): the chance that each is the symbol or a variant of it, before any close look."""
     model = load_model()
-    return model.forests[0](table_of(evidence, candidates, model.alone))
+    return model.sifter(table_of(evidence, candidates, model.names.alone))
 
 
 def table_of(kinds: Evidence[Candidates], candidates: Candidates, names: Sequence[str]) -> Floats:
@@ -87,32 +69,37 @@ class Sifted(NamedTuple):
     table: Floats
 
     @staticmethod
-    def of(candidates: Candidates, model: ScoringModel) -> "Sifted":
-        alone = table_of(evidence, candidates, model.alone)
-        first, is_seen = model.forests[0](alone), np.array([look is not None for look in candidates.close_ups], bool)
+    def of(candidates: Candidates, names: Names, sifter: Forest) -> "Sifted":
+        alone = table_of(evidence, candidates, names.alone)
+        first, is_seen = sifter(alone), np.array([look is not None for look in candidates.close_ups], bool)
         rows = np.flatnonzero(is_seen & (first > HOPELESS) | candidates.is_example)
         return Sifted(
-            first, rows, np.hstack([alone[rows], table_of(evidence_close_up, candidates.take(rows), model.close_up)])
+            first, rows, np.hstack([alone[rows], table_of(evidence_close_up, candidates.take(rows), names.close_up)])
         )
 
 
 class Rounds:
     """What stays the same from round to round, for the targets that compete on one page."""
 
-    def __init__(self, verified: Sequence[Candidates], sifted: Sequence[Sifted], model: ScoringModel) -> None:
-        self._verified, self._sifted, self._model = verified, sifted, model
+    def __init__(self, verified: Sequence[Candidates], sifted: Sequence[Sifted], names: Names) -> None:
+        self._verified, self._sifted, self._names = verified, sifted, names
         self._table = np.concatenate([each.table for each in sifted])
         self._chances = [chance_of_hit(own, each.first) for own, each in zip(verified, sifted, strict=True)]
 
-    def start(self) -> Scored:
-        """The hopeful candidates, each scored by itself."""
-        first, rows = [each.first for each in self._sifted], [each.rows for each in self._sifted]
+    def run(self, ensembles: Sequence[Ensemble]) -> tuple[Scored, Floats]:
+        """The hopeful candidates after a round for each ensemble, and the (n, columns) that the last one read."""
+        first, rows, table = [each.first for each in self._sifted], [each.rows for each in self._sifted], self._table
         hopeful = list(map(Candidates.take, self._verified, rows))
-        close = dict(zip(self._model.close_up, self._table[:, len(self._model.alone) :].T, strict=True))
-        scores = self._model.forests[1](self._table)
-        return Scored(self._verified, first, rows, hopeful, find_conflicts(hopeful), close, scores)
+        close = dict(zip(self._names.close_up, table[:, len(self._names.alone) :].T, strict=True))
+        has_paths = close["path_known"] > 0
+        scores = ensembles[0](table, has_paths)
+        scored = Scored(self._verified, first, rows, hopeful, find_conflicts(hopeful), close, scores)
+        for ensemble in ensembles[1:]:
+            table = self.table(scored)
+            scored = replace(scored, scores=ensemble(table, has_paths))
+        return scored, table
 
     def table(self, scored: Scored) -> Floats:
         """Return (n, columns) for the round after those scores."""
         parts = filter(len, contexts(scored, self._chances, CHUNK))
-        return np.hstack([self._table, evidence_in_context.stacked(parts, self._model.in_context)])
+        return np.hstack([self._table, evidence_in_context.stacked(parts, self._names.in_context)])

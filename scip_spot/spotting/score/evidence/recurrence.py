@@ -6,8 +6,7 @@ from scip_spot.host.protocols import Floats
 from scip_spot.spotting.geometry.fitting import SCALE
 from scip_spot.spotting.observations import TONE_STEP_PX, Observations, lacks, loose_hits
 from scip_spot.spotting.prepare.templates import grid_shape
-from scip_spot.spotting.score.columns import SOFTNESS, Columns, evidence_in_context, soft_log
-from scip_spot.spotting.score.context import Context
+from scip_spot.spotting.score.columns import SOFTNESS, Columns, soft_log
 from scip_spot.spotting.verify.candidates import Candidates
 
 ELSEWHERE = 0.5  # of the symbol's size: a candidate nearer than this is on the same ink
@@ -17,11 +16,6 @@ HOLDS = (0.6, 0.8)  # the share of this one's lack that it has
 ALIKE = (0.75, 0.875)  # the cosine between two flaws
 INKED_TONES = (0.2, 13 / 15)  # as shares of the patch's darkest
 PLAINER = 0.35  # of this one's flaw
-
-
-@evidence_in_context
-def recurrence(context: Context) -> Columns:
-    return recurring_flaws(context.candidates, context.peers.others)
 
 
 def recurring_flaws(candidates: Candidates, others: Observations) -> Columns:

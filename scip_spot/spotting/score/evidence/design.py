@@ -1,44 +1,35 @@
-"""Tell the variants that the model forgives: those with a part fewer, one outside the box, or other proportions.
+"""Signs of a variant that are slight in any one column: a part fewer, one outside the box, or other proportions.
 
 Such a difference is designed rather than accidental if it is clean, recurs exactly, and other matches do not have it.
 """
-
-from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.geometry.fitting import STRETCH
-from scip_spot.spotting.observations import PASSERS, STRAYS, TONE_STEP_PX, Observations, join, lacks
+from scip_spot.spotting.observations import PASSERS, STRAYS, TONE_STEP_PX, Observations, lacks
 from scip_spot.spotting.prepare.templates import LEAD, grid_shape
-from scip_spot.spotting.score.columns import soft_log
+from scip_spot.spotting.score.columns import Columns, evidence_in_context, prefixed, soft_log
+from scip_spot.spotting.score.context import Context
 from scip_spot.spotting.score.evidence.recurrence import recurring_flaws, surplus
 from scip_spot.spotting.verify.candidates import Candidates
 
-MOST_OTHERS = 128
 # Shares of the symbol's contour.
 PART_GONE, PART_ADDED, HUGGING, WHOLE, UNCROSSED = 0.07, 0.025, (0.0225, 0.12), 0.035, 0.02
 NOTHING_INSTEAD, LABEL_GONE, LABEL_INK = 0.008, 0.03, 0.02
 HELD = 0.75  # of a lacking part, by some other match
-LABELLED_MATCHES, LABELLED_SHARE = 3, 0.12  # that must have other ink there for a part to be a label
-DAMAGING_LACK, DAMAGING_INK = 0.1, 0.04
-# Cosines between two flaws: one that recurs, and one that may be chance.
-SAME_LACK, SAME_ADDITION, CHANCE_LACK, CHANCE_INK = 0.92, 0.88, 0.95, 0.9
-TIDY = 0.2  # the greatest share of damaged matches
+SAME_LACK, SAME_ADDITION = 0.92, 0.88  # cosines between a flaw and its repeat
 EXACT, LOOSELY, RESHAPED, FEW_LOOSE = 0.015, (0.02, 0.06), 0.075, 0.1  # three stretches, and a share of the matches
-PATHS_ADDED = 0.2  # of the example's lines
 FRAME_SECTORS = 13  # of 16
 
 
-def variants(candidates: Candidates, matches: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Return (n,): the candidates that are a related symbol. `matches` is (n,), those believed so far."""
-    rows = np.flatnonzero(matches & ~candidates.is_example)
-    others = candidates.seen.take(rows[:: len(rows) // MOST_OTHERS + 1])
-    if candidates.references:
-        others = join([others, candidates.references.seen])
+@evidence_in_context
+def design(context: Context) -> Columns:
+    """With the columns of recurring flaws, which it builds on."""
+    candidates, others = context.candidates, context.peers.seen
     template, seen, masks = candidates.template, candidates.seen, candidates.masks
-    flaws, lacking = recurring_flaws(candidates, others), _lacking(candidates, seen)
+    flaws, lacking = recurring_flaws(candidates, context.peers.others), _lacking(candidates, seen)
     # Shares of the symbol's own contour: inside its hull, on the rim, further out.
     extras = seen.extras @ masks.cells[:, :3] / len(template.contour)
 
@@ -47,8 +38,7 @@ def variants(candidates: Candidates, matches: NDArray[np.bool_]) -> NDArray[np.b
     lesser &= flaws["amount_near"] < soft_log(NOTHING_INSTEAD)
     # Where other matches do have something else there, the part is a label, and a symbol may go without one.
     inside = others.extras[:, :PASSERS].sum(axis=1) @ masks.cells[:, 0] / len(template.contour)
-    least_labelled = max(LABELLED_MATCHES, LABELLED_SHARE * len(others))
-    lesser &= np.count_nonzero((_lacking(candidates, others) > LABEL_GONE) & (inside > LABEL_INK)) < least_labelled
+    labelled = np.count_nonzero((_lacking(candidates, others) > LABEL_GONE) & (inside > LABEL_INK)) / (len(others) + 1)
 
     # A part is added: small and hugging the outline, or all round it. Tags and walls are neither.
     hugging = (extras[:, STRAYS, :2].sum(axis=1) > HUGGING[0]) & (extras[:, STRAYS].sum(axis=1) < HUGGING[1])
@@ -57,12 +47,6 @@ def variants(candidates: Candidates, matches: NDArray[np.bool_]) -> NDArray[np.b
         (flaws["repeat_wide"] > SAME_ADDITION) & (flaws["plainer_share_wide"] > 0) & (extras[:, PASSERS, 0] < UNCROSSED)
     )
 
-    # Where many matches are damaged, two of them will be damaged alike by chance.
-    damaged = ((lacking > DAMAGING_LACK) & (flaws["second_repeat_lack"] < CHANCE_LACK)) | (
-        (flaws["amount_near"] > soft_log(DAMAGING_INK)) & (flaws["second_repeat_near"] < CHANCE_INK)
-    )
-    is_tidy = damaged[rows].sum() <= TIDY * len(rows)
-
     # Other proportions, where the symbol is otherwise drawn exactly: the letter O beside a circle.
     stretches = np.abs(others.poses[:, STRETCH])
     is_exact = (stretches < EXACT).sum() >= 2 and (
@@ -70,20 +54,8 @@ def variants(candidates: Candidates, matches: NDArray[np.bool_]) -> NDArray[np.b
     ).mean() < FEW_LOOSE
     reshaped = is_exact & (np.abs(seen.poses[:, STRETCH]) > RESHAPED) & (lacking < PART_GONE)
 
-    return (lesser | greater | reshaped) & is_tidy & ~candidates.is_example
-
-
-def with_more_paths(close: Mapping[str, Floats], matches: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Return (n,): one symbol's candidates that have the example's paths and more of its pen, where few `matches` do.
-
-    Clutter also lies on the rim, or is in another pen.
-    """
-    is_known, adds = close["path_known"] > 0, close["path_added"] > soft_log(PATHS_ADDED)
-    is_clean = np.max([close[f"path_{name}"] for name in ("lack", "added_rim", "added_other")], axis=0) < soft_log(
-        WHOLE
-    )
-    plain = np.count_nonzero(matches & (close["path_unlike"] < soft_log(WHOLE)))
-    return is_known & adds & is_clean & (plain > max(2, (1 - TIDY) * np.count_nonzero(matches)))
+    signs = {"lesser": lesser, "greater": greater, "reshaped": reshaped, "otherwise": lesser | greater | reshaped}
+    return flaws | {"labelled": labelled} | prefixed("designed", signs)
 
 
 def _lacking(candidates: Candidates, seen: Observations) -> Floats:
