@@ -9,8 +9,6 @@ from scip_spot.host.protocols import Floats
 from scip_spot.spotting.score.forest import Forest, chances
 from scip_spot.spotting.score.perceptron import Perceptrons
 
-PATH_SHARE = 0.4  # of the log-odds
-
 
 class Ensemble(NamedTuple):
     """The `path_forest` sees no ink, and has a say only where there are paths."""
@@ -21,6 +19,6 @@ class Ensemble(NamedTuple):
 
     def __call__(self, table: Floats, has_paths: NDArray[np.bool_]) -> NDArray[np.float64]:
         """Return (n,) chances for (n, columns) and (n,)."""
-        log_odds = (self.forest.log_odds(table) + self.perceptrons.log_odds(table)) / 2
-        log_odds[has_paths] += PATH_SHARE * (self.path_forest.log_odds(table[has_paths]) - log_odds[has_paths])
-        return chances(log_odds)
+        total = self.forest.log_odds(table) + self.perceptrons.log_odds(table)
+        total[has_paths] += self.path_forest.log_odds(table[has_paths])
+        return chances(total / (2 + has_paths))
