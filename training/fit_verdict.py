@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import chain, cycle
 from multiprocessing import get_context
 from pathlib import Path
@@ -162,15 +162,14 @@ def fit(files: Sequence[Path], workers: ProcessPoolExecutor) -> ScoringModel:
         columns = names.alone + names.close_up + (names.in_context if number else ())
         halves = halves_of(folds, columns)
         members = fitted(halves, columns, [RIGHT], TREES), fit_perceptrons(halves, workers), of_paths(halves, columns)
-        one, other = folds = [
-            fold._replace(rounds=(*fold.rounds, Ensemble(*own))) for fold, *own in zip(folds, *members, strict=True)
-        ]
+        ensembles = zip(folds, map(Ensemble, *members), strict=True)
+        one, other = folds = [fold._replace(rounds=(*fold.rounds, own)) for fold, own in ensembles]
         table, answers, _ = halves[0]
         counted, is_true = one.rounds[-1](table, table[:, columns.index("path_known")] > 0) > COUNTED, answers == RIGHT
         f1 = 2 * is_true[counted].sum() / (counted.sum() + is_true.sum())
         print(f"round {number + 1}: F1 {f1:.3f} on {len(counted)} unseen candidates", flush=True)
-    variants = averaged(*fitted(halves, columns, VARIANTS, SIFTING_TREES))
-    return ScoringModel(names, averaged(*sifters), tuple(map(_mean, one.rounds, other.rounds)), variants)
+    variants = reduce(averaged, fitted(halves, columns, VARIANTS, SIFTING_TREES))
+    return ScoringModel(names, reduce(averaged, sifters), tuple(map(_mean, one.rounds, other.rounds)), variants)
 
 
 def _mean(one: Ensemble, other: Ensemble) -> Ensemble:

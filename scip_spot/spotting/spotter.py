@@ -116,8 +116,8 @@ class Spotter:
     ) -> PageResult:
         """`explain` is given the stages of each named symbol's search, which are worked out one at a time."""
         page = described.page
-        targets = targets_on(page, symbols, self._settings)
         with threads(self._jobs):
+            targets = targets_on(page, symbols, self._settings)
             scored = self._recall(page, targets) or self.spot(described, targets, ignored)
             result = decide(page, scored)
             rejections = list_rejections(scored, only_near=explain is None)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from scip_spot.records import Text
+from scip_spot.records import Box, Text
 
 _NO = r"(?:n[º°o]\.?|n\.º|nr\.?|num\.?|number|n[uú]m[eé]ro|#|id|ref\.?)"
 _DRAWING = r"(?:sheet|sht|drawing|dwg|drg|des|desenho|dessin|plan[os]?|folha|prancha|hoja|l[aá]mina|feuille|tavola)"
@@ -107,12 +107,11 @@ def _label(words: str) -> tuple[str | None, str]:
     return None, words
 
 
-def _upright(text: Text, size: tuple[float, float], turns: int) -> _Line:
-    (x0, y0, x1, y1), (width, height) = text.box, size
+def _upright(box: Box, size: tuple[float, float], turns: int) -> Box:
+    (x0, y0, x1, y1), (width, height) = box, size
     for _ in range(turns):
         x0, y0, x1, y1, width, height = y0, width - x1, y1, width - x0, height, width
-    kind, words = _label(text.words.strip())
-    return _Line(words, x0, y0, x1, y1, kind)
+    return x0, y0, x1, y1
 
 
 def _by_the_edge(texts: Sequence[Text], size: tuple[float, float], turns: int, along: int = 0) -> list[_Line]:
@@ -121,9 +120,10 @@ def _by_the_edge(texts: Sequence[Text], size: tuple[float, float], turns: int, a
     lines = []
     for text in texts:
         if quarter_turns(text) == (turns + along) % 4:
-            line = _upright(text, size, turns)
-            if line.x1 > 0.82 * width or (line.y1 > 0.82 * height and line.x1 > 0.5 * width):
-                lines.append(_upright(text, size, turns + along) if along else line)
+            *_, right, foot = _upright(text.box, size, turns)
+            if right > 0.82 * width or (foot > 0.82 * height and right > 0.5 * width):
+                kind, words = _label(text.words.strip())
+                lines.append(_Line(words, *_upright(text.box, size, turns + along), kind))
     return lines
 
 

@@ -15,6 +15,7 @@ from scip_spot.drawings.page import Page
 from scip_spot.spotting.geometry.contours import Ink
 from scip_spot.spotting.geometry.magnifying import FAINT, is_vector, magnified_ink
 from scip_spot.spotting.geometry.pyramid import Pyramid, Window
+from scip_spot.spotting.threads import spread
 
 SAME_HUE = 11  # of HUES
 HUE_STEP = 6  # hues are rounded to it, so that examples of one colour share a separation
@@ -53,11 +54,14 @@ class Separation(NamedTuple):
         if not (self.hue or self.floor or self.ceiling):
             return ink
         kept = np.zeros(ink.shape, np.uint8)
-        for top in range(0, len(ink), STRIP_ROWS):
+
+        def keep(top: int) -> None:
             above = min(top, 1)
             rows = slice(top - above, top + STRIP_ROWS + 1)
             mask = self._mask(ink[rows], None if hues is None else hues[rows])
             np.minimum(ink[top : top + STRIP_ROWS], mask[above:][:STRIP_ROWS], out=kept[top : top + STRIP_ROWS])
+
+        spread(keep, range(0, len(ink), STRIP_ROWS))
         return kept
 
     def _mask(self, ink: Ink, hues: Ink | None) -> NDArray[Any]:
@@ -82,10 +86,15 @@ class Separation(NamedTuple):
             return ALL_INK
         if self.floor > SCAN_FLOOR * 255 and not is_vector(page):
             return Separation(floor=FLOORS[1]).on(page)
-        rows = (starts[:, None] + np.arange(3)).ravel()
-        kept = self.of(page.ink[rows], None if page.hues is None else page.hues[rows])[1::3]
-        share = np.count_nonzero(kept > FAINT) / (np.count_nonzero(page.ink[starts + 1] > FAINT) + 1)
-        return self if 0 < share < 1 - WORTH_REMOVING else ALL_INK
+
+        def inked(own: NDArray[np.intp]) -> list[Any]:
+            rows = (own[:, None] + np.arange(3)).ravel()
+            ink = page.ink[rows]
+            both = self.of(ink, None if page.hues is None else page.hues[rows]), ink
+            return [np.count_nonzero(each[1::3] > FAINT) for each in both]
+
+        kept, every = np.sum(spread(inked, np.array_split(starts, -(-3 * len(starts) // STRIP_ROWS))), axis=0)
+        return self if 0 < kept / (every + 1) < 1 - WORTH_REMOVING else ALL_INK
 
     def pyramid(self, page: Page, magnified: bool) -> Pyramid:
         """If it is `magnified`, the levels below 0 are drawn afresh."""

@@ -91,12 +91,16 @@ class Rounds:
         first, rows, table = [each.first for each in self._sifted], [each.rows for each in self._sifted], self._table
         hopeful = list(map(Candidates.take, self._verified, rows))
         close = dict(zip(self._names.close_up, table[:, len(self._names.alone) :].T, strict=True))
-        has_paths = close["path_known"] > 0
-        scores = ensembles[0](table, has_paths)
+        chunks = np.array_split(np.arange(len(table)), len(table) // CHUNK + 1)
+
+        def scores_by(ensemble: Ensemble, table: Floats) -> Scores:
+            return np.concatenate(spread(lambda own: ensemble(table[own], close["path_known"][own] > 0), chunks))
+
+        scores = scores_by(ensembles[0], table)
         scored = Scored(self._verified, first, rows, hopeful, find_conflicts(hopeful), close, scores)
         for ensemble in ensembles[1:]:
             table = self.table(scored)
-            scored = replace(scored, scores=ensemble(table, has_paths))
+            scored = replace(scored, scores=scores_by(ensemble, table))
         return scored, table
 
     def table(self, scored: Scored) -> Floats:

@@ -41,6 +41,8 @@ TITLE = re.compile(r"\W*(\w+\W+){0,3}(l[eé]gend\w*|leyenda|s[yií]mbol\w*|key)\
 
 def pictures_among(page: Page, boxes: Sequence[Box]) -> list[Box]:
     """The pictures of the legends that any of the boxes lie in, given likeliest first, in page coordinates."""
+    if not boxes:
+        return []
     facings = [Facing(page, transposed, mirrored) for transposed, mirrored in product((False, True), repeat=2)]
     px_per_mm = (page.dpi or USUAL_DPI) / 25.4
     sides = np.array(boxes).reshape(-1, 4)
