@@ -19,7 +19,7 @@ def test_scores_match_the_share_that_is_right():
             answers = np.concatenate([own[kept] for own, kept in zip(case.answers, scored.rows, strict=True)])
             rows.append([scored.scores, answers == RIGHT, weights_of(seed)[answers]])
     scores, is_right, weights = np.hstack(rows)
-    for least, most, slack in ((0, 0.15, 0.03), (0.15, 0.5, 0.25), (0.5, 0.85, 0.25), (0.85, 1, 0.05)):
+    for least, most, slack in ((0, 0.15, 0.03), (0.15, 0.5, 0.2), (0.5, 0.85, 0.1), (0.85, 1, 0.05)):
         band = (scores > least) & (scores <= most) & (weights > 0)
         assert band.sum() > 20
         assert abs(np.average(is_right[band] - scores[band], weights=weights[band])) < slack
