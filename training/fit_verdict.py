@@ -54,7 +54,7 @@ UNLIKE_EXAMPLE = 4  # times as much do copies weigh that all differ from their e
 REPEATING, REPEAT_FALL = 0.5, 0.5
 PLAINLY_WRONG, SAMPLED = 0.03, 0.2  # a score, and the share of such rows that is kept
 PERFECT_FIT = 0.8
-SHOWN, SHOWN_LENGTH = 0.012, 0.1  # of the example's ink, and of the length of its paths
+SHOWN, SHOWN_LENGTH = 0.024, 0.1  # the least differences that show: in a column of ink or lines, and in their length
 
 
 class Fold(NamedTuple):
@@ -132,8 +132,8 @@ def telling(answers: Answers, table: Floats, names: Names) -> Answers:
     """A variant that shows no difference within its outline is as good as hidden: neighbours and tags look the same."""
     columns = dict(zip(names.alone + names.close_up, table.T, strict=True))
     in_ink = np.max([columns[f"whole_{name}"] for name in ("added", "added_rim", "through", "lack")], axis=0)
-    in_paths = (columns["path_unlike"] > soft_log(2 * SHOWN)) | (columns["path_off_length"] > soft_log(SHOWN_LENGTH))
-    shown = (in_ink > soft_log(2 * SHOWN)) | in_paths & (columns["path_known"] > 0)
+    in_paths = (columns["path_unlike"] > soft_log(SHOWN)) | (columns["path_off_length"] > soft_log(SHOWN_LENGTH))
+    shown = (in_ink > soft_log(SHOWN)) | in_paths & (columns["path_known"] > 0)
     return np.where((answers == VARIANT) & ~shown, HIDDEN_VARIANT, answers).astype(np.int8)
 
 
@@ -198,7 +198,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "--cases", type=Path, help="keep the searched sheets here, and reuse them while only evidence changes"
     )
-    parser.add_argument("--keep-network", action="store_true", help="fit all but the network, which needs no PyTorch")
+    parser.add_argument("--keep-network", action="store_true", help="keep the network, and so do without PyTorch")
     asked = parser.parse_args()
     fit_digits()
     pool = ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=threadpool_limits, initargs=(1,))

@@ -1,4 +1,4 @@
-"""Which columns each of the model's forests sees, and which way each may move a score.
+"""Which columns each of the model's forests sees, and which way each may move its score.
 
 On synthetic sheets the network is nearly always right, so trees that see it learn little from paths. On real ones it is
 not, so paths get trees of their own.
@@ -17,7 +17,7 @@ from training.weights import Rows
 SIFTING_TREES, TREES = ForestShape(100), ForestShape(220, fits=2)
 # Small trees add up their evidence, and so hold up better where real sheets show a mix that no synthetic one does.
 PATH_TREES = ForestShape(200, 8, 0.3, fits=3)
-# Whatever else is seen, more of these may only lower a score, and more of those only raise it.
+# Whatever else is seen, more of these may only lower the trees' score, and more of those only raise it.
 AGAINST = re.compile(
     r"(body_|shared_)?(missed|absent|unhidden|tight_but|inexact|worst)|off_(s[iw]|tone|grain|printed|outer)|stretch|unc|unlike|hollow"
     r"|overrun(_share)?$|(beyond_usual_)?(own|whole)_(lack|added)|other_glyphs|rings|other_hue|in_text|beside"

@@ -49,6 +49,11 @@ class Tab:
     def drawn(self):
         expect(self.page.locator("#viewer")).to_have_attribute("aria-busy", "false")
 
+    def pictured(self):
+        """A picture that is still on its way fails if what it shows is removed."""
+        loaded = "[...document.images].every(each => each.complete || each.loading === 'lazy')"
+        self.until(lambda: self.page.evaluate(loaded))
+
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 

@@ -33,7 +33,8 @@ def server(tmp_path_factory):
 @pytest.fixture
 def tab(start, server):
     """The server is shared, so each test's steps are undone."""
-    yield start(server=server)
+    yield (opened := start(server=server))
+    opened.page.close()
     while server.ask("GET", "state")["undo"] != "Change the sensitivity":
         server.ask("POST", "undo")
 
@@ -128,12 +129,14 @@ def test_a_message_offers_to_undo_only_what_it_names_and_colours_stay(tab):
         return tab.page.locator("#symbols li").last.evaluate("row => getComputedStyle(row).borderLeftColor")
 
     before, undo = colour(), message(tab).get_by_role("button", name="Undo")
+    tab.pictured()
     choose(tab, "More for Pump", "Remove symbol")
     expect(undo).to_be_visible()
     assert colour() == before
     tab.cell(1).click()
     tab.press("r")
     assert not undo.count()
+    tab.saved_state()
 
 
 def test_quick_undos_select_one_match_and_e_takes_the_one_just_accepted(tab):
@@ -193,13 +196,14 @@ def test_an_open_legend_follows_what_another_tab_names(tab):
     remarks = tab.page.locator(".legend-rows .warning")
     expect(remarks).to_have_text(["Added already", "Added already", ""])
     tab.server.ask("PATCH", "symbols/1", {"name": "Booster"})
-    expect(remarks.last).to_have_text("Joins the symbol of this name")
+    expect(remarks).to_have_text(["Renames Booster", "Added already", "Joins the symbol of this name"])
 
 
 def test_a_drawing_can_be_removed_and_none_is_kept_open(tab):
     processes = [psutil.Process(tab.server.process.pid), *tab.server.children()]
     assert not [file.path for each in processes for file in each.open_files() if file.path.endswith(".pdf")]
     tab.press("PageDown")
+    tab.drawn()
     choose(tab, "More for this drawing", "Remove more.pdf")
     expect(tab.page.get_by_label("Sheet", exact=True).locator("option")).to_have_text(["1 of 1 · plan.pdf"])
 

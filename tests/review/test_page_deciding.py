@@ -70,6 +70,8 @@ def test_a_second_tab_follows_and_keeps_its_own_highlight(tab, start):
 
     # The highlighted match goes with its symbol, and the key must not fall on another.
     assert other.highlighted()
+    tab.pictured()
+    other.pictured()
     tab.button("More for Smoke").click()
     tab.page.get_by_role("menuitem", name="Remove symbol").click()
     expect(other.total("Smoke")).to_have_count(0)

@@ -33,6 +33,7 @@ def add_legend(tab):
     tab.page.get_by_label("Name of row 2").fill("Gate")
     tab.button("Add only").click()
     expect(tab.page.locator(".symbol .name")).to_have_text(["Pump", "Gate"])
+    tab.pictured()
     tab.button("Undo").click()
     expect(tab.page.locator(".symbol")).to_have_count(0)
     assert tab.saved_state()["zones"] == []
@@ -169,6 +170,7 @@ def test_a_revision_check(start, tmp_path):
     tab.open_panel("Changes")
     expect(tab.button("Export changes")).to_be_disabled()
     tab.saved_state()
+    expect(tab.page.locator("#undo")).not_to_have_attribute("title", re.compile("the last change"))
     assert tab.server.client.get("/api/comparison/export/csv").status_code == 409
     tab.button("Compare again").click()
     expect(panel).to_contain_text("2 changes on 1 sheet compared")

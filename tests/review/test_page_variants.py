@@ -47,6 +47,7 @@ def test_each_group_is_counted_named_or_dismissed_in_one_step(tab):
 
     def undo():
         tab.saved_state()
+        tab.pictured()
         tab.page.locator("#undo").click()
         expect(sizes).to_have_text(["3", "2"])
         expect(tab.page.locator(".symbol .total")).to_have_text(["3"])

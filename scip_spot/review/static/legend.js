@@ -72,11 +72,13 @@ function chooseRows(sheet, { box, rows: read, skipped, notices }) {
     oninput: () => rows.forEach(({ tick }) => (tick.checked = all.checked)),
   });
   const [tally, buttons] = [el("span"), [mainButton("search", "Add and search"), el("button", {}, "Add only")]];
+  const known = new Map(); // each row's symbol by its id, which outlasts renaming
   function update() {
     const taken = new Set(model.review.symbols.map(({ name }) => folded(name)));
     for (const { row, name, tick, remark } of rows) {
       name.disabled = !tick.checked;
-      const [typed, own] = [folded(name.value), symbolAt(sheet, row)];
+      known.set(row, symbolAt(sheet, row)?.id ?? known.get(row));
+      const [typed, own] = [folded(name.value), model.review.symbols.find(({ id }) => id === known.get(row))];
       let text = taken.has(typed) ? "Joins the symbol of this name" : own ? `Renames ${own.name}` : "";
       if (own && folded(own.name) === typed) text = "Added already";
       setText(remark, tick.checked ? text : "");

@@ -11,7 +11,7 @@ from scip_spot.spotting.score.perceptron import Perceptrons
 
 
 class Ensemble(NamedTuple):
-    """The `path_forest` sees no ink, and has a say only where there are paths."""
+    """The `path_forest` sees little of the ink, and has a say only where there are paths."""
 
     forest: Forest
     perceptrons: Perceptrons

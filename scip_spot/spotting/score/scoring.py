@@ -31,9 +31,9 @@ def score(verified: Sequence[Candidates], sifted: Sequence["Sifted"] | None = No
     model = load_model()
     rounds = Rounds(verified, sifted or sift(verified), model.names)
     scored, table = rounds.run(model.rounds)
-    is_variant = _recoloured(scored) & (scored.scores >= DOUBTFUL)
-    scores = np.where(is_variant, DEMOTED, 1) * scored.scores
-    return replace(scored, scores=scores, variant_scores=np.maximum(model.variants(table), is_variant))
+    is_recoloured = _recoloured(scored) & (scored.scores >= DOUBTFUL)
+    scores = np.where(is_recoloured, DEMOTED, 1) * scored.scores
+    return replace(scored, scores=scores, variant_scores=np.maximum(model.variants(table), is_recoloured))
 
 
 def sift(verified: Sequence[Candidates]) -> list["Sifted"]:

@@ -27,7 +27,7 @@ FRAME_SECTORS = 13  # of 16
 @evidence_in_context
 def design(context: Context) -> Columns:
     """With the columns of recurring flaws, which it builds on."""
-    candidates, others = context.candidates, context.peers.seen
+    candidates, peers = context.candidates, context.peers.seen
     template, seen, masks = candidates.template, candidates.seen, candidates.masks
     flaws, lacking = recurring_flaws(candidates, context.peers.others), _lacking(candidates, seen)
     # Shares of the symbol's own contour: inside its hull, on the rim, further out.
@@ -37,8 +37,8 @@ def design(context: Context) -> Columns:
     lesser = (lacking > PART_GONE) & (flaws["repeat_lack"] > SAME_LACK) & (flaws["held"] > HELD)
     lesser &= flaws["amount_near"] < soft_log(NOTHING_INSTEAD)
     # Where other matches do have something else there, the part is a label, and a symbol may go without one.
-    inside = others.extras[:, :PASSERS].sum(axis=1) @ masks.cells[:, 0] / len(template.contour)
-    labelled = np.count_nonzero((_lacking(candidates, others) > LABEL_GONE) & (inside > LABEL_INK)) / (len(others) + 1)
+    inside = peers.extras[:, :PASSERS].sum(axis=1) @ masks.cells[:, 0] / len(template.contour)
+    labelled = np.count_nonzero((_lacking(candidates, peers) > LABEL_GONE) & (inside > LABEL_INK)) / (len(peers) + 1)
 
     # A part is added: small and hugging the outline, or all round it. Tags and walls are neither.
     hugging = (extras[:, STRAYS, :2].sum(axis=1) > HUGGING[0]) & (extras[:, STRAYS].sum(axis=1) < HUGGING[1])
@@ -48,7 +48,7 @@ def design(context: Context) -> Columns:
     )
 
     # Other proportions, where the symbol is otherwise drawn exactly: the letter O beside a circle.
-    stretches = np.abs(others.poses[:, STRETCH])
+    stretches = np.abs(peers.poses[:, STRETCH])
     is_exact = (stretches < EXACT).sum() >= 2 and (
         (stretches > LOOSELY[0]) & (stretches < LOOSELY[1])
     ).mean() < FEW_LOOSE
