@@ -101,3 +101,12 @@ def test_black_symbols_over_a_greyed_floor_plan():
     wanted = sheet.scatter(VALVE, 9)
     sheet.scatter(DIODE, 3)
     counted(search(sheet.image(), wanted[0]), wanted)
+
+
+def test_a_fine_grey_example_on_a_scan_shows_black_copies_as_a_variant():
+    sheet = Sheet(41)
+    existing = sheet.scatter(PUMP, 5, pen=1, grey=160)
+    sheet.scatter(PUMP, 4, pen=1)
+    result = search(cv2.GaussianBlur(sheet.image(), (0, 0), 0.4), existing[0])
+    counted(result, existing, doubtful=4)
+    assert [match.variant is not None for match in result.matches].count(True) == 4

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Floats
+from scip_spot.spotting.geometry.separations import GREY
 from scip_spot.spotting.score.columns import Evidence, evidence, evidence_close_up, evidence_in_context
 from scip_spot.spotting.score.conflicts import COUNTED, Scores, find_conflicts
 from scip_spot.spotting.score.context import chance_of_hit, contexts
@@ -23,6 +24,7 @@ from scip_spot.spotting.verify.candidates import Candidates
 from scip_spot.spotting.verify.verifier import HOPELESS
 
 DEMOTED = 0.4  # times its score, so that a copy in another colour is not counted
+BLACKER = 2.3  # times the tone of a grey example: more than a heavier pen gives
 CHUNK = 128  # candidates whose evidence one thread works out at a time
 
 
@@ -42,8 +44,16 @@ def sift(verified: Sequence[Candidates]) -> list["Sifted"]:
 
 
 def _recoloured(scored: Scored) -> NDArray[np.bool_]:
-    """Return (n,): those in another colour than their example's, where that has matches in its own."""
-    is_other = scored.close["other_hue"] * scored.close["example_coloured"] > 0
+    """Return (n,): those in another colour than their example's, where that has matches in its own.
+
+    Black is another colour than a boxed grey. On a scan, fine grey lines get no separation of their own to see to that.
+    """
+    close = scored.close
+    is_boxed = np.repeat(
+        [each.target.exemplar.is_occurrence for each in scored.candidates], list(map(len, scored.rows))
+    )
+    is_grey = is_boxed & (close["example_tone"] < GREY / 255) & (close["path_known"] == 0)
+    is_other = (close["other_hue"] * close["example_coloured"] > 0) | is_grey & (close["tone"] > np.log(BLACKER))
     in_use = scored.symbols[(scored.beliefs >= COUNTED) & ~is_other & ~scored.is_example].tolist()
     in_use += [each.target.symbol for each in scored.candidates if each.references and len(each.references.scores)]
     return is_other & np.isin(scored.symbols, in_use)
