@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import pytest
-from draughting import DIODE, PUMP, RESISTOR, VALVE, Placed, Sheet, alone, counted, search
+from draughting import DIODE, PUMP, RESISTOR, VALVE, Placed, Shape, Sheet, alone, counted, ring, search
 
 import scip_spot
 from scip_spot import Example
@@ -110,3 +110,15 @@ def test_a_fine_grey_example_on_a_scan_shows_black_copies_as_a_variant():
     result = search(cv2.GaussianBlur(sheet.image(), (0, 0), 0.4), existing[0])
     counted(result, existing, doubtful=4)
     assert [match.variant is not None for match in result.matches].count(True) == 4
+
+
+def test_bold_rings_are_shown_under_grey_lettering_that_the_scanner_dithered():
+    sheet = Sheet(42)
+    rings = sheet.scatter(Shape("ring", [ring(10)]), 12, pen=7)
+    lettering = np.zeros_like(sheet.image())
+    for placed in rings[4:]:
+        corner = round(placed.at.real) - 50 + int(sheet.rng.integers(-4, 4)), round(placed.at.imag) + 12
+        cv2.putText(lettering, "HILL", corner, cv2.FONT_HERSHEY_SIMPLEX, 2.2, 255, 1)
+    specks = np.where(sheet.rng.random(lettering.shape) < 0.5, 0, 255)
+    image = np.where(lettering > 127, specks, 255 * (sheet.image() > 127))
+    counted(search(image.astype(np.uint8), rings[0]), rings, doubtful=8)

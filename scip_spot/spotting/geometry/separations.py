@@ -32,9 +32,12 @@ WORTH_REMOVING = 0.02  # of a page's ink
 USED_HUE = 0.02  # of its coloured ink
 SAMPLE_STEP = 7  # between the rows that are looked at, to judge a whole page
 STRIP_ROWS = 64  # few enough to stay in the processor's cache
+# A page is dithered if this share of its ink is pits: pixels so much paler than their four neighbours.
+DITHERED, PIT_DEPTH = 0.003, 48
+MASK_REACH_PX = 3  # how far round a pixel a separation looks
 
-
-_AROUND = np.ones((3, 3), np.uint8)
+_AROUND, _WIDE = np.ones((3, 3), np.uint8), np.ones((5, 5), np.uint8)
+_NEIGHBOURS = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]], np.uint8)
 
 
 class Separation(NamedTuple):
@@ -56,8 +59,8 @@ class Separation(NamedTuple):
         kept = np.zeros(ink.shape, np.uint8)
 
         def keep(top: int) -> None:
-            above = min(top, 1)
-            rows = slice(top - above, top + STRIP_ROWS + 1)
+            above = min(top, MASK_REACH_PX)
+            rows = slice(top - above, top + STRIP_ROWS + MASK_REACH_PX)
             mask = self._mask(ink[rows], None if hues is None else hues[rows])
             np.minimum(ink[top : top + STRIP_ROWS], mask[above:][:STRIP_ROWS], out=kept[top : top + STRIP_ROWS])
 
@@ -66,6 +69,8 @@ class Separation(NamedTuple):
 
     def _mask(self, ink: Ink, hues: Ink | None) -> NDArray[Any]:
         """Return (height, width): 255 where the ink is kept."""
+        if self == SOLID_INK:
+            return cv2.threshold(cv2.dilate(cv2.erode(ink, _AROUND), _WIDE), self.floor, 255, cv2.THRESH_BINARY)[1]
         if not self.hue:
             mask = cv2.inRange(cv2.dilate(ink, _AROUND), np.array(self.floor + 1), np.array(self.ceiling or 255))
             return mask if hues is None else cv2.max(mask, cv2.threshold(hues, 0, 255, cv2.THRESH_BINARY)[1])
@@ -78,22 +83,20 @@ class Separation(NamedTuple):
 
     def on(self, page: Page) -> "Separation":
         """The separation to search this page in: all its ink, where this one would take out next to nothing or all."""
-        starts = np.arange(0, len(page.ink) - 2, SAMPLE_STEP)
         if not self.widened:
             fallback = self._replace(widened=True).on(page)
             return self if is_vector(page) and fallback.hue == self.hue else fallback
-        if self == ALL_INK or not len(starts):
+        if self == ALL_INK or not (bands := _sampled(page)):
             return ALL_INK
         if self.floor > SCAN_FLOOR * 255 and not is_vector(page):
             return Separation(floor=FLOORS[1]).on(page)
 
-        def inked(own: NDArray[np.intp]) -> list[Any]:
-            rows = (own[:, None] + np.arange(3)).ravel()
+        def inked(rows: NDArray[np.intp]) -> list[Any]:
             ink = page.ink[rows]
             both = self.of(ink, None if page.hues is None else page.hues[rows]), ink
             return [np.count_nonzero(each[1::3] > FAINT) for each in both]
 
-        kept, every = np.sum(spread(inked, np.array_split(starts, -(-3 * len(starts) // STRIP_ROWS))), axis=0)
+        kept, every = np.sum(spread(inked, bands), axis=0)
         return self if 0 < kept / (every + 1) < 1 - WORTH_REMOVING else ALL_INK
 
     def pyramid(self, page: Page, magnified: bool) -> Pyramid:
@@ -106,6 +109,27 @@ class Separation(NamedTuple):
 
 
 ALL_INK, DARK_INK = Separation(), Separation(floor=FLOORS[1])
+SOLID_INK = Separation(floor=235)  # strokes that are black three pixels across, which the specks of dither are not
+
+
+def is_dithered(page: Page) -> bool:
+    """Whether a scanner has turned its greys into black specks, which no tone tells from its lines."""
+
+    def pits(rows: NDArray[np.intp]) -> tuple[int, int]:
+        ink = page.ink[rows]
+        depths = cv2.subtract(cv2.erode(ink, _NEIGHBOURS), ink)[1::3]
+        return np.count_nonzero(depths > PIT_DEPTH), np.count_nonzero(ink[1::3] > FAINT)
+
+    if is_vector(page):
+        return False
+    pitted, inked = np.sum([(0, 0), *spread(pits, _sampled(page))], axis=0)
+    return bool(pitted > DITHERED * inked)
+
+
+def _sampled(page: Page) -> list[NDArray[np.intp]]:
+    """The rows that a page is judged by, a strip at a time. Each comes between its two neighbours."""
+    rows = np.arange(0, len(page.ink) - 2, SAMPLE_STEP)[:, None] + np.arange(3)
+    return [rows[at : at + STRIP_ROWS // 3].ravel() for at in range(0, len(rows), STRIP_ROWS // 3)]
 
 
 def usual_separations(page: Page) -> list[Separation]:

@@ -4,6 +4,7 @@ import math
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -20,7 +21,7 @@ from scip_spot.spotting.geometry.magnifying import (
     magnified_tones,
 )
 from scip_spot.spotting.geometry.pyramid import LEVEL_SIZE_PX, Pyramid, level_for
-from scip_spot.spotting.geometry.separations import ALL_INK, Separation, separation_of
+from scip_spot.spotting.geometry.separations import ALL_INK, SOLID_INK, Separation, separation_of
 from scip_spot.spotting.observations import References
 from scip_spot.spotting.prepare.close_ups import CloseUp, close_ups, thinnest_line
 from scip_spot.spotting.prepare.masks import Masks, make_masks
@@ -37,6 +38,7 @@ from scip_spot.spotting.prepare.templates import (
 MM_AN_INCH = 25.4
 SPARSE_STEP_PX = 32  # between the rows of a quick hash
 OTHER_DETAIL = 1.18  # times as much contour, or as little, for an example that is not tiny to be magnified
+SOLID_SHARE = 0.95  # of an example's contour
 LEAST_ON_PAGE = 0.5  # of a box's area
 
 
@@ -69,6 +71,16 @@ class Exemplar:
     def is_occurrence(self) -> bool:
         """Whether it was boxed on a drawing, and so is itself a match and has the symbol's size."""
         return self.boxed and self.to_scale
+
+    @cached_property
+    def solid_pen_px(self) -> float:
+        """The width of its thinner strokes in template pixels, or 0 unless nearly all are solid black."""
+        template = self.template
+        solid = SOLID_INK.of(template.source, None)
+        places = template.contour[:, :2] / template.zoom + template.contour[:, 2:] + template.centre
+        x, y = np.clip(places.astype(int), 0, np.subtract(solid.shape[::-1], 1)).T
+        is_solid = template.weights @ (solid[y, x] > 0) > SOLID_SHARE and not self.separation.hue
+        return is_solid * template.pen_px * template.zoom
 
     def unit_scale(self, page: Page) -> float:
         """Page pixels for a template pixel, where a match is as large as the example."""

@@ -15,7 +15,7 @@ from scip_spot.settings import Settings
 from scip_spot.spotting.geometry.fitting import ANGLE, SCALE, Poses
 from scip_spot.spotting.geometry.magnifying import FINEST_LEVEL, finest_level
 from scip_spot.spotting.geometry.pyramid import level_for
-from scip_spot.spotting.geometry.separations import SAME_HUE, Separation
+from scip_spot.spotting.geometry.separations import SAME_HUE, SOLID_INK, Separation, is_dithered
 from scip_spot.spotting.prepare.exemplars import Exemplar, Symbol, home_among
 from scip_spot.spotting.prepare.templates import Template
 
@@ -25,6 +25,7 @@ WIDEST_SIZES = (1 / 16, 16.0)  # where a page has no match at those
 STEPS_AN_OCTAVE = 4
 SMALLEST_PX = 8
 TINY_PX = 17  # a smaller example is searched on the page enlarged
+BOLD_PX = 5  # a pen whose strokes are still solid in a copy of half the size
 TRACE_PX = 30  # of one hue on a page
 SIZE_SLACK = 1.12  # a fitted size may be this many times beyond those asked for
 ANGLE_SLACK = math.radians(6)
@@ -118,7 +119,7 @@ def targets_on(page: Page, symbols: Sequence[Symbol], settings: Settings) -> lis
     """One for each exemplar, in order."""
     home, targets = home_among(page, (each for symbol in symbols for each in symbol.exemplars)), []
     separations = cache(lambda separation: separation.on(page))
-    hues = _hues_of(page)
+    hues, dithered = _hues_of(page), cache(lambda: is_dithered(page))
     for number, symbol in enumerate(symbols):
         yardstick = next((each for each in symbol.exemplars if each.is_occurrence or each.sized), symbol.exemplars[0])
         for example, exemplar in enumerate(symbol.exemplars, 1):
@@ -134,13 +135,14 @@ def targets_on(page: Page, symbols: Sequence[Symbol], settings: Settings) -> lis
                 else level_for(size_px, FINEST_LEVEL)
             )
             magnified = max(wanted, finest_level(page)) if wanted < 0 else 0
+            is_bold = trusted and exemplar.solid_pen_px * scale >= BOLD_PX
             on_page = (
                 scale,
                 trusted,
                 at_home,
                 sizes,
                 2 * max(page.ink.shape),
-                separations(exemplar.separation),
+                SOLID_INK if is_bold and dithered() else separations(exemplar.separation),
                 magnified,
             )
             has_its_hue = at_home or bool((hue_distance(hues, exemplar.close_up.hue) <= SAME_HUE).any())
