@@ -39,7 +39,13 @@ MOST_WRONG = 25  # that get a close look
 NOT_KNOWN = np.nan
 LEAST_USUAL_FIT, PERFECT_FIT = 0.54, 0.93
 # From each of these seeds on, latest first, those drills take turns. Below them all, most sheets are no drill.
-LATE_DRILLS = {10320: ("crowds",), 9570: CONTRAST_DRILLS, 9450: ("leaders",), 9000: CONTEXT_DRILLS}
+LATE_DRILLS = {
+    10500: ("junctions",),
+    10320: ("crowds",),
+    9570: CONTRAST_DRILLS,
+    9450: ("leaders",),
+    9000: CONTEXT_DRILLS,
+}
 WIDE_SIZES, NARROW_SIZES = (0.5, 3), (0.85, 1.18)  # times the true one
 SOURCES, SOURCE_SHARES = ("boxed", "legend", "file", "detail"), (0.72, 0.17, 0.06, 0.05)  # of examples
 DRILL_SOURCE_SHARES = {"spoilt": (1, 0, 0, 0), "threaded": (0.2, 0.35, 0.45, 0), "mounted": (0.2, 0.35, 0.45, 0)}

@@ -47,7 +47,7 @@ from training.weights import Rows, emphasised, weighed, weights_of
 
 # The model gets sheets that the network has not seen, or it would trust it too far.
 NETWORK_SEEDS = (*range(1000, 5500), *range(9000, 9180))
-MODEL_SEEDS = (*range(100, 1000), *range(5500, 9000), *range(9180, 10500))
+MODEL_SEEDS = (*range(100, 1000), *range(5500, 9000), *range(9180, 10700))
 VARIANTS = VARIANT, HIDDEN_VARIANT
 UNLIKE_EXAMPLE = 4  # times as much do copies weigh that all differ from their example, which few sheets show
 # The share of targets whose traps recur, and the power of its count by which each repeat's weight falls.

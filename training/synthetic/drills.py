@@ -18,7 +18,7 @@ CONTEXT_DRILLS = ("meshes", "bubbles", "meshes")  # what only a symbol's other c
 # In the first three, every copy is unlike the example. In the others, a recurring difference is a rating, or a part.
 CONTRAST_DRILLS = ("spoilt", "threaded", "mounted", "ratings", "attachments")
 SIBLING_DRILLS = ("family", "threaded", "mounted", "crowds")  # whose random siblings may look just the same
-HABITS = ("labelled", "piped", "shaded", "leaders", "spoilt")  # drills that are named for their damage
+HABITS = ("labelled", "piped", "shaded", "leaders", "spoilt", "junctions")  # drills that are named for their damage
 
 
 def tidied(rng: Generator, style: Style, drill: str) -> Style:
@@ -36,9 +36,11 @@ def tidied(rng: Generator, style: Style, drill: str) -> Style:
     size_px, line_px = rng.uniform(20 if drill in ("notes", "shaded") else 32, 80), rng.uniform(1.5, 3.2)
     if drill == "textures":
         style, size_px, line_px = replace(style, is_scanned=False), rng.uniform(14, 50), rng.uniform(0.1, 0.8)
-    if drill == "meshes":
+    if drill in ("meshes", "junctions"):
         style = replace(style, is_scanned=False, turned_share=0.05, repenned_share=0)
         size_px, line_px = rng.uniform(11, 26), rng.uniform(0.05, 0.25)
+    if drill == "junctions":
+        style = replace(style, picture_share=0)  # Only paths tell them apart.
     if drill == "bubbles":
         size_px = rng.uniform(60, 150)
     if drill == "shaded":
@@ -126,7 +128,13 @@ def drilled(rng: Generator, drill: str) -> list[tuple[Shape, int]]:
     if drill == "textures":
         return [(Shape((body, texture(rng, body) + texture(rng, body))), int(rng.integers(3, 9))) for _ in "abc"]
     if drill == "meshes":
-        return [(Shape((body, _mesh(rng, body))), int(rng.integers(3, 10))) for _ in "abc"]
+        return [(Shape((body, _mesh(rng, body, rng.integers(3, 7)))), int(rng.integers(3, 10))) for _ in "abc"]
+    if drill == "junctions":
+        # Models of one outline, some far finer than others, which wires meet at a dot.
+        layers = rng.integers(2, 6) * np.cumprod([1, *rng.choice([1.3, 1.5, 2, 3], 2)])
+        return [
+            (Shape((body, _mesh(rng, body, round(own)))), int(rng.integers(5, 11))) for own in rng.permutation(layers)
+        ]
     if drill == "bubbles":
         # The bubbles of a grid differ in a letter or a number, or have both.
         rows = (str(rng.choice(["?", "?~", "?~"])), *["WP", "EQ"][rng.integers(3) :][:1])
@@ -161,6 +169,6 @@ def drilled(rng: Generator, drill: str) -> list[tuple[Shape, int]]:
     return [(shape, int(rng.integers(10, 18)))]
 
 
-def _mesh(rng: Generator, body: Part) -> Part:
+def _mesh(rng: Generator, body: Part, layers: int) -> Part:
     """The edges of a model seen from above, so dense that only their tone tells one from another."""
-    return tuple(replace(each, weight=1, tone=1) for _ in range(rng.integers(3, 7)) for each in texture(rng, body))
+    return tuple(replace(each, weight=1, tone=1) for _ in range(layers) for each in texture(rng, body))

@@ -16,8 +16,10 @@ from training.synthetic.drills import HABITS, SIBLING_DRILLS, drilled, tidied
 from training.synthetic.families import random_shape, sibling
 from training.synthetic.placing import bounds, draw_symbol, place
 from training.synthetic.plotting import replotted
-from training.synthetic.shapes import Shape, closed_body, line, moved
+from training.synthetic.shapes import Shape, Stroke, arc, closed_body, line, moved
 from training.synthetic.styles import Style, any_colour, any_grey, random_style
+
+HABIT_SHARES = {"piped": 0.5, "leaders": 0.2, "junctions": 0.7}  # of the copies that have it, as the example does
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +92,7 @@ def make_sheet(seed: int, small: bool = False, drill: str = "") -> Sheet:
     ]
     if drill:
         habits, packings = [drill * (drill in HABITS)] * len(kinds), [int(drill == "rows")] * len(kinds)
+        habits[1:] = ["" if drill == "junctions" and rng.random() < 0.75 else each for each in habits[1:]]
     other_sizes = rng.choice([0.6, 0.75, 0.85, 1.15, 1.25, 1.5, 1.7, 1.95, 1.1 + 1.7 * style.is_plan], (len(kinds), 2))
     is_grey = max(style.symbol_pen) == min(style.symbol_pen) > 0.45
     has_existing, by_system = (
@@ -129,6 +132,9 @@ def make_sheet(seed: int, small: bool = False, drill: str = "") -> Sheet:
             damage = _damage(rng, style, copy, habits[number])
             if damage == "piped":
                 canvas.draw((line(here - turn * pitch / 2, here + turn * pitch / 2),), 2 + seed % 3 / 2, colour)
+            elif damage == "junctions":
+                rim = points[np.argmax(((points - here) / clutter.quarter_turn(rng) / (1 + 1j)).real)]
+                canvas.draw((Stroke(arc(rim, radius_px * (0.2 + seed % 4 / 25)).path, filled=True),), 1, colour)
             elif damage:
                 # The same label or line often lies the same way over many copies.
                 same = (
@@ -172,8 +178,8 @@ def picture_of(rng: Generator, sheet: Sheet, kind: Kind, zoom: float, weight: fl
 def _damage(rng: Generator, style: Style, copy: int, habit: str) -> str:
     if habit == "spoilt":
         return "" if copy else str(rng.choice([*clutter.ADDED, "erased", "erased", "erased", "labelled"]))
-    if habit in ("piped", "leaders"):
-        return habit * (copy == 0 or rng.random() < (0.5 if habit == "piped" else 0.2))
+    if habit in HABIT_SHARES:
+        return habit * (copy == 0 or rng.random() < HABIT_SHARES[habit])
     if copy == 0 and rng.random() < (0.07 if style.kind == "trade" else 0.12):
         return str(rng.choice([*clutter.ADDED] * 3 + ["erased"]))
     if habit and rng.random() < ((0.45 if copy else 0) if habit in ("labelled", "shaded") else 0.85 if copy else 0.5):
