@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -52,22 +52,24 @@ Words = dict[Key, tuple[Floats, NDArray[Any]]]  # the frames and codes of a leve
 
 
 class DescribedInk:
-    """One separation. Each level is described when first needed, unless its words are `stored`, and kept."""
+    """One separation. Each tile is described when first needed, unless its words are `stored`, and kept."""
 
     def __init__(
         self, pyramid: Pyramid, pipeline: Pipeline, model: Model, stored: Callable[[int], Words | None] | None = None
     ) -> None:
         self.pyramid, self.pipeline, self.model, self._stored = pyramid, pipeline, model, stored
-        self._levels: dict[int, Level] = {}
+        self._levels: dict[int, dict[Key, Tile | None]] = defaultdict(dict)
 
-    def level(self, number: int) -> Level:
-        if number not in self._levels:
+    def level(self, number: int, only: Collection[Key] | None = None) -> Level:
+        """All of it, or `only` those tiles."""
+        rows, columns = (-(-side // TILE_PX) for side in self.pyramid.shape(number))
+        keys = [(column, row) for row in range(rows) for column in range(columns)]
+        keys = keys if only is None else [key for key in keys if key in only]
+        known = self._levels[number]
+        if new := [key for key in keys if key not in known]:
             words = self._stored(number) if self._stored and number >= 0 else None
-            rows, columns = (-(-side // TILE_PX) for side in self.pyramid.shape(number))
-            keys = [(column, row) for row in range(rows) for column in range(columns)] if words is None else list(words)
-            tiles = spread(lambda key: self._tile(number, key, words), keys)
-            self._levels[number] = {key: tile for key, tile in zip(keys, tiles, strict=True) if tile}
-        return self._levels[number]
+            known |= zip(new, spread(lambda key: self._tile(number, key, words), new), strict=True)
+        return {key: tile for key in keys if (tile := known[key])}
 
     def words(self, number: int) -> Words:
         return {key: (tile.frames, tile.codes) for key, tile in self.level(number).items()}
@@ -75,10 +77,12 @@ class DescribedInk:
     @property
     def weight(self) -> int:
         """About how many bytes it holds."""
-        tiles = (tile for level in self._levels.values() for tile in level.values())
+        tiles = (tile for level in self._levels.values() for tile in level.values() if tile)
         return self.pyramid.weight + sum(tile.contour.nbytes + tile.frames.nbytes + tile.codes.nbytes for tile in tiles)
 
     def _tile(self, level: int, key: Key, words: Words | None) -> Tile | None:
+        if words is not None and key not in words:
+            return None
         pipeline, (height, width) = self.pipeline, self.pyramid.shape(level)
         corner = np.array(key) * TILE_PX
         size = np.minimum(TILE_PX, (width, height) - corner)
@@ -105,6 +109,12 @@ def _rounded(frames: Floats) -> Floats:
     steps[:, 2] = steps[:, 2].clip(0, np.iinfo(np.int16).max)
     steps[:, 3] %= ANGLE_STEPS
     return steps * FRAME_STEPS
+
+
+def tiles_near(places: Floats, reach_px: float, level: int) -> set[Key]:
+    """The tiles of a level that lie within reach of (n, 2) places, all in the page's pixels."""
+    corners = places[:, None] + reach_px * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
+    return set(map(tuple, (corners.reshape(-1, 2) // (TILE_PX * 2.0**level)).astype(int).tolist()))
 
 
 def blocks(level: Level) -> list[list[Key]]:

@@ -19,6 +19,7 @@ from scip_spot.spotting.prepare.templates import DETAIL, INKED, Template
 
 # The thinnest line of a magnified picture: for a symbol of hairlines, and for one whose dense detail must show as tone.
 FINE_LINE_PX, FINEST_LINE_PX = 0.45, 0.2
+ZOOMS_AN_OCTAVE = 2  # With so few, rivals share a drawing, and MuPDF has its letters ready.
 HUE_POINTS = 48
 # The upright views: of a symbol's own letters, and of a line of text through it.
 GLYPH_VIEW_PX, GLYPH_SYMBOL_PX = 88, 76
@@ -49,13 +50,19 @@ class CloseUp(NamedTuple):
     paths: Floats | None = None
 
 
-def close_ups(page: Page, template: Template, poses: Poses, own: Ink, whole: Pyramid, line_px: float) -> list[CloseUp]:
-    """`own` is (n, height, width), and `whole` is the page's. Given a `line_px`, that ink is drawn afresh."""
+def close_ups(
+    page: Page, template: Template, poses: Poses, own: Ink, whole: Pyramid, line_px: float, unit_scale: float
+) -> list[CloseUp]:
+    """`own` is (n, height, width), and `whole` is the page's. Given a `line_px`, that ink is drawn afresh.
+
+    `unit_scale` is the scale of a pose as large as the example.
+    """
     height, width = template.ink.shape
     polygons, frames = outlines(template.half, poses), template.frames(poses)
     centres, sizes = poses[:, [X, Y]], 2 * max(template.half) * poses[:, SCALE]
     if line_px:
-        pictures = [_magnified(page, frame, width, height, line_px) for frame in frames]
+        zooms = 2 ** (np.rint(np.log2(unit_scale / poses[:, SCALE]) * ZOOMS_AN_OCTAVE) / ZOOMS_AN_OCTAVE) / unit_scale
+        pictures = [_magnified(page, *each, width, height, line_px) for each in zip(frames, zooms, strict=True)]
     else:
         pictures = list(whole.samples(frames, width, height))
     lines = whole.samples(_upright(centres, sizes / LINE_SYMBOL_PX, LINE_VIEW_PX), LINE_VIEW_PX, LINE_VIEW_PX)
@@ -105,9 +112,9 @@ def _upright(centres: Floats, steps: Floats, side_px: int) -> NDArray[np.float64
     )
 
 
-def _magnified(page: Page, frame: NDArray[np.float64], width: int, height: int, line_px: float) -> Ink:
+def _magnified(page: Page, frame: NDArray[np.float64], zoom: float, width: int, height: int, line_px: float) -> Ink:
     assert page.magnifier is not None
-    zoom = min(1 / math.sqrt(abs(np.linalg.det(frame[:, :2]))), page.magnifier.most_zoom)
+    zoom = min(round(zoom, 6), page.magnifier.most_zoom)
     corners = zoom * frame @ [[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]]
     x0, y0 = np.floor(corners.min(axis=1)).astype(int).tolist()
     x1, y1 = np.ceil(corners.max(axis=1)).astype(int).tolist()

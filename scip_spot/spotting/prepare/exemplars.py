@@ -162,9 +162,8 @@ def make_exemplar(example: Example, page: Page, home: int, pen: Separation | Non
         dpi = 2 * max(template.half) / template.zoom * MM_AN_INCH / example.size_mm
     pose = np.zeros((1, COLUMNS))
     pose[0, [X, Y, SCALE]] = *place, 1 / template.zoom / fineness
-    (close_up,) = close_ups(
-        page, template, pose, template.ink[None], Pyramid(page.ink), thinnest_line(separation, fineness > 1)
-    )
+    line_px = thinnest_line(separation, fineness > 1)
+    (close_up,) = close_ups(page, template, pose, template.ink[None], Pyramid(page.ink), line_px, pose[0, SCALE])
     boxed, sized = example.box is not None, example.size_mm is not None
     masks = make_masks(template)
     drawn = template, masks, separation, close_up, source_box, fineness

@@ -8,7 +8,7 @@ import numpy as np
 
 from scip_spot.host.protocols import Floats
 from scip_spot.kernels import kernel
-from scip_spot.spotting.describe.levels import DescribedInk, Key, surroundings
+from scip_spot.spotting.describe.levels import DescribedInk, Key, Level, surroundings
 from scip_spot.spotting.geometry.contours import Ints, direction_map, point_map
 from scip_spot.spotting.geometry.fitting import (
     ANGLE,
@@ -40,10 +40,10 @@ SECOND_SOFTNESS_PX, SECOND_STIFFNESS, SECOND_MARGIN = 2.0, 0.05, 0.03
 
 
 def poses_in(
-    page: DescribedInk, level: int, block: Sequence[Key], queries: Sequence[tuple[Query, float]]
+    page: DescribedInk, level: Level, block: Sequence[Key], queries: Sequence[tuple[Query, float]]
 ) -> list[Poses]:
     """For each query and its least fit, return (n, COLUMNS) poses in page pixels that start from the block's frames."""
-    area, own, low, (width, height) = surroundings(page.level(level), block)
+    area, own, low, (width, height) = surroundings(level, block)
     starts = starts_in(area, own, page.pipeline, page.model)
     bits = cache(lambda: direction_map(area.contour, height, width))
 

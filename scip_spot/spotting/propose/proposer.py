@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Model, Pipeline
 from scip_spot.records import Box
-from scip_spot.spotting.describe.levels import DescribedInk, blocks, within
+from scip_spot.spotting.describe.levels import DescribedInk, blocks, tiles_near, within
 from scip_spot.spotting.geometry.fitting import COLUMNS, FIT, MIRRORED, SCALE, Poses, X, Y
 from scip_spot.spotting.geometry.pyramid import level_for
 from scip_spot.spotting.geometry.thinning import thin_out
@@ -69,7 +69,9 @@ class Proposer:
         found = list(map(np.concatenate, zip(first, second, self._search(page, used, ignored), strict=True)))
         sizes = map(set.union, own, proven)
         finer = spread(lambda each: _finer(*each, likely_sizes), zip(targets, sizes, found, strict=True))
-        found = list(map(np.concatenate, zip(found, self._search(page, finer, ignored), strict=True)))
+        for k, request in enumerate(finer):
+            if request[1]:
+                found[k] = np.concatenate([found[k], *self._search(page, [request], ignored, found[k])])
         return [_allowed(poses, target) for poses, target in zip(found, targets, strict=True)]
 
     def propose_clear(
@@ -83,13 +85,22 @@ class Proposer:
         found = self._search(page, [(target, sizes, least_fit) for target, sizes in wanted], ignored)
         return [_allowed(poses, target) for poses, (target, _) in zip(found, wanted, strict=True)]
 
-    def _search(self, page: DescribedInk, requests: Sequence[Request], ignored: Sequence[Box]) -> list[Poses]:
+    def _search(
+        self, page: DescribedInk, requests: Sequence[Request], ignored: Sequence[Box], near: Poses | None = None
+    ) -> list[Poses]:
+        """On the whole page, or for one request only `near` some poses."""
         by_level: dict[int, list[tuple[int, tuple[Query, float]]]] = {}
         for number, queries in enumerate(spread(self._queries, requests)):
             for query in queries:
                 by_level.setdefault(query.level, []).append((number, (query, requests[number][2])))
-        tasks = [(level, block) for level in sorted(by_level) for block in blocks(page.level(level))]
-        results = spread(lambda task: poses_in(page, *task, [each for _, each in by_level[task[0]]]), tasks)
+        levels = {
+            level: page.level(level, None if near is None else tiles_near(near[:, [X, Y]], requests[0][0].size_px, level))
+            for level in sorted(by_level)
+        }
+        tasks = [(level, block) for level, tiles in levels.items() for block in blocks(tiles)]
+        results = spread(
+            lambda task: poses_in(page, levels[task[0]], task[1], [each for _, each in by_level[task[0]]]), tasks
+        )
         found: list[list[Poses]] = [[np.empty((0, COLUMNS))] for _ in requests]
         for (level, _), result in zip(tasks, results, strict=True):
             for (number, _), poses in zip(by_level[level], result, strict=True):

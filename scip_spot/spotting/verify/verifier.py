@@ -111,9 +111,8 @@ class Verifier:
         template = target.template
         own = self.own.samples(template.frames(poses), template.ink.shape[1], len(template.ink), target.magnified)
         turned = turn_back(self.own, template, poses, own, target.magnified)
-        looks = close_ups(
-            self.page, template, poses, own, self.whole, thinnest_line(target.separation, target.magnified < 0)
-        )
+        line_px = thinnest_line(target.separation, target.magnified < 0)
+        looks = close_ups(self.page, template, poses, own, self.whole, line_px, target.unit_scale)
         paths = differences(self.page, template, target.exemplar.masks, target.exemplar.paths, poses)
         return [
             look._replace(whole=look.own if back else look.whole, paths=its_paths)
