@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.kernels import kernel
-from scip_spot.lanes import LANES, floats, load, store
+from scip_spot.lanes import LANES, floats, load, marks, store, zeros
 from scip_spot.plugin import Floats, View, hookimpl
 from scip_spot_plugins.frames import SIGMA_PX, cells_of, extrema, orient, with_added_points, with_enough_points
 
@@ -64,9 +64,17 @@ def _difference(padded: NDArray[np.uint8], narrow: Floats, wide: Floats) -> Floa
     stride = padded.shape[1]
     response = np.empty((len(padded) - 2 * WIDE_PX, stride - 2 * WIDE_PX), np.float32)
     finer, coarser = np.empty(stride + 2 * LANES, np.float32), np.empty(stride + 2 * LANES, np.float32)
-    for y in range(len(response)):
+    # Paper is passed over. For each column of lanes, this is the last row of the response that its ink has reached.
+    reached = np.full(stride // LANES + 2, -1)
+    for y in range(-2 * WIDE_PX, len(response)):
         for x in range(0, stride, LANES):
             at = (y + WIDE_PX) * stride + x
+            if marks(load(padded, at + WIDE_PX * stride) > 0):
+                reached[x // LANES] = y + 2 * WIDE_PX
+            if not 0 <= y <= reached[x // LANES]:
+                store(finer, x, zeros())
+                store(coarser, x, zeros())
+                continue
             ink = floats(load(padded, at))
             fine, coarse = narrow[0] * ink, wide[0] * ink
             for k in range(1, WIDE_PX + 1):
@@ -76,7 +84,10 @@ def _difference(padded: NDArray[np.uint8], narrow: Floats, wide: Floats) -> Floa
                     fine += narrow[k] * ink
             store(finer, x, fine)
             store(coarser, x, coarse)
-        for x in range(0, response.shape[1], LANES):
+        for x in range(0, response.shape[1] * (y >= 0), LANES):
+            if y > max(reached[x // LANES], reached[x // LANES + 1]):
+                store(response, y * response.shape[1] + x, zeros())
+                continue
             at = x + WIDE_PX
             rest = narrow[0] * load(finer, at) - wide[0] * load(coarser, at)
             for k in range(1, NARROW_PX + 1):

@@ -7,8 +7,8 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from scip_spot.kernels import compiled
-from scip_spot.lanes import LANES, load, numbers, store, where, zeros
+from scip_spot.kernels import compiled, kernel
+from scip_spot.lanes import LANES, gather, load, numbers, store, where, zeros
 from scip_spot.plugin import Floats, Model, Pairs, hookimpl
 
 Words = NDArray[np.uint16]
@@ -93,10 +93,38 @@ def _frequencies(centres: Floats, vectors: Floats) -> NDArray[np.intp]:
 
 
 def _nearest(centres: Floats, vectors: Floats, count: int) -> Words:
+    if count == 1:
+        return _closest(*(np.require(each, np.float32, ["C", "W"]) for each in (centres, vectors)))
     words = np.empty((len(vectors), min(count, len(centres))), np.uint16)
     for start in range(0, len(vectors), ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)
         _greatest(np.asarray(vectors[rows] @ centres.T, np.float32), words[rows])
+    return words
+
+
+@kernel
+def _closest(centres: Floats, vectors: Floats) -> Words:
+    """Return (n, 1). A sheet has a million frames, and writing down all their cosines would take longest."""
+    words, last, length = np.empty((len(vectors), 1), np.uint16), len(centres) - 1, vectors.shape[1]
+    parts = np.empty((length, 2 * LANES), np.float32)
+    for start in range(0, len(vectors), 2 * LANES):
+        for k in range(2 * length):
+            store(parts, k * LANES, gather(vectors, (numbers() + (start + k % 2 * LANES)) * length + k // 2))
+        top = next_top = zeros() - 2
+        best = next_best = numbers() * 0
+        for word in range(0, last + 1, 4):
+            one, two, three = centres[word], centres[min(word + 1, last)], centres[min(word + 2, last)]
+            four = centres[min(word + 3, last)]
+            a = b = c = d = e = f = g = h = zeros()
+            for k in range(np.uint32(length)):
+                u, v = load(parts, 2 * k * LANES), load(parts, (2 * k + 1) * LANES)
+                a, b, c, d = a + u * one[k], b + u * two[k], c + u * three[k], d + u * four[k]
+                e, f, g, h = e + v * one[k], f + v * two[k], g + v * three[k], h + v * four[k]
+            for k, (seen, next_seen) in enumerate(((a, e), (b, f), (c, g), (d, h))):
+                best, top = where(seen > top, word + k, best), max(seen, top)
+                next_best, next_top = where(next_seen > next_top, word + k, next_best), max(next_seen, next_top)
+        store(words, start, best)
+        store(words, start + LANES, next_best)
     return words
 
 

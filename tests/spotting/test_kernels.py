@@ -10,6 +10,7 @@ from scip_spot import lanes
 from scip_spot.plugin import View
 from scip_spot.spotting.describe.levels import TILE_PX, Tile, blocks, surroundings
 from scip_spot.spotting.geometry.contours import TURN, direction_map, partnered, point_map, trace
+from scip_spot.spotting.geometry.pieces import piece_boxes
 from scip_spot.spotting.geometry.pyramid import Pyramid
 from scip_spot.spotting.score.model import load_model
 from scip_spot.spotting.verify.inspection import JOINED, _flood
@@ -150,3 +151,11 @@ def test_a_forest_gives_what_walking_its_trees_does():
 
     odds = np.array([sum(leaf(row, root) for root in forest.roots) for row in measures])
     assert forest(measures) == pytest.approx(1 / (1 + np.exp(-odds)), rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_pieces_are_those_that_opencv_finds(seed):
+    rng = np.random.default_rng(seed)
+    mask = (rng.random(rng.integers(1, 70, 2)) < rng.random()).view(np.uint8)
+    x, y, width, height, _ = cv2.connectedComponentsWithStats(mask)[2][1:].T
+    assert sorted(piece_boxes(mask).tolist()) == sorted(np.column_stack([x, y, x + width, y + height]).tolist())

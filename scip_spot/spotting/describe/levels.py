@@ -48,24 +48,30 @@ class Tile:
 
 Key = tuple[int, int]  # column and row
 Level = dict[Key, Tile]  # blank tiles are absent
+Tiles = dict[int, dict[Key, Tile | None]]  # by level, those that have been described; None is blank
 Words = dict[Key, tuple[Floats, NDArray[Any]]]  # the frames and codes of a level's tiles
 
 
 class DescribedInk:
-    """One separation. Each tile is described when first needed, unless its words are `stored`, and kept."""
+    """One separation. Each tile is described when first needed, unless its words are `stored`, and kept in `tiles`."""
 
     def __init__(
-        self, pyramid: Pyramid, pipeline: Pipeline, model: Model, stored: Callable[[int], Words | None] | None = None
+        self,
+        pyramid: Pyramid,
+        pipeline: Pipeline,
+        model: Model,
+        stored: Callable[[int], Words | None] | None = None,
+        tiles: Tiles | None = None,
     ) -> None:
         self.pyramid, self.pipeline, self.model, self._stored = pyramid, pipeline, model, stored
-        self._levels: dict[int, dict[Key, Tile | None]] = defaultdict(dict)
+        self._levels = {} if tiles is None else tiles
 
     def level(self, number: int, only: Collection[Key] | None = None) -> Level:
         """All of it, or `only` those tiles."""
         rows, columns = (-(-side // TILE_PX) for side in self.pyramid.shape(number))
         keys = [(column, row) for row in range(rows) for column in range(columns)]
         keys = keys if only is None else [key for key in keys if key in only]
-        known = self._levels[number]
+        known = self._levels.setdefault(number, {})
         if new := [key for key in keys if key not in known]:
             words = self._stored(number) if self._stored and number >= 0 else None
             known |= zip(new, spread(lambda key: self._tile(number, key, words), new), strict=True)

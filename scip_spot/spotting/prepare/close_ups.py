@@ -13,13 +13,15 @@ from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.geometry.contours import Ink
 from scip_spot.spotting.geometry.fitting import SCALE, Poses, X, Y, matrices, outlines
+from scip_spot.spotting.geometry.pieces import piece_boxes
 from scip_spot.spotting.geometry.pyramid import Pyramid
 from scip_spot.spotting.geometry.separations import SAME_HUE, Separation
 from scip_spot.spotting.prepare.templates import DETAIL, INKED, Template
 
 # The thinnest line of a magnified picture: for a symbol of hairlines, and for one whose dense detail must show as tone.
 FINE_LINE_PX, FINEST_LINE_PX = 0.45, 0.2
-ZOOMS_AN_OCTAVE = 2  # With so few, rivals share a drawing, and MuPDF has its letters ready.
+# Such pictures are drawn at few zooms and in fixed pieces, which rivals share. MuPDF then has its letters ready too.
+ZOOMS_AN_OCTAVE, PIECE_PX = 2, 128
 HUE_POINTS = 48
 # The upright views: of a symbol's own letters, and of a line of text through it.
 GLYPH_VIEW_PX, GLYPH_SYMBOL_PX = 88, 76
@@ -115,10 +117,14 @@ def _upright(centres: Floats, steps: Floats, side_px: int) -> NDArray[np.float64
 def _magnified(page: Page, frame: NDArray[np.float64], zoom: float, width: int, height: int, line_px: float) -> Ink:
     assert page.magnifier is not None
     zoom = min(round(zoom, 6), page.magnifier.most_zoom)
-    corners = zoom * frame @ [[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]]
-    x0, y0 = np.floor(corners.min(axis=1)).astype(int).tolist()
-    x1, y1 = np.ceil(corners.max(axis=1)).astype(int).tolist()
-    tones, _ = page.magnifier.draw(zoom, (x0, y0, x1, y1), line_px)
+    corners = zoom * frame @ [[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]] // PIECE_PX * PIECE_PX
+    (x0, y0), (x1, y1) = np.array([corners.min(axis=1), corners.max(axis=1) + PIECE_PX], int).tolist()
+    tones = np.block(
+        [
+            [page.magnifier.draw(zoom, (x, y, x + PIECE_PX, y + PIECE_PX), line_px)[0] for x in range(x0, x1, PIECE_PX)]
+            for y in range(y0, y1, PIECE_PX)
+        ]
+    )
     return Pyramid(tones).sample(zoom * frame - [[0, 0, x0], [0, 0, y0]], width, height)
 
 
@@ -139,8 +145,8 @@ def _glyphs(picture: Ink, template: Template, frame: NDArray[np.float64]) -> Ink
 
 def _beside(view: Ink, span: Floats) -> tuple[int, int]:
     """`span` is the symbol's width and height in the view. Text may run either way."""
-    boxes = cv2.connectedComponentsWithStats((view > view.max() // 3).view(np.uint8))[2][1:]
-    sides = boxes[:, 2:4]
+    boxes = piece_boxes((view > view.max() // 3).view(np.uint8))
+    sides = boxes[:, 2:] - boxes[:, :2]
     apart, counts = np.abs(boxes[:, :2] + sides / 2 - LINE_VIEW_PX / 2), []
     for along, across in ((0, 1), (1, 0)):
         heights = sides[:, across] / span[across]

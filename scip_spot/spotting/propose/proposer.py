@@ -94,7 +94,9 @@ class Proposer:
             for query in queries:
                 by_level.setdefault(query.level, []).append((number, (query, requests[number][2])))
         levels = {
-            level: page.level(level, None if near is None else tiles_near(near[:, [X, Y]], requests[0][0].size_px, level))
+            level: page.level(
+                level, None if near is None else tiles_near(near[:, [X, Y]], requests[0][0].size_px, level)
+            )
             for level in sorted(by_level)
         }
         tasks = [(level, block) for level, tiles in levels.items() for block in blocks(tiles)]

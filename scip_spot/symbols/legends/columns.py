@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from scip_spot.spotting.geometry.pieces import piece_boxes, runs_in
 from scip_spot.symbols.legends.facing import Facing, is_wording
-from scip_spot.symbols.legends.parts import Line, Mask, Pieces, Rect, around, groups, outlined, overlapping
+from scip_spot.symbols.legends.parts import Line, Mask, Pieces, Rect, around, groups, overlapping
 
 _UP_AND_DOWN = 30  # looked over each way: four or five rows of a roomy legend
 _NAME_SEEN = 24  # of a description; enough to tell a long one
@@ -137,8 +138,8 @@ def _has_fellow(facing: Facing, picture: Rect, name: Rect) -> bool:
 
 def _sides(mask: Mask) -> NDArray[np.intp]:
     """(pieces, 4): x0, y0, x1, y1, from the top down."""
-    x, y, width, height = np.array(outlined(mask), np.intp).reshape(-1, 4).T
-    return np.column_stack([x, y, x + width, y + height])[np.lexsort((x, y))]
+    sides = piece_boxes(mask).astype(np.intp)
+    return sides[np.lexsort(sides.T[:2])]
 
 
 def _outside(sides: NDArray[np.intp], rects: Sequence[Rect]) -> list[Rect]:
@@ -158,8 +159,8 @@ def _spanning(mask: Mask) -> Mask:
 def _rules(mask: Mask, picture: Rect, name: Rect) -> tuple[Mask, Mask]:
     """Level lines that run on into the descriptions, and long upright ones. One through the picture is a wire."""
     letter = name.height
-    level = _straight(mask, (1, round(max(4 * letter, (name.x0 - picture.x) / 2))))
-    upright = _straight(mask, (round(max(_UPRIGHT_RULE * letter, 1.5 * picture.height)), 1))
+    level = _straight(mask, round(max(4 * letter, (name.x0 - picture.x) / 2)))
+    upright = _transposed(_straight(_transposed(mask), round(max(_UPRIGHT_RULE * letter, 1.5 * picture.height))))
     core = picture.grown(-0.25 * min(picture.width, picture.height))
     for lines, start in ((level, name.x0 + letter), (upright, 0)):
         for outline in cv2.findContours(lines, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -169,16 +170,18 @@ def _rules(mask: Mask, picture: Rect, name: Rect) -> tuple[Mask, Mask]:
     return level, upright
 
 
-def _straight(mask: Mask, shape: tuple[int, int]) -> Mask:
-    """The ink's runs of that (height, width), with their edges. Thickened first, a skew hairline still has some."""
-    thick = cv2.dilate(mask, np.ones((3, 1) if shape[0] == 1 else (1, 3), np.uint8))
-    size = shape[1] | 1, shape[0] | 1
+def _straight(mask: Mask, length: int) -> Mask:
+    """The ink's level runs of that length, with their edges. Thickened first, a skew hairline still has some."""
+    runs, lines = runs_in(np.asarray(cv2.dilate(mask, np.ones((3, 1), np.uint8)), np.uint8)), np.zeros_like(mask)
+    _, starts, ends = runs.T
+    is_cut = (starts == 0) | (ends == mask.shape[1])  # As much again may lie beyond the mask.
+    for row, start, end in runs[ends - starts > np.where(is_cut, length // 2, length // 2 * 2)].tolist():
+        lines[row, start:end] = 1
+    return lines
 
-    def is_near(pixels: Mask) -> Mask:
-        """Unlike a dilation, a running sum takes no longer for a long run."""
-        return np.greater(cv2.boxFilter(pixels, -1, size, normalize=False), 0).view(np.uint8)
 
-    return is_near(1 - is_near(np.asarray(1 - thick, np.uint8)))
+def _transposed(mask: Mask) -> Mask:
+    return np.asarray(cv2.transpose(mask), np.uint8)
 
 
 def _is_ruled_off(level: Mask, one: Rect, other: Rect) -> bool:

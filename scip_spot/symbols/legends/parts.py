@@ -83,15 +83,6 @@ def bounds(mask: Mask) -> Rect:
     return Rect(x, y, x + width, y + height)
 
 
-def outlined(mask: Mask) -> list[Sequence[int]]:
-    """The left, top, width and height of each connected piece. Tracing outlines is quicker than labelling paper."""
-    if not mask.size:
-        return []
-    outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    parents = family[0, :, 3].tolist() if outlines else []
-    return [cv2.boundingRect(outline) for outline, parent in zip(outlines, parents, strict=True) if parent < 0]
-
-
 class Pieces:
     """The connected pieces of a mask. `labels` is (height, width): each pixel's piece, or 0 on paper."""
 

@@ -6,7 +6,8 @@ A part has few pieces and a page has many parts, so plain lists are quicker here
 import math
 from collections.abc import Iterator, Sequence
 
-from scip_spot.symbols.legends.parts import Mask, Rect, outlined, strokes_across
+from scip_spot.spotting.geometry.pieces import piece_boxes
+from scip_spot.symbols.legends.parts import Mask, Rect, strokes_across
 
 _LEAST_LETTER_PX = 4  # lower marks are specks
 _HALF_SPACE = 0.55  # letter heights; pieces that come within twice this are on one line
@@ -26,12 +27,11 @@ def unread_lines(mask: Mask, tallest: float) -> Iterator[Rect]:
 
 
 def _letters(mask: Mask, tallest: float) -> list[Piece]:
-    rows = len(mask)
-    return [
-        (x, y, width, height)
-        for x, y, width, height in outlined(mask)
-        if _LEAST_LETTER_PX <= height <= tallest and width <= _WIDEST_WORD * height and 0 < y < rows - height
-    ]
+    pieces = piece_boxes(mask)
+    pieces[:, 2:] -= pieces[:, :2]
+    _, y, width, height = pieces.T
+    is_sized = (height >= _LEAST_LETTER_PX) & (height <= tallest) & (width <= _WIDEST_WORD * height)
+    return pieces[is_sized & (y > 0) & (y + height < len(mask))].tolist()
 
 
 def _runs(letters: Sequence[Piece]) -> list[list[Piece]]:
