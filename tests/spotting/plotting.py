@@ -21,7 +21,7 @@ class Plot:
     def __init__(self, folder, name="plot.pdf", pitch=44, columns=8, rows=5):
         self.file, self._document = folder / name, pymupdf.open()
         self.page = self._document.new_page(width=pitch * (columns + 1), height=pitch * (rows + 1))
-        self.shape = self.page.new_shape()
+        self.shape, self.centres = self.page.new_shape(), []
         self._cells = [pitch * complex(1 + x, 1 + y) for x in range(columns) for y in range(rows)]
         random.Random(1).shuffle(self._cells)
 
@@ -34,6 +34,7 @@ class Plot:
         boxes = []
         for k in range(count):
             at, turn = self._cells.pop(), 1j**k if turned else 1
+            self.centres.append(at)
             paths = [[at + radius * turn * point for point in stroke] for stroke in strokes]
             for path in paths:
                 self.line(path, colour, width)

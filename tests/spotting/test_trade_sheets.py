@@ -117,3 +117,18 @@ def test_however_many_poses_crowd_a_place_only_the_best_few_go_on(plot):
     rng, poses = np.random.default_rng(0), np.zeros((5000, COLUMNS))
     poses[:, :2], poses[:, SCALE], scores = rng.uniform(1, 5, (5000, 2)), 1, rng.random(5000)
     assert set(np.flatnonzero(_uncrowded(poses, template, scores))) == set(np.argsort(-scores)[:CROWD])
+
+
+@pytest.mark.parametrize("to_scale", [True, False], ids=["boxed", "legend"])
+def test_a_hairline_lever_tells_a_tiny_switch_from_a_dot(plot, to_scale):
+    def dots(count, levers):
+        boxes = plot.put([RING, *levers], count, radius=1.6, width=0.01, turned=True)
+        for at in plot.centres[-count:]:
+            plot.line([at + 0.8 * point for point in RING], width=1.6)
+        return boxes
+
+    switches = dots(7, [[0.7 - 0.7j, 1.3 - 1.3j, 2 - 1.3j]])
+    dots(12, [])
+    file = plot.save()
+    result = scip_spot.find(file, [scip_spot.Example("switch", file, box=switches[0], to_scale=to_scale)])
+    assert boxes_hit(result, switches) == each_of(switches)[not to_scale :]

@@ -15,6 +15,7 @@ FAINT = 32  # a tone below which ink has no contour
 HAIRLINE_PX = 0.5
 HAIRLINE_TONE = 0.7  # of its true tone, at most, when it is drawn that fine
 HAIRLINE_SHARES = (0.03, 0.5)  # of an example's ink
+OWN_HAIRLINES = 0.3  # of those in its box
 PALED = 1.15  # times as dark as in the page's ink, where it straddles two pixels, a line may be
 PLOTTER_STEP_PX = 0.9  # of blur, since a plotter rounds its points to a grid, which shows when magnified
 
@@ -55,11 +56,18 @@ def finest_level(page: Page) -> int:
     return -max(0, math.floor(math.log2(zoom)))
 
 
-def is_among_hairlines(tones: Ink, widened: Ink) -> bool:
-    """Whether a symbol has hairlines in or round it, but is itself mostly solid, and so is clearer without them."""
-    inked = widened > widened.max() // 2
-    share = np.count_nonzero(inked & (tones < HAIRLINE_TONE * widened)) / max(1, inked.sum())
-    return bool(HAIRLINE_SHARES[0] < share < HAIRLINE_SHARES[1])
+def is_among_hairlines(tones: Ink, widened: Ink, inside: tuple[slice, slice]) -> bool:
+    """Whether the symbol `inside` is mostly solid, and clearer without the hairlines in or round it.
+
+    It is not if they are its own: clear of its solid part, and ending within its box, as a switch's lever does.
+    """
+    inked = widened > widened[inside].max() // 2
+    is_hair, area = inked & (tones < HAIRLINE_TONE * widened), max(1, inked[inside].sum())
+    solid = cv2.morphologyEx((inked & ~is_hair).view(np.uint8), cv2.MORPH_OPEN, _AROUND)
+    count, pieces = cv2.connectedComponents((inked & (cv2.dilate(solid, _AROUND, iterations=2) == 0)).view(np.uint8))
+    boxed, whole = (np.bincount(part.ravel(), minlength=count)[1:] for part in (pieces[inside], pieces))
+    own, every = boxed[boxed == whole].sum(), is_hair[inside].sum()
+    return bool(HAIRLINE_SHARES[0] < every / area < HAIRLINE_SHARES[1] and own < OWN_HAIRLINES * every)
 
 
 def magnified_tones(page: Page, zoom: int, window: Window) -> tuple[Ink, ...]:

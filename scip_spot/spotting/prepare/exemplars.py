@@ -195,7 +195,7 @@ def _cut_out(
             round((box[1] - top) * fineness) : round((box[3] - top) * fineness),
             round((box[0] - left) * fineness) : round((box[2] - left) * fineness),
         ]
-        widened = not (ink[own].size and is_among_hairlines(raw[own], ink[own]))
+        widened = not (ink[own].size and is_among_hairlines(raw, ink, own))
         ink = ink if widened else fine
     for radius, path in example.erased:
         # The first point comes twice, so that a single click draws a dot.
