@@ -128,7 +128,7 @@ def drilled(rng: Generator, drill: str) -> list[tuple[Shape, int]]:
     if drill == "textures":
         return [(Shape((body, texture(rng, body) + texture(rng, body))), int(rng.integers(3, 9))) for _ in "abc"]
     if drill == "meshes":
-        return [(Shape((body, _mesh(rng, body, rng.integers(3, 7)))), int(rng.integers(3, 10))) for _ in "abc"]
+        return [(Shape((body, _mesh(rng, body, int(rng.integers(3, 7))))), int(rng.integers(3, 10))) for _ in "abc"]
     if drill == "junctions":
         # Models of one outline, some far finer than others, which wires meet at a dot.
         layers = rng.integers(2, 6) * np.cumprod([1, *rng.choice([1.3, 1.5, 2, 3], 2)])

@@ -115,7 +115,7 @@ SOLID_INK = Separation(floor=235)  # strokes that are black three pixels across,
 def is_dithered(page: Page) -> bool:
     """Whether a scanner has turned its greys into black specks, which no tone tells from its lines."""
 
-    def pits(rows: NDArray[np.intp]) -> tuple[int, int]:
+    def pits(rows: NDArray[np.intp]) -> tuple[Any, Any]:
         ink = page.ink[rows]
         depths = cv2.subtract(cv2.erode(ink, _NEIGHBOURS), ink)[1::3]
         return np.count_nonzero(depths > PIT_DEPTH), np.count_nonzero(ink[1::3] > FAINT)

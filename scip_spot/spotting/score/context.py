@@ -7,7 +7,6 @@ the peers but itself, so that it cannot vouch for itself.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -100,11 +99,7 @@ class Context:
 
 def contexts(page: Scored, chances: Sequence[Floats], most_rows: int) -> Iterator[Context]:
     """All the page's candidates, in order, a few at a time."""
-    parts = (
-        page.by_target(np.arange(len(page.scores))),
-        map(getitem, page.first_scores, page.rows),
-        page.by_target(page.beliefs),
-    )
+    parts = map(page.by_target, (np.arange(len(page.scores)), page.hopeful_first_scores, page.beliefs))
     for candidates, chance, on_page, scores, beliefs in zip(page.candidates, chances, *parts, strict=True):
         peers = Peers(candidates, scores, beliefs)
         for rows in np.array_split(np.arange(len(candidates)), len(candidates) // most_rows + 1):

@@ -44,7 +44,12 @@ class Scored:
     @cached_property
     def symbols(self) -> NDArray[np.intp]:
         """(n,): each candidate's symbol, by number."""
-        return np.repeat([each.target.symbol for each in self.candidates], list(map(len, self.candidates)))
+        return self.for_each([each.target.symbol for each in self.candidates])
+
+    @cached_property
+    def hopeful_first_scores(self) -> Scores:
+        """(n,): each candidate's first score."""
+        return np.concatenate([scores[rows] for scores, rows in zip(self.first_scores, self.rows, strict=True)])
 
     @cached_property
     def is_variant(self) -> NDArray[np.bool_]:
@@ -77,6 +82,10 @@ class Scored:
         if work not in self._known:
             self._known[work] = work(self)
         return self._known[work]
+
+    def for_each(self, values: Sequence[Any]) -> NDArray[Any]:
+        """Return (n,): for each candidate, its target's value."""
+        return np.repeat(values, list(map(len, self.candidates)))
 
     def by_target(self, values: NDArray[Any]) -> list[NDArray[Any]]:
         return np.split(values, np.cumsum(list(map(len, self.candidates)))[:-1])

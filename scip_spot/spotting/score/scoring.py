@@ -49,9 +49,7 @@ def _recoloured(scored: Scored) -> NDArray[np.bool_]:
     Black is another colour than a boxed grey. On a scan, fine grey lines get no separation of their own to see to that.
     """
     close = scored.close
-    is_boxed = np.repeat(
-        [each.target.exemplar.is_occurrence for each in scored.candidates], list(map(len, scored.rows))
-    )
+    is_boxed = scored.for_each([each.target.exemplar.is_occurrence for each in scored.candidates])
     is_grey = is_boxed & (close["example_tone"] < GREY / 255) & (close["path_known"] == 0)
     is_other = (close["other_hue"] * close["example_coloured"] > 0) | is_grey & (close["tone"] > np.log(BLACKER))
     in_use = scored.symbols[(scored.beliefs >= COUNTED) & ~is_other & ~scored.is_example].tolist()
