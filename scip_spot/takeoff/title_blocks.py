@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.records import Box
+from scip_spot.spotting.geometry.pieces import runs_in
 from scip_spot.takeoff.sheet_fields import is_label, quarter_turns, read_fields
 
 Mask = NDArray[np.uint8]  # (height, width), 1 on ink
@@ -109,9 +110,7 @@ def _straight(mask: Mask, least: int, gap: int) -> Mask:
 
 def _runs(level: Mask, slack: int) -> Runs:
     """One for each line, though it is several pixels thick."""
-    edges = np.diff(level[::2].view(np.bool_), axis=1, prepend=False, append=False)
-    rows, columns = np.divmod(np.flatnonzero(edges), edges.shape[1])
-    runs = np.c_[2 * rows[::2], columns[::2], columns[1::2]]
+    runs = runs_in(level[::2]) * np.array([2, 1, 1])
     return runs[np.unique(runs // (slack // 2, slack, slack), axis=0, return_index=True)[1]]
 
 

@@ -43,5 +43,6 @@ class Described:
     @property
     def weight(self) -> int:
         """About how many bytes it holds."""
-        held = self.page.strokes, *self._inks.values(), *self.candidates.values()
+        tiles = (tile for levels in self._tiles.values() for level in levels.values() for tile in level.values())
+        held = self.page.strokes, *tiles, *(ink.pyramid for ink in self._inks.values()), *self.candidates.values()
         return 2 * self.page.ink.nbytes + sum(each.weight for each in held if each is not None)

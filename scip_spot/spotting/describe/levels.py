@@ -45,6 +45,11 @@ class Tile:
         x, y = self.frames[:, 0], self.frames[:, 1]
         return int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1
 
+    @property
+    def weight(self) -> int:
+        """How many bytes it holds."""
+        return self.contour.nbytes + self.frames.nbytes + self.codes.nbytes
+
 
 Key = tuple[int, int]  # column and row
 Level = dict[Key, Tile]  # blank tiles are absent
@@ -79,12 +84,6 @@ class DescribedInk:
 
     def words(self, number: int) -> Words:
         return {key: (tile.frames, tile.codes) for key, tile in self.level(number).items()}
-
-    @property
-    def weight(self) -> int:
-        """About how many bytes it holds."""
-        tiles = (tile for level in self._levels.values() for tile in level.values() if tile)
-        return self.pyramid.weight + sum(tile.contour.nbytes + tile.frames.nbytes + tile.codes.nbytes for tile in tiles)
 
     def _tile(self, level: int, key: Key, words: Words | None) -> Tile | None:
         if words is not None and key not in words:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 from threading import Lock
 
@@ -48,16 +49,7 @@ class Pyramid:
             ink[max(0, -top) :, max(0, -left) :][: part.shape[0], : part.shape[1]] = part
             return ink
         if self._draw:
-            ink = np.zeros((height, width), np.uint8)
-            columns, rows = (
-                range(at // DRAWN_PX, (at + side - 1) // DRAWN_PX + 1) for at, side in ((left, width), (top, height))
-            )
-            for column, row in product(columns, rows):
-                x, y = column * DRAWN_PX - left, row * DRAWN_PX - top
-                if (piece := self._piece(level, column, row)) is not None:
-                    part = piece[max(0, -y) : height - y, max(0, -x) : width - x]
-                    ink[max(0, y) :, max(0, x) :][: part.shape[0], : part.shape[1]] = part
-            return ink
+            return assembled(partial(self._piece, level), DRAWN_PX, left, top, width, height)
         step = 2.0**level
         return self.sample(np.array([[step, 0, (left + 0.5) * step], [0, step, (top + 0.5) * step]]), width, height)
 
@@ -110,6 +102,20 @@ class Pyramid:
                 halved = cv2.resize(finer, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
                 self._levels.append(np.asarray(cv2.convertScaleAbs(halved, alpha=GAIN)))
             return self._levels[level]
+
+
+def assembled(
+    piece_at: Callable[[int, int], Ink | None], side: int, left: int, top: int, width: int, height: int
+) -> Ink:
+    """Return (height, width) ink, from square pieces that are asked for by column and row. None is paper."""
+    ink = np.zeros((height, width), np.uint8)
+    columns, rows = (range(at // side, (at + length - 1) // side + 1) for at, length in ((left, width), (top, height)))
+    for column, row in product(columns, rows):
+        x, y = column * side - left, row * side - top
+        if (piece := piece_at(column, row)) is not None:
+            part = piece[max(0, -y) : height - y, max(0, -x) : width - x]
+            ink[max(0, y) :, max(0, x) :][: part.shape[0], : part.shape[1]] = part
+    return ink
 
 
 def level_for(size_px: float, finest: int) -> int:

@@ -14,7 +14,7 @@ from scip_spot.host.protocols import Floats
 from scip_spot.spotting.geometry.contours import Ink
 from scip_spot.spotting.geometry.fitting import SCALE, Poses, X, Y, matrices, outlines
 from scip_spot.spotting.geometry.pieces import piece_boxes
-from scip_spot.spotting.geometry.pyramid import Pyramid
+from scip_spot.spotting.geometry.pyramid import Pyramid, assembled
 from scip_spot.spotting.geometry.separations import SAME_HUE, Separation
 from scip_spot.spotting.prepare.templates import DETAIL, INKED, Template
 
@@ -39,7 +39,7 @@ class CloseUp(NamedTuple):
     `hue` is that of most of its strokes. `glyphs` is (k, GLYPH_SHAPE + 1): the loose pieces inside it, upright.
     `beside` counts the shapes like letters that touch on it in a line, and all those in that line. `words` is the
     live text inside it, and `in_text` the share of it that lies within a longer text. A candidate's `paths`
-    are its `paths.DIFFERENCES`.
+    are its `paths.DIFFERENCES`, and its `stubs` its `stubs.STUB_MEASURES`.
     """
 
     own: Ink
@@ -50,6 +50,7 @@ class CloseUp(NamedTuple):
     words: str
     in_text: float
     paths: Floats | None = None
+    stubs: Floats | None = None
 
 
 def close_ups(
@@ -115,16 +116,17 @@ def _upright(centres: Floats, steps: Floats, side_px: int) -> NDArray[np.float64
 
 
 def _magnified(page: Page, frame: NDArray[np.float64], zoom: float, width: int, height: int, line_px: float) -> Ink:
-    assert page.magnifier is not None
-    zoom = min(round(zoom, 6), page.magnifier.most_zoom)
+    magnifier = page.magnifier
+    assert magnifier is not None
+    zoom = min(round(zoom, 6), magnifier.most_zoom)
+
+    def piece_at(column: int, row: int) -> Ink:
+        x, y = column * PIECE_PX, row * PIECE_PX
+        return magnifier.draw(zoom, (x, y, x + PIECE_PX, y + PIECE_PX), line_px)[0]
+
     corners = zoom * frame @ [[0, width, 0, width], [0, 0, height, height], [1, 1, 1, 1]] // PIECE_PX * PIECE_PX
     (x0, y0), (x1, y1) = np.array([corners.min(axis=1), corners.max(axis=1) + PIECE_PX], int).tolist()
-    tones = np.block(
-        [
-            [page.magnifier.draw(zoom, (x, y, x + PIECE_PX, y + PIECE_PX), line_px)[0] for x in range(x0, x1, PIECE_PX)]
-            for y in range(y0, y1, PIECE_PX)
-        ]
-    )
+    tones = assembled(piece_at, PIECE_PX, x0, y0, x1 - x0, y1 - y0)
     return Pyramid(tones).sample(zoom * frame - [[0, 0, x0], [0, 0, y0]], width, height)
 
 

@@ -24,8 +24,8 @@ def origin_of(example: Example, exemplar: Exemplar) -> Origin | None:
     """Only a box has one. One that is not to scale learns nothing, but is still known again on its page."""
     if example.box is None:
         return None
-    close_up = exemplar.close_up
-    pen = np.array([*exemplar.separation, close_up.hue, exemplar.fineness])
+    close_up, own = exemplar.close_up, exemplar.separation
+    pen = np.array([own.hue, own.floor, own.ceiling, own.widened, close_up.hue, exemplar.fineness])
     learnt = {"template": exemplar.template.ink, "pen": pen, "whole": close_up.whole, "words": np.array(close_up.words)}
     if paths := exemplar.paths:
         learnt |= {"lines": paths.lines, "style": np.array(paths.style), "drawn": np.r_[paths.drawn, paths.covered]}
