@@ -49,6 +49,13 @@ class Strokes:
         _enter(self.points, owners, columns, rows, starts.copy(), segments)
         return Grid(columns, starts, segments, owners)
 
+    def segments_near(self, low: NDArray[np.float64], high: NDArray[np.float64]) -> NDArray[np.int32]:
+        """Return (n,): the `Grid`'s segments in the cells that a box with these (2,) corners reaches into."""
+        grid, (left, top), (right, bottom) = self.grid, *(np.clip([low, high], 0, self.size) // CELL_PT).astype(int)
+        firsts = np.arange(top, bottom + 1) * grid.columns
+        spans = zip(grid.starts[firsts + left], grid.starts[firsts + right + 1], strict=True)
+        return np.unique(np.concatenate([grid.segments[start:end] for start, end in spans]))
+
     @property
     def weight(self) -> int:
         """About how many bytes they hold, with their grid."""

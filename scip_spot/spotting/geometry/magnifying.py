@@ -50,6 +50,11 @@ def magnified_ink(page: Page, zoom: int, window: Window, widened: bool) -> tuple
     return np.asarray(cv2.min(wide, cv2.convertScaleAbs(most, alpha=PALED))), hues
 
 
+def without_chinks(ink: Ink, zoom: int) -> Ink:
+    """Magnified (height, width) ink, with its meshes as solid as the page's own ink has them."""
+    return np.asarray(cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((zoom + 1, zoom + 1), np.uint8)))
+
+
 def finest_level(page: Page) -> int:
     """The finest level at which the page has more to show."""
     zoom = min(page.magnifier.most_zoom * SCAN_SLACK, 2.0**-FINEST_LEVEL) if page.magnifier else 1

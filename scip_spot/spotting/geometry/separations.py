@@ -27,6 +27,7 @@ FLAT = 0.7  # of its tone, over two pixels each way
 STROKE_PERCENTILE = 75  # of the tones along an example's edges
 OWN_PEN = 0.6  # the share of an example's edges that one colour must have
 OWN_SPAN = 0.6  # and the share of the box that it must span; a smaller mark is a detail or a label
+BODY_BOXED, ENCLOSED = 0.75, 0.8  # of a body: its share in the box, and the share of its label within it
 OWN_PALE = 0.25  # with this much pale edge for its dark edge, beyond what is usual round it, an example is partly pale
 WORTH_REMOVING = 0.02  # of a page's ink
 USED_HUE = 0.02  # of its coloured ink
@@ -44,13 +45,14 @@ class Separation(NamedTuple):
     """The ink of one `hue`; or with none, every colour and the black lines whose tone reaches the `floor`.
 
     A grey pen also has a `ceiling`, above which lines are left out.
-    When magnified, hairlines are `widened` or else left faint.
+    When magnified, hairlines are `widened` or else left faint. A `solid` line reaches the floor three pixels across.
     """
 
     hue: int = 0
     floor: int = 0
     ceiling: int = 0
     widened: bool = True
+    solid: bool = False
 
     def of(self, ink: Ink, hues: Ink | None) -> Ink:
         """Return (height, width) ink, for ink and hues of that shape."""
@@ -69,7 +71,7 @@ class Separation(NamedTuple):
 
     def _mask(self, ink: Ink, hues: Ink | None) -> NDArray[Any]:
         """Return (height, width): 255 where the ink is kept."""
-        if self == SOLID_INK:
+        if self.solid:
             return cv2.threshold(cv2.dilate(cv2.erode(ink, _AROUND), _WIDE), self.floor, 255, cv2.THRESH_BINARY)[1]
         if not self.hue:
             mask = cv2.inRange(cv2.dilate(ink, _AROUND), np.array(self.floor + 1), np.array(self.ceiling or 255))
@@ -109,7 +111,7 @@ class Separation(NamedTuple):
 
 
 ALL_INK, DARK_INK = Separation(), Separation(floor=FLOORS[1])
-SOLID_INK = Separation(floor=235)  # strokes that are black three pixels across, which the specks of dither are not
+SOLID_INK = Separation(floor=235, solid=True)  # which the specks of dither are not
 
 
 def is_dithered(page: Page) -> bool:
@@ -146,6 +148,16 @@ def _stepped(hues: NDArray[np.intp]) -> NDArray[np.intp]:
     return (hues - 1 + HUE_STEP // 2) // HUE_STEP * HUE_STEP % HUES + 1
 
 
+def _encloses(outer: NDArray[np.bool_], inner: NDArray[np.bool_], boxed: NDArray[np.bool_]) -> bool:
+    """Of (height, width) masks: whether a piece of `outer` keeps to the box, and goes round the `inner` there."""
+    count, pieces = cv2.connectedComponents(outer.view(np.uint8))
+    within, whole = (np.bincount(part.ravel(), minlength=count) for part in (pieces[boxed], pieces))
+    body = (outer & (within > BODY_BOXED * whole).take(pieces.astype(np.intp))).view(np.uint8)
+    filled = np.zeros_like(body)
+    cv2.drawContours(filled, cv2.findContours(body, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, cv2.FILLED)
+    return bool(filled[inner & boxed].mean() > ENCLOSED)
+
+
 def separation_of(ink: Ink, hues: Ink, inside: tuple[slice, slice], is_crisp: bool) -> Separation:
     """The pen of the symbol that is `inside` a (height, width) piece of a page, which `is_crisp` unless scanned.
 
@@ -170,7 +182,10 @@ def separation_of(ink: Ink, hues: Ink, inside: tuple[slice, slice], is_crisp: bo
         spans = np.divide(cv2.boundingRect((edges & own)[inside].astype(np.uint8))[:1:-1], ink[inside].shape)
         rest = votes(~own & (peak > SCAN_FLOOR * ink[inside].max()))
         if votes(own) > OWN_PEN * (votes(own) + rest) and spans.max() > OWN_SPAN:
-            return Separation(hue)
+            # What is written in a body may have more edges than that has.
+            others = (each for each in steps if hue_distance(np.array(each), hue) > 2 * SAME_HUE)
+            bodies = (each for each in others if _encloses(hue_distance(hues, each) <= SAME_HUE, own & edges, boxed))
+            return Separation(next(bodies, hue))
     if not (edges & boxed).any():
         return ALL_INK
     tone = np.percentile(

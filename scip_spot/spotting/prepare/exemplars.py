@@ -12,6 +12,7 @@ import numpy as np
 from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
 from scip_spot.records import Box, Example, Point
+from scip_spot.spotting.geometry.contours import trace
 from scip_spot.spotting.geometry.fitting import COLUMNS, SCALE, X, Y
 from scip_spot.spotting.geometry.magnifying import (
     finest_level,
@@ -19,11 +20,13 @@ from scip_spot.spotting.geometry.magnifying import (
     is_vector,
     magnified_ink,
     magnified_tones,
+    without_chinks,
 )
 from scip_spot.spotting.geometry.pyramid import LEVEL_SIZE_PX, Pyramid, level_for
 from scip_spot.spotting.geometry.separations import ALL_INK, SOLID_INK, Separation, separation_of
 from scip_spot.spotting.observations import References
 from scip_spot.spotting.prepare.close_ups import CloseUp, close_ups, thinnest_line
+from scip_spot.spotting.prepare.hatching import without_hatching
 from scip_spot.spotting.prepare.masks import Masks, make_masks
 from scip_spot.spotting.prepare.paths import Paths, paths_of
 from scip_spot.spotting.prepare.templates import (
@@ -31,6 +34,7 @@ from scip_spot.spotting.prepare.templates import (
     MAX_ZOOM,
     Template,
     make_template,
+    resample,
     source_reach,
     symbol_size,
 )
@@ -39,6 +43,7 @@ MM_AN_INCH = 25.4
 SPARSE_STEP_PX = 32  # between the rows of a quick hash
 OTHER_DETAIL = 1.18  # times as much contour, or as little, for an example that is not tiny to be magnified
 SOLID_SHARE = 0.95  # of an example's contour
+MESH_CONTOUR = 0.92  # A mesh keeps less than this share of its contour when its chinks are closed.
 LEAST_ON_PAGE = 0.5  # of a box's area
 
 
@@ -81,6 +86,18 @@ class Exemplar:
         x, y = np.clip(places.astype(int), 0, np.subtract(solid.shape[::-1], 1)).T
         is_solid = template.weights @ (solid[y, x] > 0) > SOLID_SHARE and not self.separation.hue
         return is_solid * template.pen_px * template.zoom
+
+    @cached_property
+    def is_mesh(self) -> bool:
+        """Whether much of its contour shows only when it is magnified."""
+        template = self.template
+        if self.fineness == 1:
+            return False
+        fine, coarse = (
+            len(trace(resample(Pyramid(ink), template.centre, template.half, template.zoom, 3)))
+            for ink in (template.source, without_chinks(template.source, self.fineness))
+        )
+        return coarse < MESH_CONTOUR * fine
 
     def unit_scale(self, page: Page) -> float:
         """Page pixels for a template pixel, where a match is as large as the example."""
@@ -197,6 +214,7 @@ def _cut_out(
         ]
         widened = not (ink[own].size and is_among_hairlines(raw, ink, own))
         ink = ink if widened else fine
+    ink = without_hatching(page, box, ink, (left, top), fineness)
     for radius, path in example.erased:
         # The first point comes twice, so that a single click draws a dot.
         points = np.clip((np.multiply([path[0], *path], page.px_per_unit) - (left, top)) * fineness, -(2**24), 2**24)

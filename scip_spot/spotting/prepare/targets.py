@@ -42,6 +42,7 @@ class Target:
     A page that `has_its_hue` has some ink in the example's colour.
     One that is `proposed_finely` has the page magnified for that too, since its copies may be tiny or hidden.
     One that `varies` has been seen on the page at several sizes, so any other is likely.
+    One that `shows_mesh` is proposed a level finer than its size asks.
     """
 
     symbol: int
@@ -61,6 +62,7 @@ class Target:
     has_its_hue: bool = True
     proposed_finely: bool = False
     varies: bool = False
+    shows_mesh: bool = False
 
     @property
     def template(self) -> Template:
@@ -135,14 +137,14 @@ def targets_on(page: Page, symbols: Sequence[Symbol], settings: Settings) -> lis
                 else level_for(size_px, FINEST_LEVEL)
             )
             magnified = max(wanted, finest_level(page)) if wanted < 0 else 0
-            is_bold = trusted and exemplar.solid_pen_px * scale >= BOLD_PX
+            is_solid = trusted and dithered() and exemplar.solid_pen_px * scale >= BOLD_PX
             on_page = (
                 scale,
                 trusted,
                 at_home,
                 sizes,
                 2 * max(page.ink.shape),
-                SOLID_INK if is_bold and dithered() else separations(exemplar.separation),
+                SOLID_INK if is_solid else separations(exemplar.separation),
                 magnified,
             )
             has_its_hue = at_home or bool((hue_distance(hues, exemplar.close_up.hue) <= SAME_HUE).any())

@@ -310,12 +310,21 @@ def _symmetry(contour: Floats, weights: Floats, shape: tuple[int, ...]) -> tuple
     return turns, any(fits(-1, quarter * np.pi / 2) for quarter in range(4))
 
 
+def is_crossed(kinds: NDArray[np.intp]) -> bool:
+    """Whether so much of a contour with these (n,) kinds is plainly foreign that a clean copy would fit it poorly."""
+    return bool(np.mean(kinds == CROSSING) >= STRIP_CROSSING or np.mean(kinds >= LEAD) >= STRIP_WIRED)
+
+
 def _stripped(source: Ink, places: NDArray[np.float64], kinds: NDArray[np.intp]) -> Ink | None:
     """Keep only the ink whose nearest contour point, of those at (n, 2) `places`, stays inside the box."""
-    is_crossed = np.mean(kinds == CROSSING) >= STRIP_CROSSING or np.mean(kinds >= LEAD) >= STRIP_WIRED
-    if not is_crossed or np.mean(kinds < LEAD) < STRIP_OWN:
+    if np.mean(kinds < LEAD) < STRIP_OWN:
         return None
-    x, y = np.clip(places.astype(int), 0, np.array(source.shape[::-1]) - 1).T
+    pixels = np.clip(places, 0, np.array(source.shape[::-1]) - 1).astype(np.int32)
+    (x, y), hull = pixels.T, np.zeros_like(source)
+    cv2.fillConvexPoly(hull, cv2.convexHull(pixels[kinds < LEAD]), 1)
+    # A heavy pipe's edge ends where it meets the symbol's strokes, so it passes for two leads within the hull.
+    if not is_crossed(kinds) and np.mean((kinds >= LEAD) & (hull[y, x] > 0)) < STRIP_CROSSING:
+        return None
     distances = []
     for chosen in (kinds < LEAD, kinds >= LEAD):
         away = np.ones_like(source)

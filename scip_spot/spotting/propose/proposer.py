@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from scip_spot.host.protocols import Model, Pipeline
 from scip_spot.records import Box
-from scip_spot.spotting.describe.levels import DescribedInk, blocks, tiles_near, within
+from scip_spot.spotting.describe.levels import DescribedInk, Key, blocks, tiles_near, within
 from scip_spot.spotting.geometry.fitting import COLUMNS, FIT, MIRRORED, SCALE, Poses, X, Y
 from scip_spot.spotting.geometry.pyramid import level_for
 from scip_spot.spotting.geometry.thinning import thin_out
@@ -28,6 +29,8 @@ NEAR_BEST = 0.08  # where no size is known, a fit within this of the best proves
 MOST_PROOFS = 6  # poses that are verified for that, at each size
 FINE_STEPS = 16  # an octave, to which a size in use is rounded
 MOST_HIDDEN = 24  # poses that are verified to tell whether any copy is hidden
+# Of a mesh's solid outline: the least fit worth magnifying, and what a fit counts for beside one of the mesh itself.
+OUTLINE_FIT, OUTLINE_WORTH = 0.6, 0.65
 SMALL_PX = 36  # below it a symbol has a dozen interest points or fewer
 # Among the poses at the example's size, best first: the rank of a usual true match, and of a chance fit.
 USUAL_RANK, CHANCE_RANK = 7, 120
@@ -45,7 +48,7 @@ class Proposer:
 
     def __init__(self, pipeline: Pipeline, model: Model) -> None:
         self.pipeline, self.model = pipeline, model
-        self._made: dict[tuple[Template, float, bool, int, bool, bool], Query | None] = {}
+        self._made: dict[tuple[Template, float, bool, int, bool, bool, bool], Query | None] = {}
 
     def propose(
         self, page: DescribedInk, targets: Sequence[Target], ignored: Sequence[Box], likely_sizes: LikelySizes
@@ -53,7 +56,7 @@ class Proposer:
         """Return (n, COLUMNS) rough poses for each target, with none centred in the `ignored` boxes, in pixels.
 
         The example's own size is searched leniently, the others strictly, then leniently those that the page uses.
-        A small symbol that is seen to be hidden in places is last sought on the page magnified.
+        A mesh, or a small symbol that is seen to be hidden in places, is last sought on the page magnified.
         """
         own = [{1.0} & set(target.size_steps) if target.trusted else set() for target in targets]
         first = self._search(page, [(*both, LENIENT) for both in zip(targets, own, strict=True)], ignored)
@@ -69,9 +72,7 @@ class Proposer:
         found = list(map(np.concatenate, zip(first, second, self._search(page, used, ignored), strict=True)))
         sizes = map(set.union, own, proven)
         finer = spread(lambda each: _finer(*each, likely_sizes), zip(targets, sizes, found, strict=True))
-        for k, request in enumerate(finer):
-            if request[1]:
-                found[k] = np.concatenate([found[k], *self._search(page, [request], ignored, found[k])])
+        found = [self._with_finer(page, *each, ignored) for each in zip(finer, found, strict=True)]
         return [_allowed(poses, target) for poses, target in zip(found, targets, strict=True)]
 
     def propose_clear(
@@ -85,20 +86,31 @@ class Proposer:
         found = self._search(page, [(target, sizes, least_fit) for target, sizes in wanted], ignored)
         return [_allowed(poses, target) for poses, (target, _) in zip(found, wanted, strict=True)]
 
+    def _with_finer(self, page: DescribedInk, request: Request, poses: Poses, ignored: Sequence[Box]) -> Poses:
+        """The poses, and those that a request finds in the magnified tiles round them."""
+        target, near = request[0], poses
+        if not request[1]:
+            return poses
+        if target.shows_mesh:
+            # An outline fits well at any angle, and must not crowd out the pose at which the mesh does.
+            near, poses = poses[poses[:, FIT] > OUTLINE_FIT], poses.copy()
+            poses[:, FIT] *= OUTLINE_WORTH
+        tiles_at = partial(tiles_near, near[:, [X, Y]], target.size_px)
+        return np.concatenate([poses, *self._search(page, [request], ignored, tiles_at)])
+
     def _search(
-        self, page: DescribedInk, requests: Sequence[Request], ignored: Sequence[Box], near: Poses | None = None
+        self,
+        page: DescribedInk,
+        requests: Sequence[Request],
+        ignored: Sequence[Box],
+        tiles_at: Callable[[int], set[Key]] | None = None,
     ) -> list[Poses]:
-        """On the whole page, or for one request only `near` some poses."""
+        """On the whole page, or only in some tiles at each level."""
         by_level: dict[int, list[tuple[int, tuple[Query, float]]]] = {}
         for number, queries in enumerate(spread(self._queries, requests)):
             for query in queries:
                 by_level.setdefault(query.level, []).append((number, (query, requests[number][2])))
-        levels = {
-            level: page.level(
-                level, None if near is None else tiles_near(near[:, [X, Y]], requests[0][0].size_px, level)
-            )
-            for level in sorted(by_level)
-        }
+        levels = {level: page.level(level, tiles_at(level) if tiles_at else None) for level in sorted(by_level)}
         tasks = [(level, block) for level, tiles in levels.items() for block in blocks(tiles)]
         results = spread(
             lambda task: poses_in(page, levels[task[0]], task[1], [each for _, each in by_level[task[0]]]), tasks
@@ -116,7 +128,8 @@ class Proposer:
         hands = (False,) if template.is_own_mirror and (thorough or template.slimness < 1) else (False, True)
         queries = []
         for size, mirrored in product(sorted(filter(target.is_searchable, sizes)), hands):
-            key = template, target.unit_scale * size, mirrored, target.finest_level, target.varies, thorough
+            scale = target.unit_scale * size
+            key = template, scale, mirrored, target.finest_level, target.varies, target.shows_mesh, thorough
             if key not in self._made:
                 self._made[key] = make_query(target, size, mirrored, self.pipeline, self.model, thorough)
             queries.append(self._made[key])
@@ -174,8 +187,13 @@ def _as_drawn(step: float, sizes: NDArray[np.float64]) -> float:
 
 
 def _finer(target: Target, sizes: set[float], poses: Poses, likely_sizes: LikelySizes) -> Request:
-    """Those of the sizes in use that have more points on the page magnified, if a likely copy is partly hidden."""
+    """Those of the sizes in use that are worth seeking on the page magnified.
+
+    Only there does a mesh show its angle. A small symbol has more points there, which helps where copies are hidden.
+    """
     fine = replace(target, proposed_finely=True)
+    if target.exemplar.is_mesh and target.magnified < 0 <= level_for(target.size_px, target.finest_level):
+        return replace(fine, shows_mesh=True), sizes, LENIENT
     sizes = {size for size in sizes if level_for(target.size_px * size, target.magnified) < target.finest_level}
     if sizes:
         best = _one_a_place(poses, target.template)

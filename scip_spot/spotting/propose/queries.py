@@ -14,11 +14,12 @@ from scip_spot.kernels import kernel
 from scip_spot.lanes import LANES, store, where, zeros
 from scip_spot.spotting.describe.levels import RADIUS_PX
 from scip_spot.spotting.describe.windows import example_windows
-from scip_spot.spotting.geometry.contours import DIRECTIONS, Ink, points_from, trace
+from scip_spot.spotting.geometry.contours import DIRECTIONS, Ink, partnered, point_map, points_from, trace
 from scip_spot.spotting.geometry.fitting import Probes, even_probes
+from scip_spot.spotting.geometry.magnifying import without_chinks
 from scip_spot.spotting.geometry.pyramid import Pyramid, level_for
 from scip_spot.spotting.prepare.targets import Target
-from scip_spot.spotting.prepare.templates import resample
+from scip_spot.spotting.prepare.templates import is_crossed, resample
 
 PROBES, FEW, ACROSS = 64, 32, 16
 # Off the main direction by this much, as an arrow's barbs are, a stroke fixes the symbol along its length.
@@ -26,6 +27,7 @@ ACROSS_ANGLE = math.radians(23)
 # A plotter keeps its pen when a symbol is scaled and a photocopier does not, so a query takes a middle way.
 PEN_GROWTH = 0.3
 LEAST_POINTS, LEAST_ACROSS = 8, 4  # of the contour, and of the probes across it; fewer fix no pose
+ONE_LINE, LINE_PX = 0.7, 3  # A contour is one line if this share of it lies so near its middle.
 # Made-up hatching: its tone, half the width of its lines, and their pitch when slanting and when square.
 HATCH_TONE, HATCH_REACH_PX, SLANTING_PITCH_PX, SQUARE_PITCH_PX = 220, 1.1, 7.5, 7
 # A point is steady if so many others within this squared distance face its way, by this cosine.
@@ -75,13 +77,13 @@ def make_query(
     """Return None where nothing of the template is left at that size. A `thorough` query expects hatching."""
     template, scale, fineness = target.template, target.unit_scale * size, target.exemplar.fineness
     # A symbol that is scaled up keeps its pen, and the usual level would blur such fine lines.
-    level = level_for(
-        template.size_px * template.zoom * scale / (1 + (target.varies and size > 1)), target.finest_level
-    )
+    is_fine = (target.varies and size > 1) or target.shows_mesh
+    level = level_for(template.size_px * template.zoom * scale / (1 + is_fine), target.finest_level)
     factor, enlarged = scale / 2**level, template.zoom * scale
     half = (template.half[0] * factor, template.half[1] * factor)
 
     def drawn(source: Ink) -> Ink:
+        source = without_chinks(source, fineness) if target.exemplar.is_mesh and level >= 0 else source
         ink = resample(Pyramid(source), template.centre, half, template.zoom * factor, int(RADIUS_PX) + 3)
         ink = _repen(
             ink,
@@ -93,7 +95,7 @@ def make_query(
     inks = [drawn(source) for source in (template.source, template.stripped) if source is not None]
     views = [View(ink, trace(ink), RADIUS_PX, is_example=True) for ink in inks]
     middle = np.array([inks[0].shape[1] // 2, inks[0].shape[0] // 2, 0, 0], np.float32)
-    contour = views[-1].contour - middle
+    contour = (_own_contour(*views) if len(views) > 1 and is_crossed(template.kinds) else views[0].contour) - middle
     contour = contour[(np.abs(contour[:, :2]) <= np.add(half, 1)).all(axis=1)]
     if len(contour) < LEAST_POINTS:
         return None
@@ -117,12 +119,29 @@ def make_query(
     hand = np.array([-1, 1, -1, 1] if mirrored else [1, 1, 1, 1], np.float32)
     probes = contour[_spread_out(contour, _trust(contour * hand, template.contour, template.weights, factor), PROBES)]
     codes = pipeline.index.encode(model, np.concatenate(vectors), True)
-    doubled = (probes[:, 2] + 1j * probes[:, 3]) ** 2
-    across = (doubled * np.conj(np.sign(doubled.mean()))).real < math.cos(2 * ACROSS_ANGLE)
+    across = np.abs(probes[:, 2:] @ _main_normal(probes)) < math.cos(ACROSS_ANGLE)
     across &= across.sum() >= LEAST_ACROSS
     few, every, crosswise = map(even_probes, (probes[:FEW], probes, probes[across][:ACROSS]))
     reach_px = math.hypot(*half)
     return Query(level, scale, mirrored, few, every, crosswise, frames - middle, codes, reach_px, template.slimness)
+
+
+def _own_contour(whole: View, stripped: View) -> Floats:
+    """Return (n, 4): the stripped contour, less the edges that stripping has made."""
+    own = stripped.contour[partnered(point_map(whole.contour, *whole.ink.shape), stripped.contour)]
+    # Where a grid is the symbol's outline, what is left may be one line, which would fit anywhere along another.
+    return own if len(own) and not _is_one_line(own) else whole.contour
+
+
+def _main_normal(points: Floats) -> NDArray[np.float64]:
+    """Return (2,) for (n, 4) contour points, up to its sign."""
+    angle = np.angle(np.mean((points[:, 2] + 1j * points[:, 3]) ** 2)) / 2
+    return np.array([math.cos(angle), math.sin(angle)])
+
+
+def _is_one_line(points: Floats) -> bool:
+    offsets = points[:, :2] @ _main_normal(points)
+    return bool(np.mean(np.abs(offsets - np.median(offsets)) < LINE_PX) > ONE_LINE)
 
 
 def _hatched(ink: Ink) -> list[Ink]:

@@ -1,0 +1,83 @@
+"""Examples that a grid, hatching or a pipe runs through."""
+
+import cmath
+
+import cv2
+import numpy as np
+import pytest
+from plotting import BOX, CAMERA, RING, Plot, boxes_hit, each_of
+
+from scip_spot.drawings.reader import open_drawing
+from scip_spot.spotting.prepare.hatching import without_hatching
+from scip_spot.spotting.prepare.templates import make_template
+
+
+@pytest.mark.parametrize("pitch", [16.12, 17.3, 18.1])
+def test_a_grid_cell_with_a_diagonal_is_found_wherever_its_pixels_fall(tmp_path, pitch):
+    plot, origin = Plot(tmp_path), 20 + 20j
+    for k in range(13):
+        for way in (1, 1j):
+            plot.line([origin + pitch * (k * way + end * 1j / way) for end in (0, 12)], width=0.7)
+    corners = [origin + pitch * complex(x, y) for x in range(1, 12, 3) for y in range(1, 12, 3)]
+    for corner in corners:
+        plot.line([corner + pitch, corner + pitch * 1j], width=0.7)
+    boxes = [(at.real - 1, at.imag - 1, at.real + pitch + 1, at.imag + pitch + 1) for at in corners]
+    assert boxes_hit(plot.find(fitting=boxes[0]), boxes) == each_of(boxes)
+
+
+def hatch(plot, at, turn, pitch=4.3):
+    for k in range(-4, 5):
+        for way in (turn, 1j * turn):
+            plot.line([at + way * complex(end, k * pitch + 1) for end in (-19, 19)], width=0.4)
+
+
+@pytest.mark.parametrize("turn", [1, cmath.exp(0.6j)], ids=["tiles", "slanting"])
+@pytest.mark.parametrize("shape", [CAMERA, [RING, [-1j, 0, 1]]], ids=["camera", "clock"])
+def test_an_example_on_black_hatching_finds_copies_on_bare_paper(tmp_path, shape, turn):
+    plot = Plot(tmp_path)
+    boxes = plot.put(shape, 8, turned=True)
+    hatch(plot, plot.centres[0], turn)
+    assert boxes_hit(plot.find(device=boxes[0]), boxes) == each_of(boxes)
+
+
+@pytest.mark.parametrize(
+    ("offsets", "reach", "is_rubbed"),
+    [((-6, -2, 2, 6), 19, True), ((-4, 0, 4), 19, False), ((-6, -3, 2, 6.5), 19, False), ((-6, -2, 2, 6), 9, False)],
+    ids=["hatching", "a wall's three lines", "uneven pipes", "its own louvres, boxed tightly"],
+)
+def test_only_evenly_spaced_lines_that_run_well_out_are_rubbed_out(tmp_path, offsets, reach, is_rubbed):
+    plot = Plot(tmp_path)
+    (box,), (at,) = plot.put([RING], 1), plot.centres
+    for offset in offsets:
+        plot.line([at + complex(end, offset) for end in (-reach, reach)])
+    with open_drawing(plot.save()) as drawing:
+        page = drawing.read(1)
+    left = without_hatching(page, page.to_pixels(box), page.ink, (0, 0), 1)
+
+    def tones(ink, points):
+        x, y = (np.array([np.real(points), np.imag(points)]) * page.px_per_unit[0]).astype(int)
+        return ink[y, x]
+
+    assert (tones(left, [at + 1j * offset for offset in offsets[1:-1]]) == 0).all() == is_rubbed
+    assert tones(left, at + 7 * np.array(RING)).min() > 128
+
+
+def test_a_symbol_keeps_hatching_that_is_clipped_to_its_outline(tmp_path):
+    plot = Plot(tmp_path)
+    hatched, plain = plot.put([BOX], 5), plot.put([BOX], 6)
+    for at in plot.centres[:5]:
+        x, y = at.real, plot.page.rect.height - at.imag
+        lines = "".join(f"{x - 20 + k} {y - 20} m {x + 20 + k} {y + 20} l S " for k in range(-15, 16, 3))
+        plot.shape.totalcont += f"q {x - 7} {y - 7} 14 14 re W n 0.4 w {lines}Q\n"
+    result = plot.find(emergency=hatched[0])
+    assert boxes_hit(result, hatched + plain) == each_of(hatched)
+
+
+def test_a_valve_is_also_sought_without_the_heavy_pipe_that_runs_through_it():
+    ink = np.zeros((160, 240), np.uint8)
+    cv2.polylines(ink, [np.array([(85, 62), (155, 98), (155, 62), (85, 98)])], True, 255, 2, cv2.LINE_AA)
+    cv2.line(ink, (0, 80), (240, 80), 255, 7, cv2.LINE_AA)
+    template, _ = make_template(ink, (80, 53, 160, 107))
+    x, y = map(int, template.centre)
+    assert template.source[y, x - 22] == 255 and template.stripped[y, x - 22] == 0
+    assert template.stripped[y - 12, x - 35] > 128
