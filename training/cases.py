@@ -1,6 +1,7 @@
 """Searches of synthetic sheets, with the right answer for each candidate."""
 
 import gzip
+import math
 import pickle
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -26,7 +27,7 @@ from scip_spot.spotting.propose.proposer import Proposer
 from scip_spot.spotting.threads import threads
 from scip_spot.spotting.verify import verifier
 from scip_spot.spotting.verify.candidates import Candidates
-from training.synthetic.drills import CONTEXT_DRILLS, CONTRAST_DRILLS, DRILLS
+from training.synthetic.drills import CONTEXT_DRILLS, CONTRAST_DRILLS, DRILLS, PROPORTION_DRILLS
 from training.synthetic.families import WILDCARDS
 from training.synthetic.shapes import Shape
 from training.synthetic.sheets import Sheet, is_plain, make_sheet, picture_of
@@ -40,6 +41,8 @@ NOT_KNOWN = np.nan
 LEAST_USUAL_FIT, PERFECT_FIT = 0.54, 0.93
 # From each of these seeds on, latest first, those drills take turns. Below them all, most sheets are no drill.
 LATE_DRILLS = {
+    11250: PROPORTION_DRILLS,
+    10850: ("arms",),
     10500: ("junctions",),
     10320: ("crowds",),
     9570: CONTRAST_DRILLS,
@@ -127,7 +130,8 @@ def _symbols(rng: np.random.Generator, sheet: Sheet, drill: str) -> tuple[list[S
     """Some of the kinds as a user would give them, and the radius of each example."""
     source, symbols, radii = rng.choice(SOURCES, p=DRILL_SOURCE_SHARES.get(drill, SOURCE_SHARES)), [], []
     common = rng.uniform(3, 12) if source == "detail" else rng.choice([1, 1, rng.uniform(0.6, 2.5)])
-    for number, box in list(sheet.examples.items())[: 3 if len(sheet.kinds) < 7 else None]:
+    # Other sheets teach that a part is lacking, so of armed shapes only the plainest is asked for.
+    for number, box in list(sheet.examples.items())[: 1 if drill == "arms" else 3 if len(sheet.kinds) < 7 else None]:
         kind, page, zoom = sheet.kinds[number], sheet.page, 1.0
         if source != "boxed":
             zoom = common if source != "file" and rng.random() < 0.7 else common * rng.uniform(0.6, 1.8)
@@ -158,6 +162,11 @@ def _answers(candidates: Candidates, sheet: Sheet, radius_px: float) -> tuple[An
     for instance in sorted(sheet.instances, key=lambda each: each.kind == number):
         other = sheet.kinds[instance.kind]
         apart = np.linalg.norm(centres - instance.centre, axis=2).min(axis=0) / diagonals
+        if instance.kind != number and other.family == kind.family:
+            # A relative is fitted by the body that they share.
+            own = next(each for each in sheet.instances if each.kind == number)
+            offset = math.dist(own.centre, own.origin) * instance.radius_px / own.radius_px
+            apart = np.minimum(apart, np.abs(np.linalg.norm(centres[0] - instance.origin, axis=1) - offset) / diagonals)
         ratio = np.abs(np.log(radii / instance.radius_px))
         if other.family != kind.family:
             continue

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.geometry.fitting import FIT
-from scip_spot.spotting.score.columns import evidence, soft_log
+from scip_spot.spotting.score.columns import evidence
 from scip_spot.spotting.score.conflicts import COUNTED
 from scip_spot.spotting.score.ensemble import Ensemble
 from scip_spot.spotting.score.evidence.likeness import NETWORK_FILE
@@ -40,21 +40,22 @@ from training.cases import (
 from training.digits import fit_digits
 from training.forests import averaged
 from training.pairs import galleries_of
-from training.perceptrons import fit_perceptrons, pooled
+from training.perceptrons import FITS, fit_perceptrons, pooled
 from training.repeats import chosen_repeats, repeated
-from training.views import SIFTING_TREES, TREES, fitted, of_paths
+from training.showing import SHOWING, any_difference, telling
+from training.views import PATH_TREES, SIFTING_TREES, TREES, fitted, of_paths
 from training.weights import Rows, emphasised, weighed, weights_of
 
 # The model gets sheets that the network has not seen, or it would trust it too far.
 NETWORK_SEEDS = (*range(1000, 5500), *range(9000, 9180))
-MODEL_SEEDS = (*range(100, 1000), *range(5500, 9000), *range(9180, 10700))
+MODEL_SEEDS = (*range(100, 1000), *range(5500, 9000), *range(9180, 11490))
 VARIANTS = VARIANT, HIDDEN_VARIANT
 UNLIKE_EXAMPLE = 4  # times as much do copies weigh that all differ from their example, which few sheets show
 # The share of targets whose traps recur, and the power of its count by which each repeat's weight falls.
 REPEATING, REPEAT_FALL = 0.5, 0.5
 PLAINLY_WRONG, SAMPLED = 0.03, 0.2  # a score, and the share of such rows that is kept
+LAST_FITS = 2  # times as many fits are averaged in the last round, whose noise alone decides counts near the cut-off
 PERFECT_FIT = 0.8
-SHOWN, SHOWN_LENGTH = 0.024, 0.1  # the least differences that show: in a column of ink or lines, and in their length
 
 
 class Fold(NamedTuple):
@@ -79,9 +80,11 @@ def rows_of(file: Path, fold: Fold) -> Rows | None:
     if not fold.rounds:  # Working out the close-ups is slow, so it is kept for the later rounds.
         kept.write_bytes(pickle.dumps([Sifted.of(each, names, fold.sifter) for each in case.groups]))
     sifted: list[Sifted] = pickle.loads(kept.read_bytes())
-    answers = [own[each.rows] for own, each in zip(case.answers, sifted, strict=True)]
-    if drill_of(int(file.stem)) != "attachments":
-        answers = [telling(own, each.table, names) for own, each in zip(answers, sifted, strict=True)]
+    shows = SHOWING.get(drill_of(int(file.stem)), any_difference)
+    answers = [
+        telling(own[each.rows], shows(dict(zip(names.alone + names.close_up, each.table.T, strict=True))))
+        for own, each in zip(case.answers, sifted, strict=True)
+    ]
     if not fold.rounds:
         return joined(weigh(each.table, own) for each, own in zip(sifted, answers, strict=True))
     # Users ask for all of a sheet's symbols, some, or one, so a variant may or may not be there to compete.
@@ -128,15 +131,6 @@ def trusted(candidates: Candidates, answers: Answers) -> Answers:
     return np.where(is_perfect & (RIGHT not in answers), UNCLEAR, answers).astype(np.int8)
 
 
-def telling(answers: Answers, table: Floats, names: Names) -> Answers:
-    """A variant that shows no difference within its outline is as good as hidden: neighbours and tags look the same."""
-    columns = dict(zip(names.alone + names.close_up, table.T, strict=True))
-    in_ink = np.max([columns[f"whole_{name}"] for name in ("added", "added_rim", "through", "lack")], axis=0)
-    in_paths = (columns["path_unlike"] > soft_log(SHOWN)) | (columns["path_off_length"] > soft_log(SHOWN_LENGTH))
-    shown = (in_ink > soft_log(SHOWN)) | in_paths & (columns["path_known"] > 0)
-    return np.where((answers == VARIANT) & ~shown, HIDDEN_VARIANT, answers).astype(np.int8)
-
-
 def joined(parts: Iterable[Rows | None]) -> Rows | None:
     kept = [part for part in parts if part]
     if not kept:
@@ -161,8 +155,9 @@ def fit(files: Sequence[Path], workers: ProcessPoolExecutor) -> ScoringModel:
     for number in range(ROUNDS):
         columns = names.alone + names.close_up + (names.in_context if number else ())
         halves = halves_of(folds, columns)
-        members = fitted(halves, columns, [RIGHT], TREES), fit_perceptrons(halves, workers), of_paths(halves, columns)
-        ensembles = zip(folds, map(Ensemble, *members), strict=True)
+        ensembles = zip(
+            folds, ensembles_of(halves, columns, workers, LAST_FITS if number == ROUNDS - 1 else 1), strict=True
+        )
         one, other = folds = [fold._replace(rounds=(*fold.rounds, own)) for fold, own in ensembles]
         table, answers, _ = halves[0]
         counted, is_true = one.rounds[-1](table, table[:, columns.index("path_known")] > 0) > COUNTED, answers == RIGHT
@@ -170,6 +165,15 @@ def fit(files: Sequence[Path], workers: ProcessPoolExecutor) -> ScoringModel:
         print(f"round {number + 1}: F1 {f1:.3f} on {len(counted)} unseen candidates", flush=True)
     variants = reduce(averaged, fitted(halves, columns, VARIANTS, SIFTING_TREES))
     return ScoringModel(names, reduce(averaged, sifters), tuple(map(_mean, one.rounds, other.rounds)), variants)
+
+
+def ensembles_of(
+    halves: Sequence[Rows], columns: Sequence[str], workers: ProcessPoolExecutor, times: int
+) -> list[Ensemble]:
+    """For each half, the one that has not seen it, of so many `times` the usual number of fits."""
+    trees, path_trees = (shape._replace(fits=times * shape.fits) for shape in (TREES, PATH_TREES))
+    forests, path_forests = fitted(halves, columns, [RIGHT], trees), of_paths(halves, columns, path_trees)
+    return list(map(Ensemble, forests, fit_perceptrons(halves, workers, times * FITS), path_forests))
 
 
 def _mean(one: Ensemble, other: Ensemble) -> Ensemble:

@@ -21,8 +21,8 @@ DROPPED = 0.55  # of a row's columns, at random
 DECAY = 0.6  # of the weights
 
 
-def fit_perceptrons(halves: Sequence[Rows], workers: Executor) -> list[Perceptrons]:
-    """For each half, those that have not seen it."""
+def fit_perceptrons(halves: Sequence[Rows], workers: Executor, count: int) -> list[Perceptrons]:
+    """For each half, `count` that have not seen it."""
     table, _, weights = map(np.concatenate, zip(*halves, strict=True))
     means = np.average(table, 0, weights).astype(np.float32)
     spreads = np.sqrt(np.average((table - means) ** 2, 0, weights)).astype(np.float32) + 1e-3
@@ -30,7 +30,7 @@ def fit_perceptrons(halves: Sequence[Rows], workers: Executor) -> list[Perceptro
         partial(_layers, standardised(table, means, spreads), answers == RIGHT, weights)
         for table, answers, weights in halves[::-1]
     )
-    layers = (zip(*workers.map(fit, range(FITS)), strict=True) for fit in fits)
+    layers = (zip(*workers.map(fit, range(count)), strict=True) for fit in fits)
     return [Perceptrons(means, spreads, *map(np.stack, own)) for own in layers]
 
 

@@ -26,7 +26,7 @@ AGAINST = re.compile(
 )
 IN_FAVOUR = re.compile(r"same_(size|turn|stretch|swell)|near_size|lead_in|common_scale|path_exact")
 OF_PATHS = re.compile(
-    r"path_|.*usual_path_(other|off|added)|lead_in_path_(unlike|off)|designed_lesser|.*(digit|words|hue|colour)|beside"
+    r"path_|.*usual_path_(other|off|added)|lead_in_path_(unlike|off)|designed_(lesser|stub)|stub|.*(digit|words|hue|colour)|beside"
     r"|in_(text|line)|other_(letters|glyphs)|(others_)?repeats|off_size|off_tone|trusted|points|density|filled|rival"
 )
 PATH_WRONG = 0.45  # times the weights of wrong candidates, most of which the ink rules out
@@ -43,7 +43,7 @@ def fitted(halves: Sequence[Rows], names: Sequence[str], wanted: Sequence[int], 
     ]
 
 
-def of_paths(halves: Sequence[Rows], names: Sequence[str]) -> list[Forest]:
+def of_paths(halves: Sequence[Rows], names: Sequence[str], shape: ForestShape) -> list[Forest]:
     """The same, of the candidates that have paths."""
     seen, shares, rows = [k for k, name in enumerate(names) if OF_PATHS.match(name)], np.ones(TWIN + 1), []
     shares[WRONG] = PATH_WRONG
@@ -52,5 +52,5 @@ def of_paths(halves: Sequence[Rows], names: Sequence[str]) -> list[Forest]:
         rows.append((table[kept][:, seen], answers[kept], (weights * shares[answers])[kept]))
     return [
         forest._replace(columns=np.array([*seen, -1], np.int16)[forest.columns])
-        for forest in fitted(rows, [names[k] for k in seen], [RIGHT], PATH_TREES)
+        for forest in fitted(rows, [names[k] for k in seen], [RIGHT], shape)
     ]

@@ -15,7 +15,8 @@ Rows = tuple[Floats, Answers, Floats]  # columns, answers and weights
 # What a wrong candidate and a variant weigh beside a right one. Every synthetic sheet is full of both, while among real
 # ones only trade sheets are; on a building plan a flaw is nearly always clutter.
 TRAP_WEIGHTS = {"trade": (1.6, 0.7), "schematic": (0.4, 0.4), "diagram": (1.5, 1.3), "plan": (0.35, 0.05)}
-DRILL_WEIGHTS = {"attachments": (1.6, 1.4)}  # No other sheet teaches that a part beside the body counts.
+# No other sheet teaches that a part beside the body counts.
+DRILL_WEIGHTS = dict.fromkeys(("attachments", "arms"), (1.6, 1.4))
 HIDDEN_SHARE = 0.06  # of a variant's weight, where it may be past telling
 VARIANT_FALL, RIGHT_FALL = 0.4, 0.2  # the power of its count by which the weight of each of a target's falls
 USUAL_COPIES = 5
@@ -63,11 +64,16 @@ def emphasised(rows: Rows, names: Sequence[str]) -> Rows:
             (is_right & (columns["beyond_usual_path_other_style"] > 1.5), 0.2),
             (is_right & has_paths & (columns["path_added_rim"] > soft_log(0.04)), 2),
             (is_right & ~has_paths & (columns["not_clear"] > 0), 1.3),
+            (is_right & ~has_paths & (columns["wires"] > 0) & (columns["whole_added_rim"] > soft_log(0.024)), 1.4),
             # A whole sheet has thousands of letters, of every size.
             (is_wrong & (columns["in_line"] >= 2), 3),
             (is_wrong & ~has_paths & has_peers & (columns["same_size"] < 0.1), 2.5),
             (is_wrong & in_crowd & (columns["same_size"] < 0.1), 2.5),
             (is_right & in_crowd & ~has_paths & (columns["near_size"] < 0.2), 0.35),
+            # A mesh is known by how much is drawn, whatever lies at its rim.
+            (is_right & (columns["path_overdrawn"] > 2.5) & (columns["path_behind_best"] > 0.5), 3),
+            # Furniture may have a device's shape, but is drawn in another pen and with other lines.
+            (~is_right & (columns["path_other_style"] > -1) & (np.abs(columns["path_length"]) > 0.7), 2),
             # What another copy has too is seldom dirt on the example.
             (~is_right & has_paths & is_lacking & (columns["path_copies"] > 0) & (columns["same_size"] > 0.5), 1.4),
             # A legend's picture is often drawn otherwise than its copies, and their siblings have rows of their own.

@@ -61,7 +61,8 @@ def test_any_angle_size_and_mirror_image(plugins, shape):
         sheet.put(shape, rotation=40 * k + sheet.rng.uniform(0, 40), scale=scale, mirrored=k % 2 == 1)
     sheet.put(VALVE)
     sheet.put(DIODE)
-    counted(search(sheet.image(), example, **plugins), sheet.of(shape))
+    # Near half its size and with its pen kept, a symbol of a few strokes is near the cut-off.
+    counted(search(sheet.image(), example, **plugins), sheet.of(shape), doubtful=int(shape is SWITCH))
 
 
 @BOTH

@@ -132,3 +132,31 @@ def test_a_hairline_lever_tells_a_tiny_switch_from_a_dot(plot, to_scale):
     file = plot.save()
     result = scip_spot.find(file, [scip_spot.Example("switch", file, box=switches[0], to_scale=to_scale)])
     assert boxes_hit(result, switches) == each_of(switches)[not to_scale :]
+
+
+@pytest.mark.parametrize("radius", [2.5, 6])
+def test_a_second_prong_outside_the_box_makes_a_variant(plot, radius):
+    socket = [RING[24:], [-1, 1], [-1j, -2j]]
+    singles = plot.put(socket, 8, radius=radius, width=0.3, turned=True)
+    doubles = plot.put([*socket, [0.7 - 0.7j, 1.6 - 1.6j]], 5, radius=radius, width=0.3, turned=True)
+    result = plot.find(socket=singles[0])
+    assert boxes_hit(result, singles) == each_of(singles)
+    assert boxes_hit(result, doubles, status="doubtful") == each_of(doubles)
+    assert sum(match.variant is not None for match in result.matches) == len(doubles)
+
+
+def test_a_value_in_another_colour_does_not_take_the_place_of_the_body_round_it(plot):
+    body = [[complex(1.5 * point.real, 0.62 * point.imag) for point in BOX]]
+    boxes = plot.put(body, 7, colour=RED, width=0.4)
+    for at, value in zip(plot.centres, ["8808", "10", "4.7", "33", "1", "220", "68"], strict=True):
+        plot.shape.insert_text((at.real - 2.2 * len(value), at.imag + 2.9), value, fontsize=8, color=BLUE)
+    assert boxes_hit(plot.find(resistor=boxes[0]), boxes) == each_of(boxes)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_mesh_that_looks_solid_is_found_at_any_angle(plot, seed):
+    rng = np.random.default_rng(seed)
+    chords = np.sqrt(rng.random((400, 2))) * np.exp(2j * np.pi * rng.random((400, 2)))
+    turns = np.exp(2j * np.pi * rng.random(8))
+    boxes = [plot.put([RING, *(turn * chords)], 1, radius=5.5, width=0.1)[0] for turn in turns]
+    assert boxes_hit(plot.find(luminaire=boxes[0]), boxes) == each_of(boxes)

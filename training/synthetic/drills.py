@@ -17,6 +17,7 @@ DRILLS = (
 CONTEXT_DRILLS = ("meshes", "bubbles", "meshes")  # what only a symbol's other copies and rivals can settle
 # In the first three, every copy is unlike the example. In the others, a recurring difference is a rating, or a part.
 CONTRAST_DRILLS = ("spoilt", "threaded", "mounted", "ratings", "attachments")
+PROPORTION_DRILLS = ("scaled", "squeezed")  # A device may be drawn at many sizes, but not in two proportions.
 SIBLING_DRILLS = ("family", "threaded", "mounted", "crowds")  # whose random siblings may look just the same
 HABITS = ("labelled", "piped", "shaded", "leaders", "spoilt", "junctions")  # drills that are named for their damage
 
@@ -41,12 +42,18 @@ def tidied(rng: Generator, style: Style, drill: str) -> Style:
         size_px, line_px = rng.uniform(11, 26), rng.uniform(0.05, 0.25)
     if drill == "junctions":
         style = replace(style, picture_share=0)  # Only paths tell them apart.
+    if drill == "arms":
+        style = replace(style, spacing=1.7, abutting_share=0.1)
+        size_px = np.exp(rng.uniform(np.log(22 if style.is_scanned else 11), np.log(70)))
+        line_px = np.clip(size_px * np.exp(rng.uniform(-5, -2.5)), 1.4 if style.is_scanned else 0.05, 3.2)
     if drill == "bubbles":
         size_px = rng.uniform(60, 150)
     if drill == "shaded":
         style, size_px = replace(style, is_scanned=rng.random() < 0.8), rng.uniform(16, 50)
+    if drill in PROPORTION_DRILLS:
+        style = replace(style, picture_share=0.7, spacing=1.6, abutting_share=0.1)
     sizes = {"size_px": size_px, "line_px": line_px, "text_px": size_px * rng.uniform(0.25, 0.45)}
-    return replace(style, kind="trade", hidden_share=0, looseness=0, resized_share=0, **sizes)
+    return replace(style, kind="trade", hidden_share=0, looseness=0, resized_share=float(drill == "scaled"), **sizes)
 
 
 def _contrasted(rng: Generator, style: Style, drill: str) -> Style:
@@ -87,6 +94,36 @@ def _contrasting(rng: Generator, drill: str) -> list[tuple[Shape, int]]:
     return [(shape, copies), *[(sibling(rng, shape), int(rng.choice([1, 3, 6])))] * has_sibling]
 
 
+def _armed(rng: Generator) -> list[tuple[Shape, int]]:
+    """A body, and relatives with levers or prongs that stick well out of it, or with more ticks on those."""
+    body = [arc(0, 1), arc(0, 1), arc(0, 1, 180, 360), rectangle(1, rng.uniform(0.6, 1))][rng.integers(4)]
+    parts: list[Part] = [(replace(body, filled=rng.random() < 0.5),)]
+    parts += [detail(rng, parts[0])][: rng.random() < 0.3]
+    length, ticked, shapes = rng.uniform(0.6, 1.45), rng.random() < 0.6, [Shape(tuple(parts))]
+    for number, angle in enumerate(rng.permutation([-90, -45, -135])[:2]):
+        way = np.exp(1j * np.radians(angle))
+        rim = np.linspace(body.path[:-1], body.path[1:], 20).ravel()
+        start = abs(rim[np.argmin(np.abs(np.angle(rim / way)))])
+        tip, tick = start + length, rng.uniform(0.45, 0.7) * 1j
+        if number and ticked and rng.random() < 0.6:
+            arm, last = parts[-1][0].path, parts[-1][1]
+            parts.append(moved((last,), 1, (arm[0] - arm[1]) * rng.uniform(0.3, 0.45)))
+        else:
+            parts.append(moved((line(start, tip), line(tip, tip + tick))[: 1 + ticked], way))
+        shapes.append(Shape(tuple(parts)))
+    first = rng.choice([0, 0, 1])
+    kept = shapes[first : first + rng.choice([2, 2, 3])]
+    return [(shape, int(rng.integers(2, 9) if number else rng.integers(4, 13))) for number, shape in enumerate(kept)]
+
+
+def _squeezed(rng: Generator) -> list[tuple[Shape, int]]:
+    """A body with a detail or none, and the same made narrower, as an O is beside a circle."""
+    body = (arc(0, 1) if rng.random() < 0.6 else rectangle(1, 1),)
+    parts, narrow = (body, detail(rng, body))[: 1 + (rng.random() < 0.3)], rng.uniform(0.7, 0.8)
+    squeezed = tuple(tuple(replace(s, path=narrow * s.path.real + 1j * s.path.imag) for s in part) for part in parts)
+    return [(Shape(own), int(rng.integers(3, 10))) for own in (parts, squeezed)]
+
+
 def _attachment(rng: Generator, shape: Shape) -> Part:
     """A small part beside the body: arrows that point to it or away, or a ring or a box on a stem."""
     at = rng.uniform(-0.4, 0.4) + 1j * (shape.points.imag.max() + rng.uniform(0, 0.2))
@@ -103,6 +140,12 @@ def drilled(rng: Generator, drill: str) -> list[tuple[Shape, int]]:
     """One family's shapes, each with its number of copies."""
     if drill in CONTRAST_DRILLS:
         return _contrasting(rng, drill)
+    if drill == "arms":
+        return _armed(rng)
+    if drill == "scaled":
+        return [(random_shape(rng, False, rng.random() < 0.5), int(rng.integers(6, 14)))]
+    if drill == "squeezed":
+        return _squeezed(rng)
     if drill == "crowds":
         shape = random_shape(rng, rng.random() < 0.3, rng.random() < 0.5)
         return [(shape, int(rng.integers(35, 85))), (sibling(rng, shape), int(rng.choice([0, 0, 1, 3, 10])))]

@@ -35,10 +35,14 @@ class Kind:
 
 @dataclass(frozen=True)
 class Instance:
-    """A copy of a kind, in pixels. It `is_clear` unless it was damaged, and a grey one `is_background`."""
+    """A copy of a kind, in pixels. It `is_clear` unless it was damaged, and a grey one `is_background`.
+
+    `origin` is the middle of its body, which the `centre` of its bounds leaves as parts are added.
+    """
 
     kind: int
     centre: Point
+    origin: Point
     radius_px: float
     is_clear: bool
     is_background: bool
@@ -94,6 +98,8 @@ def make_sheet(seed: int, small: bool = False, drill: str = "") -> Sheet:
         habits, packings = [drill * (drill in HABITS)] * len(kinds), [int(drill == "rows")] * len(kinds)
         habits[1:] = ["" if drill == "junctions" and rng.random() < 0.75 else each for each in habits[1:]]
     other_sizes = rng.choice([0.6, 0.75, 0.85, 1.15, 1.25, 1.5, 1.7, 1.95, 1.1 + 1.7 * style.is_plan], (len(kinds), 2))
+    if drill == "scaled":
+        other_sizes = np.exp(rng.uniform(np.log(0.55), np.log(1.8), (len(kinds), 20)))
     is_grey = max(style.symbol_pen) == min(style.symbol_pen) > 0.45
     has_existing, by_system = (
         style.kind == "trade" and rng.random() < share for share in (0.8 if is_grey else 0.2, 0.08)
@@ -145,7 +151,11 @@ def make_sheet(seed: int, small: bool = False, drill: str = "") -> Sheet:
                 clutter.hide(same, canvas, points, style.text_px, damage)
             x0, y0, x1, y1 = bounds(points / turn, 0)
             centre = complex(x0 + x1, y0 + y1) / 2 * turn
-            instances.append(Instance(number, (centre.real, centre.imag), radius_px, not damage, is_background))
+            instances.append(
+                Instance(
+                    number, (centre.real, centre.imag), (here.real, here.imag), radius_px, not damage, is_background
+                )
+            )
             if copy == k == 0:
                 x0, y0, x1, y1 = bounds(points, style.line_px + style.size_px * rng.choice([0.03, 0.06, 0.1, 0.2]))
                 examples[number] = x0 * PT_A_PX, y0 * PT_A_PX, x1 * PT_A_PX, y1 * PT_A_PX

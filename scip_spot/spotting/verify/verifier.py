@@ -24,6 +24,7 @@ from scip_spot.spotting.verify.lettering import turn_back
 from scip_spot.spotting.verify.ordering import LIKELY, Tried, in_order, joined_tries
 from scip_spot.spotting.verify.patches import observe
 from scip_spot.spotting.verify.sliding import is_long, slide
+from scip_spot.spotting.verify.stubs import stubs_at
 
 BATCH = 96  # poses that one thread verifies at a time
 FEW = 20 * BATCH  # A target with no more poses cannot keep several threads busy.
@@ -114,9 +115,10 @@ class Verifier:
         line_px = thinnest_line(target.separation, target.magnified < 0)
         looks = close_ups(self.page, template, poses, own, self.whole, line_px, target.unit_scale)
         paths = differences(self.page, template, target.exemplar.masks, target.exemplar.paths, poses)
+        stubs = stubs_at(self.own, self.whole, template, target.exemplar.masks, poses)
         return [
-            look._replace(whole=look.own if back else look.whole, paths=its_paths)
-            for look, back, its_paths in zip(looks, turned, paths, strict=True)
+            look._replace(whole=look.own if back else look.whole, paths=its_paths, stubs=its_stubs)
+            for look, back, its_paths, its_stubs in zip(looks, turned, paths, stubs, strict=True)
         ]
 
     def _example(self, target: Target) -> Observations:
