@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scip_spot.host.protocols import Floats
 from scip_spot.spotting.score.columns import soft_log
 from training.cases import HIDDEN_VARIANT, RIGHT, TWIN, VARIANT, WRONG, Answers, drill_of
+from training.showing import SHOWN
 from training.synthetic.styles import random_style
 
 Rows = tuple[Floats, Answers, Floats]  # columns, answers and weights
@@ -64,7 +65,7 @@ def emphasised(rows: Rows, names: Sequence[str]) -> Rows:
             (is_right & (columns["beyond_usual_path_other_style"] > 1.5), 0.2),
             (is_right & has_paths & (columns["path_added_rim"] > soft_log(0.04)), 2),
             (is_right & ~has_paths & (columns["not_clear"] > 0), 1.3),
-            (is_right & ~has_paths & (columns["wires"] > 0) & (columns["whole_added_rim"] > soft_log(0.024)), 1.4),
+            (is_right & ~has_paths & (columns["wires"] > 0) & (columns["whole_added_rim"] > soft_log(SHOWN)), 1.4),
             # A whole sheet has thousands of letters, of every size.
             (is_wrong & (columns["in_line"] >= 2), 3),
             (is_wrong & ~has_paths & has_peers & (columns["same_size"] < 0.1), 2.5),

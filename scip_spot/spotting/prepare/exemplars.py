@@ -89,7 +89,7 @@ class Exemplar:
 
     @cached_property
     def is_mesh(self) -> bool:
-        """Whether much of its contour shows only when it is magnified."""
+        """Whether some of its contour lies in chinks that show only when it is magnified."""
         template = self.template
         if self.fineness == 1:
             return False

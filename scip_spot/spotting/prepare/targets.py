@@ -137,7 +137,7 @@ def targets_on(page: Page, symbols: Sequence[Symbol], settings: Settings) -> lis
                 else level_for(size_px, FINEST_LEVEL)
             )
             magnified = max(wanted, finest_level(page)) if wanted < 0 else 0
-            is_solid = trusted and dithered() and exemplar.solid_pen_px * scale >= BOLD_PX
+            is_solid = trusted and exemplar.solid_pen_px * scale >= BOLD_PX and dithered()
             on_page = (
                 scale,
                 trusted,
