@@ -17,7 +17,8 @@ ORDER = [
     *["kernels", "lanes", "progress", "sqlite", "paths", "settings", "records", "errors"],
 ]
 STAGES = [
-    *["spotter", "resizing", "gathering", "explain", "decide", "score", "verify", "propose", "describe", "prepare"],
+    *["spotter", "stand_ins", "page_search", "resizing", "gathering", "explain"],
+    *["decide", "score", "verify", "propose", "describe", "prepare"],
     *["observations", "geometry", "threads", "__init__"],
 ]
 HOST = sorted(path.relative_to(ROOT) for path in (ROOT / "scip_spot").rglob("*.py"))

@@ -1,6 +1,6 @@
 """Prepare symbols, then search pages. A page's matches depend only on that page and the prepared symbols."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,24 +16,25 @@ from scip_spot.spotting.describe.levels import Words
 from scip_spot.spotting.explain.attempts import attempt
 from scip_spot.spotting.explain.rejections import list_rejections
 from scip_spot.spotting.explain.stages import Stages, retrace
-from scip_spot.spotting.gathering import gather
 from scip_spot.spotting.geometry.pyramid import level_for
 from scip_spot.spotting.geometry.separations import Separation, usual_separations
 from scip_spot.spotting.observations import References
+from scip_spot.spotting.page_search import PageSearch
 from scip_spot.spotting.prepare.exemplars import Exemplar, Symbol, fingerprint, make_exemplar
 from scip_spot.spotting.prepare.origins import exemplar_from
 from scip_spot.spotting.prepare.targets import Target, targets_on
 from scip_spot.spotting.prepare.templates import INKED
 from scip_spot.spotting.propose.proposer import Proposer
-from scip_spot.spotting.resizing import resized, widened
 from scip_spot.spotting.score.conflicts import COUNTED, Scores
 from scip_spot.spotting.score.scored import Scored
-from scip_spot.spotting.score.scoring import first_scores, score, sift
+from scip_spot.spotting.score.scoring import score
+from scip_spot.spotting.stand_ins import holds, stand_in
 from scip_spot.spotting.threads import spread, threads
 from scip_spot.spotting.verify.candidates import Candidates
 from scip_spot.spotting.verify.verifier import MOST_POSES
 
 MOST_REFERENCES = 32
+MOST_ROUNDS = 3  # A cluttered example first finds the copies that are cluttered alike.
 
 
 class Spotter:
@@ -48,26 +49,6 @@ class Spotter:
         """A page ready to search. `stored` looks up what `describe` gave."""
         return Described(page, self._pipeline, self._model, stored, keeps)
 
-    def spot(self, described: Described, targets: Sequence[Target], ignored: Sequence[Box]) -> Scored:
-        """Describe, propose, verify and score. `ignored` boxes are passed over."""
-        earlier, described.candidates = described.candidates, {}
-
-        def find(wanted: Sequence[Target]) -> list[Candidates]:
-            keys = {target: (target.key, *ignored) for target in wanted}
-            new = [target for target in wanted if keys[target] not in earlier]
-            fresh = dict(zip(new, gather(described, new, self._proposer, first_scores, ignored), strict=True))
-            found = [fresh[each] if each in fresh else replace(earlier[keys[each]], target=each) for each in wanted]
-            if described.keeps:
-                described.candidates |= {keys[each.target]: each for each in found}
-            return found
-
-        verified = find(targets)
-        sifted = sift(verified)
-        scored = score(verified, sifted)
-        if wider := widened(scored):
-            scored = resized(scored, sifted, dict(zip(wider, find(list(wider.values())), strict=True)))
-        return scored
-
     def prepare(
         self,
         examples: Sequence[tuple[Example, Page]],
@@ -76,7 +57,7 @@ class Spotter:
     ) -> tuple[Symbol, ...]:
         """Make symbols of examples, each given with its page. A boxed example learns from its matches there.
 
-        Each NAMELESS example is a look-alike of its own. The other arguments give those of `spot` for a page.
+        Each NAMELESS example is a look-alike of its own. The other arguments give those of a `PageSearch`.
         """
         homes = {page: fingerprint(page) for page in dict.fromkeys(page for _, page in examples)}
         self._kept.clear()
@@ -86,16 +67,41 @@ class Spotter:
             names = dict.fromkeys(name for name, _ in made if name != NAMELESS)
             symbols = [Symbol(name, tuple(exemplar for own, exemplar in made if own == name)) for name in names]
             symbols += [Symbol(name, (exemplar,)) for name, exemplar in made if name == NAMELESS]
+            # A look-alike or a further example may have been boxed for its very dirt, and what was erased would return.
+            replaceable = {made[k][1] for k, (each, _) in enumerate(examples) if learns(each) and not each.erased}
+            replaceable &= {each.exemplars[0] for each in symbols if each.name != NAMELESS and not each.exemplars[1:]}
             for page in dict.fromkeys(page for example, page in examples if learns(example)):
                 # Every symbol competes here, or an example would learn from a rival that is boxed on another page.
-                targets = targets_on(page, symbols, self._settings)
-                scored = self.spot((described or self.described)(page), targets, ignored(page, symbols))
+                search = PageSearch((described or self.described)(page), self._proposer, ignored(page, symbols))
+                symbols, targets, scored = self._at_home(search, symbols, replaceable)
                 self._kept[_key(page, targets)] = scored
                 for candidates, scores in zip(scored.candidates, scored.final_scores, strict=True):
                     if candidates.target.at_home:
                         exemplar = candidates.target.exemplar
                         learnt[exemplar] = replace(exemplar, references=_references(candidates, scores))
-        return tuple(Symbol(each.name, tuple(learnt.get(own, own) for own in each.exemplars)) for each in symbols)
+        return tuple(_swapped(symbols, learnt))
+
+    def _at_home(
+        self, search: PageSearch, symbols: list[Symbol], replaceable: Collection[Exemplar]
+    ) -> tuple[list[Symbol], list[Target], Scored]:
+        """Search a page that has examples, and again with the stand-ins that they find. Those that hold are kept."""
+        targets = targets_on(search.page, symbols, self._settings)
+        scored = search.spot(targets)
+        numbers = [k for k, each in enumerate(targets) if each.at_home and each.exemplar in replaceable]
+        for _ in range(MOST_ROUNDS):
+            stand_ins = {k: made for k in numbers if (made := stand_in(search.page, scored, k))}
+            while stand_ins:
+                tried = _swapped(symbols, {targets[k].exemplar: made.exemplar for k, made in stand_ins.items()})
+                new = targets_on(search.page, tried, self._settings)
+                trial = search.spot(new)
+                held = {k: made for k, made in stand_ins.items() if holds(made, scored, trial, k)}
+                if len(held) == len(stand_ins):
+                    symbols, targets, scored = tried, new, trial
+                    self._kept.clear()  # Other pages were searched for what is now replaced.
+                    break
+                stand_ins = held
+            numbers = list(stand_ins)
+        return symbols, targets, scored
 
     def describe(self, page: Page) -> dict[tuple[Separation, int], Words]:
         """The words of each level but the magnified ones, in the separations that a search is likely to ask for."""
@@ -118,7 +124,7 @@ class Spotter:
         page = described.page
         with threads(self._jobs):
             targets = targets_on(page, symbols, self._settings)
-            scored = self._recall(page, targets) or self.spot(described, targets, ignored)
+            scored = self._recall(page, targets) or PageSearch(described, self._proposer, ignored).spot(targets)
             result = decide(page, scored)
             rejections = list_rejections(scored, only_near=explain is None)
         named = [number for number, symbol in enumerate(symbols) if symbol.name != NAMELESS]
@@ -158,6 +164,10 @@ def learns(example: Example) -> bool:
 
 def _exemplar(example: Example, page: Page, home: int) -> Exemplar:
     return exemplar_from(example, example.origin, page.file) if example.origin else make_exemplar(example, page, home)
+
+
+def _swapped(symbols: Sequence[Symbol], swaps: Mapping[Exemplar, Exemplar]) -> list[Symbol]:
+    return [Symbol(each.name, tuple(swaps.get(own, own) for own in each.exemplars)) for each in symbols]
 
 
 def _key(page: Page, targets: Sequence[Target]) -> tuple[object, ...]:

@@ -9,8 +9,8 @@ from scip_spot import Project
 from scip_spot.drawings.pdf import PdfDrawing
 from scip_spot.run import memory
 from scip_spot.spotting.describe.levels import DescribedInk
+from scip_spot.spotting.page_search import PageSearch
 from scip_spot.spotting.propose.proposer import Proposer
-from scip_spot.spotting.spotter import Spotter
 
 
 @pytest.fixture(autouse=True)
@@ -24,9 +24,9 @@ def watch(kind, method):
 
 def search(project, *sheets, **options):
     """The numbers of the pages that were spotted, and how many separations were described afresh."""
-    with watch(Spotter, "spot") as spot, watch(DescribedInk, "__init__") as describe:
+    with watch(PageSearch, "spot") as spot, watch(DescribedInk, "__init__") as describe:
         project.search(sheets or None, **{"jobs": 1} | options)
-    return [call.args[1].page.number for call in spot.call_args_list], describe.call_count
+    return [call.args[0].page.number for call in spot.call_args_list], describe.call_count
 
 
 def with_pump(*pages):

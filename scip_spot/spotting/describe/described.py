@@ -19,7 +19,7 @@ class Described:
     """A `page` in each separation that is asked for. `stored` words need no describing.
 
     Of a large page only the latest separation's ink stays in memory, unless it `keeps` them all for later symbols.
-    It then also has the `candidates` of the last search, which only the spotter reads.
+    It then also has the `candidates` of the last search, which only a `PageSearch` reads.
     """
 
     def __init__(

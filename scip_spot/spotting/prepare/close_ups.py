@@ -39,7 +39,7 @@ class CloseUp(NamedTuple):
     `hue` is that of most of its strokes. `glyphs` is (k, GLYPH_SHAPE + 1): the loose pieces inside it, upright.
     `beside` counts the shapes like letters that touch on it in a line, and all those in that line. `words` is the
     live text inside it, and `in_text` the share of it that lies within a longer text. A candidate's `paths`
-    are its `paths.DIFFERENCES`, and its `stubs` its `stubs.STUB_MEASURES`.
+    are its `paths.DIFFERENCES`, and its `stubs` its `stubs.STUB_MEASURES`. Its letters may have been `turned_back`.
     """
 
     own: Ink
@@ -51,6 +51,7 @@ class CloseUp(NamedTuple):
     in_text: float
     paths: Floats | None = None
     stubs: Floats | None = None
+    turned_back: bool = False
 
 
 def close_ups(

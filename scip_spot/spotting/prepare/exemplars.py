@@ -12,8 +12,8 @@ import numpy as np
 from scip_spot.drawings.page import Page
 from scip_spot.errors import UsageError
 from scip_spot.records import Box, Example, Point
-from scip_spot.spotting.geometry.contours import trace
-from scip_spot.spotting.geometry.fitting import COLUMNS, SCALE, X, Y
+from scip_spot.spotting.geometry.contours import Ink, trace
+from scip_spot.spotting.geometry.fitting import COLUMNS, SCALE, Poses, X, Y
 from scip_spot.spotting.geometry.magnifying import (
     finest_level,
     is_among_hairlines,
@@ -179,14 +179,29 @@ def make_exemplar(example: Example, page: Page, home: int, pen: Separation | Non
         dpi = 2 * max(template.half) / template.zoom * MM_AN_INCH / example.size_mm
     pose = np.zeros((1, COLUMNS))
     pose[0, [X, Y, SCALE]] = *place, 1 / template.zoom / fineness
-    line_px = thinnest_line(separation, fineness > 1)
-    (close_up,) = close_ups(page, template, pose, template.ink[None], Pyramid(page.ink), line_px, pose[0, SCALE])
+    masks, close_up, paths = examined(page, template, pose, separation, fineness)
     boxed, sized = example.box is not None, example.size_mm is not None
-    masks = make_masks(template)
     drawn = template, masks, separation, close_up, source_box, fineness
-    return Exemplar(
-        *drawn, boxed, example.to_scale, sized, page.file, dpi, home, place, paths_of(page, template, masks, pose)
-    )
+    return Exemplar(*drawn, boxed, example.to_scale, sized, page.file, dpi, home, place, paths)
+
+
+def examined(
+    page: Page, template: Template, pose: Poses, separation: Separation, fineness: int
+) -> tuple[Masks, CloseUp, Paths | None]:
+    """Of a template that was cut from the page at this (1, COLUMNS) pose."""
+    masks, line_px = make_masks(template), thinnest_line(separation, fineness > 1)
+    unit_scale = 1 / template.zoom / fineness
+    (close_up,) = close_ups(page, template, pose, template.ink[None], Pyramid(page.ink), line_px, unit_scale)
+    return masks, close_up, paths_of(page, template, masks, pose)
+
+
+def template_in(ink: Ink, box: Box, separation: Separation) -> tuple[Template, Point, Box] | None:
+    """The template of a box in the (height, width) ink of a separation, its centre there, and the box in its source."""
+    if not (made := make_template(ink, box, MAX_ZOOM if separation.widened else MAGNIFIED_ZOOM)):
+        return None
+    (template, (x, y)), (x0, y0, x1, y1) = made, box
+    dx, dy = round(x - template.centre[0]), round(y - template.centre[1])
+    return template, (x, y), (x0 - dx, y0 - dy, x1 - dx, y1 - dy)
 
 
 def _length_px(template: Template) -> float:
@@ -230,17 +245,10 @@ def _cut_out(
     )
     # Only a box shows that the drafter chose grey. A whole file may just be pale.
     separation = pen or separation._replace(widened=widened, ceiling=separation.ceiling * (example.box is not None))
-    if not (
-        made := make_template(
-            ink if pen else separation.of(ink, hues),
-            (x0, y0, x1, y1),
-            MAX_ZOOM if separation.widened else MAGNIFIED_ZOOM,
-        )
-    ):
+    if not (made := template_in(ink if pen else separation.of(ink, hues), (x0, y0, x1, y1), separation)):
         return None
-    template, (x, y) = made
-    dx, dy = round(x - template.centre[0]), round(y - template.centre[1])
-    return template, (left + x / fineness, top + y / fineness), separation, (x0 - dx, y0 - dy, x1 - dx, y1 - dy)
+    template, (x, y), source_box = made
+    return template, (left + x / fineness, top + y / fineness), separation, source_box
 
 
 def _wording(example: Example, page: Page) -> tuple[str, str]:

@@ -139,6 +139,13 @@ def grid_shape(template: Template, step_px: int) -> tuple[int, int]:
     return -(-height // step_px), -(-width // step_px)
 
 
+def beyond_box(template: Template) -> NDArray[np.bool_]:
+    """Return (height, width): the pixels of its ink that are clear of the symbol's box."""
+    beyond, rim = np.ones(template.ink.shape, bool), MARGIN_PX - 2
+    beyond[rim:-rim, rim:-rim] = False
+    return beyond
+
+
 def symbol_size(width: float, height: float) -> float:
     """Between the two sides and nearer the longer, so that a slim symbol keeps some thickness at a standard size."""
     long = max(width, height)

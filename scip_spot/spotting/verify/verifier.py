@@ -117,8 +117,8 @@ class Verifier:
         paths = differences(self.page, template, target.exemplar.masks, target.exemplar.paths, poses)
         stubs = stubs_at(self.own, self.whole, template, target.exemplar.masks, poses)
         return [
-            look._replace(whole=look.own if back else look.whole, paths=its_paths, stubs=its_stubs)
-            for look, back, its_paths, its_stubs in zip(looks, turned, paths, stubs, strict=True)
+            look._replace(whole=look.own if back else look.whole, paths=its_paths, stubs=its_stubs, turned_back=back)
+            for look, back, its_paths, its_stubs in zip(looks, turned.tolist(), paths, stubs, strict=True)
         ]
 
     def _example(self, target: Target) -> Observations:
