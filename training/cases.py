@@ -41,6 +41,7 @@ NOT_KNOWN = np.nan
 LEAST_USUAL_FIT, PERFECT_FIT = 0.54, 0.93
 # From each of these seeds on, latest first, those drills take turns. Below them all, most sheets are no drill.
 LATE_DRILLS = {
+    11490: ("rarities",),
     11250: PROPORTION_DRILLS,
     10850: ("arms",),
     10500: ("junctions",),
@@ -49,9 +50,15 @@ LATE_DRILLS = {
     9450: ("leaders",),
     9000: CONTEXT_DRILLS,
 }
+SOLO_DRILLS = "arms", "rarities"  # Only their first kind is asked for, since other sheets teach the converse.
 WIDE_SIZES, NARROW_SIZES = (0.5, 3), (0.85, 1.18)  # times the true one
 SOURCES, SOURCE_SHARES = ("boxed", "legend", "file", "detail"), (0.72, 0.17, 0.06, 0.05)  # of examples
-DRILL_SOURCE_SHARES = {"spoilt": (1, 0, 0, 0), "threaded": (0.2, 0.35, 0.45, 0), "mounted": (0.2, 0.35, 0.45, 0)}
+DRILL_SOURCE_SHARES = {
+    "spoilt": (1, 0, 0, 0),
+    "rarities": (0.8, 0, 0.2, 0),
+    "threaded": (0.2, 0.35, 0.45, 0),
+    "mounted": (0.2, 0.35, 0.45, 0),
+}
 Answers = NDArray[np.int8]
 
 
@@ -130,8 +137,8 @@ def _symbols(rng: np.random.Generator, sheet: Sheet, drill: str) -> tuple[list[S
     """Some of the kinds as a user would give them, and the radius of each example."""
     source, symbols, radii = rng.choice(SOURCES, p=DRILL_SOURCE_SHARES.get(drill, SOURCE_SHARES)), [], []
     common = rng.uniform(3, 12) if source == "detail" else rng.choice([1, 1, rng.uniform(0.6, 2.5)])
-    # Other sheets teach that a part is lacking, so of armed shapes only the plainest is asked for.
-    for number, box in list(sheet.examples.items())[: 1 if drill == "arms" else 3 if len(sheet.kinds) < 7 else None]:
+    asked = 1 if drill in SOLO_DRILLS else 3 if len(sheet.kinds) < 7 else None
+    for number, box in list(sheet.examples.items())[:asked]:
         kind, page, zoom = sheet.kinds[number], sheet.page, 1.0
         if source != "boxed":
             zoom = common if source != "file" and rng.random() < 0.7 else common * rng.uniform(0.6, 1.8)

@@ -44,15 +44,16 @@ from training.perceptrons import FITS, fit_perceptrons, pooled
 from training.repeats import chosen_repeats, repeated
 from training.showing import SHOWING, any_difference, telling
 from training.views import PATH_TREES, SIFTING_TREES, TREES, fitted, of_paths
-from training.weights import Rows, emphasised, weighed, weights_of
+from training.weights import Rows, emphasised, weighed
 
 # The model gets sheets that the network has not seen, or it would trust it too far.
 NETWORK_SEEDS = (*range(1000, 5500), *range(9000, 9180))
-MODEL_SEEDS = (*range(100, 1000), *range(5500, 9000), *range(9180, 11490))
+MODEL_SEEDS = (*range(100, 1000), *range(5500, 9000), *range(9180, 11890))
 VARIANTS = VARIANT, HIDDEN_VARIANT
 UNLIKE_EXAMPLE = 4  # times as much do copies weigh that all differ from their example, which few sheets show
 # The share of targets whose traps recur, and the power of its count by which each repeat's weight falls.
 REPEATING, REPEAT_FALL = 0.5, 0.5
+ABSENT_SHARE, ABSENT_WEIGHTS = 0.6, (0.3, 0.35)  # of targets with relatives, and of their wrong candidates and variants
 PLAINLY_WRONG, SAMPLED = 0.03, 0.2  # a score, and the share of such rows that is kept
 LAST_FITS = 2  # times as many fits are averaged in the last round, whose noise alone decides counts near the cut-off
 PERFECT_FIT = 0.8
@@ -70,7 +71,7 @@ def rows_of(file: Path, fold: Fold) -> Rows | None:
     """For what is to be fitted next."""
     case, names = read_case(file), fold.names
     case = replace(case, answers=list(map(trusted, case.groups, case.answers)))
-    weigh = partial(weighed, weights_of(int(file.stem)))
+    weigh = partial(weighed, int(file.stem))
     if not fold.sifter:
         return joined(
             weigh(table_of(evidence, each, names.alone), own)
@@ -93,6 +94,13 @@ def rows_of(file: Path, fold: Fold) -> Rows | None:
         if len(asked):
             own = [np.where((answers[k] == TWIN) & bool(case.twins[k] & {*asked}), WRONG, answers[k]) for k in asked]
             parts += rows_in_context(rng, [case.groups[k] for k in asked], [sifted[k] for k in asked], own, fold, weigh)
+    # On many sheets of a set a symbol does not occur, or only as its example, while its relatives do.
+    weigh = partial(weigh, lone_shares=ABSENT_WEIGHTS)
+    for group, whole, told in zip(case.groups, sifted, answers, strict=True):
+        if RIGHT in told and VARIANT in told and group.target.exemplar.to_scale and rng.random() < ABSENT_SHARE:
+            left = ~np.isin(told, (RIGHT, UNCLEAR)) | group.is_example[whole.rows]
+            rest = whole._replace(rows=whole.rows[left], table=whole.table[left])
+            parts += rows_in_context(rng, [group], [rest], [told[left]], fold, weigh)
     return joined(parts)
 
 

@@ -17,7 +17,7 @@ Rows = tuple[Floats, Answers, Floats]  # columns, answers and weights
 # ones only trade sheets are; on a building plan a flaw is nearly always clutter.
 TRAP_WEIGHTS = {"trade": (1.6, 0.7), "schematic": (0.4, 0.4), "diagram": (1.5, 1.3), "plan": (0.35, 0.05)}
 # No other sheet teaches that a part beside the body counts.
-DRILL_WEIGHTS = dict.fromkeys(("attachments", "arms"), (1.6, 1.4))
+DRILL_WEIGHTS = dict.fromkeys(("attachments", "arms", "rarities"), (1.6, 1.4))
 HIDDEN_SHARE = 0.06  # of a variant's weight, where it may be past telling
 VARIANT_FALL, RIGHT_FALL = 0.4, 0.2  # the power of its count by which the weight of each of a target's falls
 USUAL_COPIES = 5
@@ -34,17 +34,23 @@ def weights_of(seed: int) -> Floats:
     return weights
 
 
-def weighed(by_answer: Floats, table: Floats, answers: Answers, shares: Floats | float = 1) -> Rows:
+def weighed(
+    seed: int,
+    table: Floats,
+    answers: Answers,
+    shares: Floats | float = 1,
+    lone_shares: tuple[float, float] = LONE_SHARES,
+) -> Rows:
     """One target's rows that teach something. Copies of a symbol are much alike, so many weigh less each."""
-    counts = np.bincount(answers, minlength=len(by_answer))[answers]
+    by_answer, counts = weights_of(seed), np.bincount(answers)[answers]
     weights = (
         shares
         * by_answer[answers]
         * np.where(answers == WRONG, 1, (USUAL_COPIES / counts) ** np.where(answers == RIGHT, RIGHT_FALL, VARIANT_FALL))
     )
-    # What a user boxes mostly recurs, so copies that all differ from the example alike show its dirt.
-    if RIGHT not in answers:
-        weights *= np.where(answers == WRONG, *LONE_SHARES)
+    # What a user boxes mostly recurs, so copies that all differ from the example alike may well show its dirt.
+    if RIGHT not in answers and drill_of(seed) != "rarities":
+        weights *= np.where(answers == WRONG, *lone_shares)
     return table[weights > 0], answers[weights > 0], weights[weights > 0]
 
 

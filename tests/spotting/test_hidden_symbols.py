@@ -120,7 +120,7 @@ def test_an_incomplete_whole_file_example_finds_whole_symbols():
     sheet, wanted = sheet_of(PUMP, 25)
     picture = alone(PUMP)
     picture.fill(ring(20, picture.placed[0].at - 18 + 14j), 255)
-    counted(scip_spot.find(sheet.image(), [Example("pump", picture.image())]), wanted)
+    counted(scip_spot.find(sheet.image(), [Example("pump", picture.image())]), wanted, doubtful=1)
 
 
 @SHAPES
@@ -136,7 +136,9 @@ def test_a_loose_box_that_clips_its_neighbours_works(shape):
 def test_an_example_under_added_lines_finds_clean_symbols(spoil, shape):
     sheet, wanted = sheet_of(shape, 27)
     spoil(sheet, wanted[0])
-    counted(search(sheet.image(), wanted[0], margin=6), wanted)
+    # A word that lies wholly on the valve, and on no other, may as well make it another device.
+    is_ambiguous = spoil is overprint and shape is VALVE
+    counted(search(sheet.image(), wanted[0], margin=6), wanted, doubtful=is_ambiguous * (len(wanted) - 1))
 
 
 def test_an_example_with_wires_joined_to_it_finds_symbols_with_and_without():

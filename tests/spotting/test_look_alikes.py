@@ -19,6 +19,7 @@ from draughting import (
     TRIANGLE,
     VALVE,
     Sheet,
+    alone,
     counted,
     search,
 )
@@ -52,6 +53,21 @@ def test_look_alikes_asked_for_together_each_get_their_own(first, second):
 def test_a_symbol_asked_for_alone_does_not_claim_its_look_alike(asked, other):
     sheet, (example, _) = sheet_of(asked, other)
     counted(search(sheet.image(), example), sheet.of(asked))
+
+
+@pytest.mark.parametrize(("common", "rare"), PAIRS, ids=name)
+def test_a_device_that_is_drawn_once_does_not_claim_its_common_relative(common, rare):
+    sheet = Sheet(32)
+    only = sheet.put(rare)
+    sheet.scatter(common, 11)
+    counted(search(sheet.image(), only), [only])
+
+
+@pytest.mark.parametrize(("common", "rare"), PAIRS, ids=name)
+def test_nothing_is_counted_on_a_sheet_that_has_only_a_relative(common, rare):
+    detail, sheet = alone(rare), Sheet(33)
+    sheet.scatter(common, 12)
+    counted(scip_spot.find(sheet.image(), [Example(rare.name, detail.image(), box=detail.placed[0].box())]), [])
 
 
 def test_grey_ceiling_tiles_are_not_black_lamps():

@@ -18,12 +18,12 @@ CONTEXT_DRILLS = ("meshes", "bubbles", "meshes")  # what only a symbol's other c
 # In the first three, every copy is unlike the example. In the others, a recurring difference is a rating, or a part.
 CONTRAST_DRILLS = ("spoilt", "threaded", "mounted", "ratings", "attachments")
 PROPORTION_DRILLS = ("scaled", "squeezed")  # A device may be drawn at many sizes, but not in two proportions.
-SIBLING_DRILLS = ("family", "threaded", "mounted", "crowds")  # whose random siblings may look just the same
+SIBLING_DRILLS = ("family", "threaded", "mounted", "crowds", "rarities")  # whose random siblings may look just the same
 HABITS = ("labelled", "piped", "shaded", "leaders", "spoilt", "junctions")  # drills that are named for their damage
 
 
 def tidied(rng: Generator, style: Style, drill: str) -> Style:
-    if drill in CONTRAST_DRILLS:
+    if drill in (*CONTRAST_DRILLS, "rarities"):
         return _contrasted(rng, style, drill)
     if drill == "crowds":
         return replace(style, spacing=rng.uniform(0.7, 1), hidden_share=min(style.hidden_share, 0.1), picture_share=0.4)
@@ -116,6 +116,25 @@ def _armed(rng: Generator) -> list[tuple[Shape, int]]:
     return [(shape, int(rng.integers(2, 9) if number else rng.integers(4, 13))) for number, shape in enumerate(kept)]
 
 
+def _rare(rng: Generator) -> list[tuple[Shape, int]]:
+    """A device that is drawn once or twice, and a common one that is the same less a part or a letter."""
+    plain = random_shape(rng, rng.random() < 0.5, rng.random() < 0.5)
+    match rng.integers(8):
+        case 0 | 1 | 2:
+            rare = replace(plain, parts=(*plain.parts, _attachment(rng, plain)))
+        case 3:
+            (plain, _), (rare, _) = _armed(rng)[-2:]
+        case 4:
+            plain = Shape(((arc(0, 1),) if rng.random() < 0.6 else closed_body(rng),))
+            rare = replace(plain, label=rng.uniform(0.6, 1.1), rows=(str(rng.choice(CAPITALS)),))
+        case 5:
+            parts = (stalk(rng), *ticks(rng, int(rng.integers(1, 4))))
+            plain, rare = Shape(parts[:-1]), Shape(parts)
+        case _:
+            rare = replace(plain, parts=(*plain.parts, detail(rng, plain.parts[0])))
+    return [(rare, int(rng.choice([1, 1, 2]))), (plain, int(rng.integers(2, 17)))]
+
+
 def _squeezed(rng: Generator) -> list[tuple[Shape, int]]:
     """A body with a detail or none, and the same made narrower, as an O is beside a circle."""
     body = (arc(0, 1) if rng.random() < 0.6 else rectangle(1, 1),)
@@ -142,6 +161,8 @@ def drilled(rng: Generator, drill: str) -> list[tuple[Shape, int]]:
         return _contrasting(rng, drill)
     if drill == "arms":
         return _armed(rng)
+    if drill == "rarities":
+        return _rare(rng)
     if drill == "scaled":
         return [(random_shape(rng, False, rng.random() < 0.5), int(rng.integers(6, 14)))]
     if drill == "squeezed":

@@ -20,6 +20,7 @@ USUAL = (
     "own_added_rim",
     "own_through",
     "own_lack",
+    "own_lack_part",
     "whole_added",
     "whole_lack",
     "unlike",

@@ -11,7 +11,7 @@ from scip_spot.spotting.geometry.contours import Ink
 from scip_spot.spotting.geometry.fitting import SCALE, SWELL
 from scip_spot.spotting.prepare.exemplars import Exemplar
 from scip_spot.spotting.prepare.masks import distance_to
-from scip_spot.spotting.prepare.templates import INKED, LEAD, LOOSE, Template
+from scip_spot.spotting.prepare.templates import INKED, LEAD, LOOSE, Template, beyond_box
 from scip_spot.spotting.score.columns import Columns, evidence_close_up, prefixed, soft_log
 from scip_spot.spotting.verify.candidates import Candidates
 
@@ -31,7 +31,7 @@ NAMES = (
     "through_dark",
     "around",
 )
-LACKS = ("lack", "lack_body", "lack_letters", "lack_most", "lack_off_wires", "lack_bare")
+LACKS = ("lack", "lack_body", "lack_letters", "lack_most", "lack_off_wires", "lack_bare", "lack_part", "lack_part_body")
 
 
 @evidence_close_up
@@ -72,6 +72,7 @@ class _Subtraction:
         self._bridge = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach + 2, reach + 2))
         self._inside, self._far = self._masks.outside == 0, self._masks.outside >= OUTSIDE_PX
         self._rim = ~self._inside & ~self._far
+        self._unwired, self._beyond = inked & (template.nearest_kinds < LEAD), beyond_box(template)
 
     def __call__(self, picture: Ink, swell: float) -> NDArray[np.float64]:
         """Amounts for NAMES and LACKS, as shares of the example's ink."""
@@ -92,7 +93,8 @@ class _Subtraction:
         deep = sizes(dark & self._inside)
         touches = np.bincount(labels[self._apart == 0], minlength=count) > 0
         added = (inside + rim) * ~leaves
-        lack = self._own & (distance_to(inked) > TOLERANCE_PX + max(-swell, 0))
+        is_paper = distance_to(inked) > TOLERANCE_PX + max(-swell, 0)
+        lack = self._own & is_paper
         lacking, in_letters = np.count_nonzero(lack), np.count_nonzero(lack & self._letters)
         most = cv2.connectedComponentsWithStats(lack.view(np.uint8))[2][1:, 4].max() if lacking else 0
         bare = (
@@ -113,8 +115,18 @@ class _Subtraction:
             most,
             np.count_nonzero(lack & ~self._wires),
             bare,
+            *(self._parts_on(is_paper) if lacking else (0, 0)),
         ]
         return np.array(amounts, float) / self._area
+
+    def _parts_on(self, is_paper: NDArray[np.bool_]) -> tuple[int, int]:
+        """The lacking ink that keeps to the example's box, and so is no clutter; and that which is no letter either."""
+        gone = self._unwired & is_paper
+        pieces = (cv2.dilate(gone.view(np.uint8), self._bridge) > 0) & self._unwired
+        count, labels = cv2.connectedComponents(pieces.view(np.uint8))
+        stays = np.bincount(labels[gone & self._beyond], minlength=count) == 0
+        whole, body = (np.bincount(labels[each], minlength=count) @ stays for each in (gone, gone & ~self._letters))
+        return int(whole), int(body)
 
 
 def _wires(template: Template) -> NDArray[np.bool_]:
