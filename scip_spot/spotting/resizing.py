@@ -10,25 +10,25 @@ from numpy.typing import NDArray
 from scip_spot.records import NAMELESS, Sizes
 from scip_spot.spotting.prepare.targets import WIDEST_SIZES, Target
 from scip_spot.spotting.prepare.templates import is_bare_outline
-from scip_spot.spotting.score.conflicts import Scores
+from scip_spot.spotting.score.conflicts import COUNTED, Scores
 from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.score.scoring import Sifted, score, sift
 from scip_spot.spotting.verify.candidates import Candidates, joined
 
 LIKELY, SURE = 0.85, 0.97  # scores
-AGREEING = 3  # likely matches, to show a size
+AGREEING = 3  # matches, to show a size
 SAME_SIZE = 0.1  # as a logarithm
 FAR = 2**0.5  # times the size of the example: halfway to the end of the usual sizes
 
 
 def widened(scored: Scored) -> dict[int, Target]:
     """By their numbers, the targets that are worth a search at further sizes, where no sizes were asked for."""
-    is_likely, wider = (scored.beliefs > LIKELY) & ~scored.is_example, {}
-    found = set(scored.symbols[is_likely].tolist())
-    for k, (candidates, likely) in enumerate(zip(scored.candidates, scored.by_target(is_likely), strict=True)):
+    beliefs, wider = scored.beliefs * ~scored.is_example, {}
+    found = set(scored.symbols[beliefs > LIKELY].tolist())
+    for k, (candidates, own) in enumerate(zip(scored.candidates, scored.by_target(beliefs), strict=True)):
         target = candidates.target
         varies = target.symbol in found
-        sizes = _followed(target, candidates.sizes[likely]) if varies else WIDEST_SIZES
+        sizes = _followed(target, candidates.sizes[own >= COUNTED]) if varies else WIDEST_SIZES
         is_free = target.name != NAMELESS and not target.settings.sizes
         # A bare circle or square is somewhere on any sheet, at some size.
         if sizes != target.size_range and is_free and not is_bare_outline(target.template):
@@ -71,8 +71,11 @@ def resized(scored: Scored, sifted: Sequence[Sifted], wider: Mapping[int, Candid
 
 
 def _shown_sizes(candidates: Candidates, scores: Scores, usual: Target) -> NDArray[np.float64]:
-    """Those that several matches share. One sure match is enough, unless the example itself is on the page."""
-    likely = candidates.sizes[scores > LIKELY]
+    """Those that several matches share. One sure match is enough, unless the example itself is on the page.
+
+    The matches must be likely, unless the symbol is known to vary in size.
+    """
+    likely = candidates.sizes[scores > (COUNTED if candidates.target.varies else LIKELY)]
     logs = np.sort(np.log(likely))
     agreeing = np.searchsorted(logs, logs + SAME_SIZE) - np.searchsorted(logs, logs - SAME_SIZE)
     return np.r_[np.exp(logs[agreeing >= AGREEING]), candidates.sizes[(scores > SURE) & (not usual.at_home)]]

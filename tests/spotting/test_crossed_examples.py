@@ -40,6 +40,16 @@ def test_an_example_on_black_hatching_finds_copies_on_bare_paper(tmp_path, shape
     assert boxes_hit(plot.find(device=boxes[0]), boxes) == each_of(boxes)
 
 
+def test_an_example_on_the_tiles_of_a_narrow_room_finds_copies_on_bare_paper(tmp_path):
+    plot = Plot(tmp_path)
+    boxes = plot.put([RING, [-1j, 0, 1]], 8, turned=True)
+    at = plot.centres[0]
+    for k in range(-2, 3):
+        plot.line([at + complex(k * 3.6 + 1, end) for end in (-19, 19)], width=0.4)
+        plot.line([at + complex(end, k * 3.6 + 1) for end in (-9.5, 9.5)], width=0.4)
+    assert boxes_hit(plot.find(device=boxes[0]), boxes) == each_of(boxes)
+
+
 @pytest.mark.parametrize(
     ("offsets", "reach", "is_rubbed"),
     [((-6, -2, 2, 6), 19, True), ((-4, 0, 4), 19, False), ((-6, -3, 2, 6.5), 19, False), ((-6, -2, 2, 6), 9, False)],

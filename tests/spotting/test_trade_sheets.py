@@ -1,13 +1,17 @@
 """What drafters say with tone, colour, letters, small marks and size."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from plotting import BLUE, BOX, CAMERA, GREY, OUTLET, RED, RING, Plot, boxes_hit, each_of
 
 import scip_spot
 from scip_spot.drawings.reader import open_drawing
+from scip_spot.spotting import page_search, resizing
 from scip_spot.spotting.geometry.fitting import COLUMNS, SCALE
 from scip_spot.spotting.prepare.exemplars import make_exemplar
+from scip_spot.spotting.score.scoring import score
 from scip_spot.spotting.verify.verifier import CROWD, _uncrowded
 
 
@@ -104,7 +108,15 @@ def test_the_size_of_an_example_from_a_detail_is_found(tmp_path, plot, zoom):
     assert result.sizes_found("camera") == pytest.approx((1 / zoom, 1 / zoom), rel=0.08)
 
 
-def test_a_symbol_that_is_drawn_at_many_sizes_is_followed_past_the_usual_ones(tmp_path):
+@pytest.mark.parametrize("most", [1, 0.7], ids=["sure", "only just counted"])
+def test_a_symbol_that_is_drawn_at_many_sizes_is_followed_past_the_usual_ones(tmp_path, monkeypatch, most):
+    def capped(*given):
+        scored = score(*given)
+        is_larger = np.concatenate([each.sizes for each in scored.candidates]) > 1.2
+        return replace(scored, scores=np.minimum(scored.scores, np.where(is_larger, most, 1)))
+
+    for module in (page_search, resizing):
+        monkeypatch.setattr(module, "score", capped)
     plot = Plot(tmp_path, pitch=60)
     boxes = [box for size in (1, 1.6, 2.7) for box in plot.put(CAMERA, 5, radius=6 * size, turned=True)]
     assert boxes_hit(plot.find(camera=boxes[0]), boxes) == each_of(boxes)

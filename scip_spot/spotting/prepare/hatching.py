@@ -13,6 +13,7 @@ from scip_spot.spotting.geometry.magnifying import FAINT
 
 # Hatching is so many parallel lines in one pen and at one pitch, which leave the box by this share of its size.
 LEAST_LINES, PAST = 4, 0.15
+GRID_PAST = 0.02  # for further lines in that pen, since walls may stop a grid's other way close to the box
 WIDEST_PITCH = 0.7  # of the box; a cell that is as large as the box may be the symbol's outline
 SHOWN = 0.6  # of their length round the box
 MOST_BETWEEN = 3  # other parallel lines within one pitch
@@ -41,7 +42,8 @@ def without_hatching(page: Page, box: Box, ink: Ink, corner: tuple[int, int], fi
     stroked = np.flatnonzero(widths >= 0)
     styles = strokes.styles[owners[stroked]]
     for rows in np.split(stroked[np.argsort(styles)], np.flatnonzero(np.diff(np.sort(styles))) + 1):
-        is_hatch[rows] = len(rows) >= LEAST_LINES and _hatching_among(lines[rows], ink, low, high)
+        if len(rows) >= LEAST_LINES and (found := _hatching_among(lines[rows], ink, low, high, PAST)).any():
+            is_hatch[rows] = found | _hatching_among(lines[rows], ink, low, high, GRID_PAST)
     if not is_hatch.any():
         return ink
     kept = ~_drawn(ink.shape, lines[is_hatch], widths[is_hatch], RUBBED_PX)
@@ -60,11 +62,11 @@ def without_hatching(page: Page, box: Box, ink: Ink, corner: tuple[int, int], fi
     return left if LEAST_LEFT * before < after < (1 - LEAST_SHARE) * before else ink
 
 
-def _hatching_among(lines: Points, ink: Ink, low: Points, high: Points) -> Flags:
+def _hatching_among(lines: Points, ink: Ink, low: Points, high: Points, past: float) -> Flags:
     """Return (n,) for the (n, 2, 2) ends of lines, and a box with these corners. What lies within that is its own."""
     ways, size = lines[:, 1] - lines[:, 0], max(high - low)
     outside = np.maximum(low - lines, lines - high).max(axis=(1, 2))
-    runs_out = (outside > PAST * size) & (np.hypot(*ways.T) > 2 * PAST * size)
+    runs_out = (outside > past * size) & (np.hypot(*ways.T) > 2 * PAST * size)
     angles = np.arctan2(ways[:, 1], ways[:, 0])
     steps, found = np.rint(angles / np.pi * ANGLE_STEPS).astype(int) % ANGLE_STEPS, np.zeros(len(lines), bool)
     for step in np.flatnonzero(np.bincount(steps[runs_out], minlength=1) >= LEAST_LINES):
