@@ -28,7 +28,7 @@ from scip_spot.spotting.propose.proposer import Proposer
 from scip_spot.spotting.score.conflicts import COUNTED, Scores
 from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.score.scoring import score
-from scip_spot.spotting.stand_ins import holds, stand_in
+from scip_spot.spotting.stand_ins import holds, stand_in, uncluttered
 from scip_spot.spotting.threads import spread, threads
 from scip_spot.spotting.verify.candidates import Candidates
 from scip_spot.spotting.verify.verifier import MOST_POSES
@@ -88,8 +88,11 @@ class Spotter:
         targets = targets_on(search.page, symbols, self._settings)
         scored = search.spot(targets)
         numbers = [k for k, each in enumerate(targets) if each.at_home and each.exemplar in replaceable]
-        for _ in range(MOST_ROUNDS):
-            stand_ins = {k: made for k in numbers if (made := stand_in(search.page, scored, k))}
+        rubbed = {k: made for k in numbers if (made := uncluttered(search.page, scored, k))}
+        for left in range(MOST_ROUNDS, -1, -1):
+            # A match goes first, since it keeps the symbol's own leads.
+            matches = {k: made for k in numbers if left and (made := stand_in(search.page, scored, k))}
+            stand_ins = matches | {k: rubbed.pop(k) for k in rubbed.keys() - matches.keys()}
             while stand_ins:
                 tried = _swapped(symbols, {targets[k].exemplar: made.exemplar for k, made in stand_ins.items()})
                 new = targets_on(search.page, tried, self._settings)

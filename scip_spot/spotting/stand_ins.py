@@ -1,7 +1,7 @@
 """Query expansion: a clean match stands in for an example whose box took in a neighbour, a leader or lettering.
 
 A part that the example has alone may be dirt or a design. So the two are compared both ways round: the
-example must also pass for a match of its stand-in.
+example must also pass for a match of its stand-in. Where no match is cleaner, the example's paths may clean it.
 """
 
 from dataclasses import replace
@@ -17,8 +17,10 @@ from scip_spot.spotting.geometry.contours import Ink
 from scip_spot.spotting.geometry.fitting import SCALE, STRETCH, SWELL, Poses, X, Y, matrices
 from scip_spot.spotting.geometry.magnifying import magnified_ink
 from scip_spot.spotting.geometry.pyramid import Pyramid
-from scip_spot.spotting.prepare.exemplars import Exemplar, examined, template_in
+from scip_spot.spotting.prepare.clutter import without_clutter
+from scip_spot.spotting.prepare.exemplars import Exemplar, examined, own_pose, template_in
 from scip_spot.spotting.prepare.masks import NEAR_PX
+from scip_spot.spotting.prepare.rubbing import nearby
 from scip_spot.spotting.prepare.templates import LOOSE, MARGIN_PX, beyond_box
 from scip_spot.spotting.score.conflicts import COUNTED
 from scip_spot.spotting.score.evidence.recurrence import ELSEWHERE
@@ -28,6 +30,7 @@ from scip_spot.spotting.verify.candidates import Candidates
 MOST_COMPARED = 48  # matches of one example
 INKED_TONE = 0.35  # of the example's darkest
 CLEANER = 0.1  # of the symbol's ink: so much less dirt is worth a second search
+CLUTTER = (0.25, 0.75)  # of its contour: the least that is worth one if nothing is doubtful, and the most to rub out
 UNSURE = (3, 0.1)  # doubtful matches, and their share of the counted; with both, any cleaner match is worth one
 OTHER_SIZE, OTHER_SCORE = 0.3, 0.03  # what the log of a size and a score short of 1 count as, in flaws
 LEAST_LETTERS = 3  # in a label; one or two loose marks, such as a diode's arrows, may make another device
@@ -38,10 +41,14 @@ _AROUND, _ACROSS = np.ones((3, 3), np.uint8), np.ones((7, 7), np.uint8)
 
 
 class StandIn(NamedTuple):
-    """`least_score` is what the boxed example must get as its match. The less it got itself, the more that is."""
+    """`least_score` is what the boxed example must get as its match. The less it got itself, the more that is.
+
+    Unless it `is_match`, it may have lost leads that are the symbol's own, and so must count more than the example did.
+    """
 
     exemplar: Exemplar
     least_score: float
+    is_match: bool = True
 
 
 class _Consensus:
@@ -110,6 +117,24 @@ def stand_in(page: Page, scored: Scored, number: int) -> StandIn | None:
     return StandIn(made, PLAUSIBLE if scores[best] >= PLAUSIBLE else SURE) if made else None
 
 
+def uncluttered(page: Page, scored: Scored, number: int) -> StandIn | None:
+    """For that target: its own example less the paths that run out of its box, if those may have cost it copies."""
+    exemplar = scored.candidates[number].target.exemplar
+    template, fineness = exemplar.template, exemplar.fineness
+    left, top = exemplar.place - np.divide(template.centre, fineness)
+    x0, y0, x1, y1 = np.divide(exemplar.box, fineness)
+    if not (near := nearby(page, (left + x0, top + y0, left + x1, top + y1), (left, top), fineness)):
+        return None
+    source = without_clutter(template.source, near)
+    on_strokes = template.inked_places
+    clutter = template.weights @ (source[on_strokes] < template.source[on_strokes] / 2)
+    has_doubts = (scored.final_scores[number][scored.shown[number]] < COUNTED).any()
+    if not (CLEANER if has_doubts else CLUTTER[0]) < clutter < CLUTTER[1]:
+        return None
+    made = _remade(page, exemplar, source, own_pose(template, exemplar.place, fineness))
+    return StandIn(made, PLAUSIBLE, is_match=False) if made else None
+
+
 def holds(made: StandIn, before: Scored, after: Scored, number: int) -> bool:
     """Whether that target's stand-in knows the boxed example and counts no fewer; if more, one of them surely."""
     was, now = (each.final_scores[number] >= COUNTED for each in (before, after))
@@ -117,7 +142,8 @@ def holds(made: StandIn, before: Scored, after: Scored, number: int) -> bool:
     known, sure = before.candidates[number].seen.poses[was], candidates.seen.poses[now & (scores >= SURE)]
     reach = ELSEWHERE * candidates.target.size_px
     has_new = shapely.distance(shapely.points(sure[:, [X, Y]]), shapely.multipoints(known[:, [X, Y]])) > reach
-    is_no_worse = now.sum() == was.sum() or (now.sum() > was.sum() and has_new.any())
+    gain = now.sum() - was.sum()
+    is_no_worse = (gain == 0 and made.is_match) or (gain > 0 and has_new.any())
     return bool(is_no_worse and (scores[candidates.is_example] >= made.least_score).any())
 
 
@@ -135,9 +161,14 @@ def _redrawn(page: Page, exemplar: Exemplar, pose: Poses) -> Exemplar | None:
     else:
         ink = exemplar.separation.of(page.ink[y0:y1, x0:x1], None if page.hues is None else page.hues[y0:y1, x0:x1])
     source = Pyramid(ink).sample((from_source - [[0, 0, x0], [0, 0, y0]]) * fineness, width, height)
+    return _remade(page, exemplar, source, pose)
+
+
+def _remade(page: Page, exemplar: Exemplar, source: Ink, pose: Poses) -> Exemplar | None:
+    """With another (height, width) source in the frame of its own, which lies on the page at a (1, COLUMNS) pose."""
     if not (made := template_in(source, exemplar.box, exemplar.separation)):
         return None
-    template, centre, box = made
+    (template, centre, box), old, fineness, (to_page,) = made, exemplar.template, exemplar.fineness, matrices(pose)
     shift = np.subtract(centre, old.centre)
     pose[0, [X, Y]] = to_page @ [*shift * old.zoom, 1]
     pose[0, SCALE] *= old.zoom / template.zoom

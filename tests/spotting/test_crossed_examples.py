@@ -1,6 +1,7 @@
 """Examples that a grid, hatching or a pipe runs through."""
 
 import cmath
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -8,7 +9,9 @@ import pytest
 from plotting import BOX, CAMERA, RING, Plot, boxes_hit, each_of
 
 from scip_spot.drawings.reader import open_drawing
+from scip_spot.spotting.prepare.clutter import without_clutter
 from scip_spot.spotting.prepare.hatching import without_hatching
+from scip_spot.spotting.prepare.rubbing import nearby
 from scip_spot.spotting.prepare.templates import make_template
 
 
@@ -91,3 +94,62 @@ def test_a_valve_is_also_sought_without_the_heavy_pipe_that_runs_through_it():
     x, y = map(int, template.centre)
     assert template.source[y, x - 22] == 255 and template.stripped[y, x - 22] == 0
     assert template.stripped[y - 12, x - 35] > 128
+
+
+SHRUB = [(1 - k % 2 * 0.35) * cmath.exp(1j * cmath.pi * k / 11) for k in range(23)]
+
+
+def near_the_first(plot, box):
+    with open_drawing(plot.save()) as drawing:
+        page = drawing.read(1)
+    left = without_clutter(page.ink, nearby(page, page.to_pixels(box), (0, 0), 1))
+
+    def tones(points):
+        places = plot.centres[0] + np.array(points)
+        x, y = (np.array([places.real, places.imag]) * page.px_per_unit[0]).astype(int)
+        assert page.ink[y, x].min() > 128
+        return left[y, x]
+
+    return tones
+
+
+@pytest.mark.parametrize("is_split", [False, True], ids=["in one go", "line by line"])
+def test_a_neighbour_and_a_wire_are_rubbed_out_however_they_were_plotted(tmp_path, is_split):
+    plot = Plot(tmp_path)
+    (box,), (at,) = plot.put([RING], 1), plot.centres
+    for stroke in ([at + 11 + 7 * point for point in SHRUB], [at - 2 - 2j, at - 2 - 5j, at - 4 - 5j, at - 4 - 30j]):
+        for piece in pairwise(stroke) if is_split else [stroke]:
+            plot.line(piece)
+    tones = near_the_first(plot, box)
+    assert tones([11 + 7 * SHRUB[10], -2 - 3j]).max() == 0
+    assert tones(7 * np.array(RING)).min() > 128
+
+
+def test_a_zigzag_that_is_drawn_in_one_go_with_its_leads_is_kept(tmp_path):
+    plot = Plot(tmp_path)
+    zigzag = [complex(k / 4, 0.6 * (-1) ** k) for k in range(-3, 4)]
+    plot.put([[-1.7, -1, *zigzag, 1, 1.7]], 1)
+    (at,) = plot.centres
+    assert near_the_first(plot, (at.real - 8, at.imag - 6, at.real + 8, at.imag + 6))(7 * np.array(zigzag)).min() > 128
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_whatever_lines_lie_round_a_ring_it_is_kept(tmp_path, seed):
+    plot, rng = Plot(tmp_path), np.random.default_rng(seed)
+    (box,), (at,) = plot.put([RING], 1), plot.centres
+    for _ in range(12):
+        start, way = at + rng.integers(-12, 12, 2) @ (1, 1j), rng.integers(-1, 2, 2) @ (1, 1j)
+        for _ in range(rng.integers(1, 3)):
+            plot.line([start, start + way * rng.choice([0, 1e-3, 5, 1e6])], width=rng.choice([0.01, 0.6]))
+    assert near_the_first(plot, box)(7 * np.array(RING)).min() > 128
+
+
+@pytest.mark.parametrize(("crowded", "size"), [(1, 1), (8, 1), (8, 0.6)])
+def test_an_example_among_neighbours_finds_copies_that_stand_alone(tmp_path, crowded, size):
+    plot, shrub = Plot(tmp_path, pitch=70), [SHRUB, np.multiply(RING, 0.12)]
+    boxes = plot.put(shrub, crowded, radius=9) + plot.put(shrub, 8, radius=9 * size, turned=True)
+    for at in plot.centres[:crowded]:
+        for side in (-1, 1, 1j):
+            plot.line([at + 9 * (1.4 * side + point) for point in np.multiply(BOX, 0.8 * cmath.exp(0.6j))])
+        plot.line([at - 30 - 4j, at + 30 - 9j])
+    assert boxes_hit(plot.find(device=boxes[0]), boxes) == each_of(boxes)

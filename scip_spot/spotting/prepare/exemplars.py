@@ -81,11 +81,9 @@ class Exemplar:
     def solid_pen_px(self) -> float:
         """The width of its thinner strokes in template pixels, or 0 unless nearly all are solid black."""
         template = self.template
-        solid = SOLID_INK.of(template.source, None)
-        places = template.contour[:, :2] / template.zoom + template.contour[:, 2:] + template.centre
-        x, y = np.clip(places.astype(int), 0, np.subtract(solid.shape[::-1], 1)).T
-        is_solid = template.weights @ (solid[y, x] > 0) > SOLID_SHARE and not self.separation.hue
-        return is_solid * template.pen_px * template.zoom
+        solid = SOLID_INK.of(template.source, None)[template.inked_places]
+        is_solid = template.weights @ (solid > 0) > SOLID_SHARE and not self.separation.hue
+        return bool(is_solid) * template.pen_px * template.zoom
 
     @cached_property
     def is_mesh(self) -> bool:
@@ -177,12 +175,17 @@ def make_exemplar(example: Example, page: Page, home: int, pen: Separation | Non
     dpi = page.dpi and page.dpi * fineness
     if example.size_mm:
         dpi = 2 * max(template.half) / template.zoom * MM_AN_INCH / example.size_mm
-    pose = np.zeros((1, COLUMNS))
-    pose[0, [X, Y, SCALE]] = *place, 1 / template.zoom / fineness
-    masks, close_up, paths = examined(page, template, pose, separation, fineness)
+    masks, close_up, paths = examined(page, template, own_pose(template, place, fineness), separation, fineness)
     boxed, sized = example.box is not None, example.size_mm is not None
     drawn = template, masks, separation, close_up, source_box, fineness
     return Exemplar(*drawn, boxed, example.to_scale, sized, page.file, dpi, home, place, paths)
+
+
+def own_pose(template: Template, place: Point, fineness: int) -> Poses:
+    """Return (1, COLUMNS): where a template lies on the page that it was cut from."""
+    pose = np.zeros((1, COLUMNS))
+    pose[0, [X, Y, SCALE]] = *place, 1 / template.zoom / fineness
+    return pose
 
 
 def examined(

@@ -110,6 +110,13 @@ class Template:
         kinds[nearest[y, x]] = self.kinds
         return kinds[nearest]
 
+    @property
+    def inked_places(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The (n,) rows and columns of `source` just within the stroke at each contour point."""
+        places = self.contour[:, :2] / self.zoom + self.contour[:, 2:] + self.centre
+        x, y = np.clip(places.astype(int), 0, np.subtract(self.source.shape[::-1], 1)).T
+        return y, x
+
     @cached_property
     def lettering(self) -> Ink:
         """`ink` with only its loose pieces within the box, which may be letters."""

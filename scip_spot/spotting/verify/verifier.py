@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.host.protocols import Floats
-from scip_spot.spotting.geometry.fitting import ANGLE, COLUMNS, FIT, MIRRORED, SCALE, Poses, X, Y
+from scip_spot.spotting.geometry.fitting import ANGLE, FIT, MIRRORED, SCALE, Poses, X, Y
 from scip_spot.spotting.geometry.pyramid import Pyramid
 from scip_spot.spotting.geometry.thinning import SAME_PLACE, thin_out
 from scip_spot.spotting.observations import Observations, join
 from scip_spot.spotting.prepare.close_ups import CloseUp, close_ups, thinnest_line
+from scip_spot.spotting.prepare.exemplars import own_pose
 from scip_spot.spotting.prepare.paths import differences
 from scip_spot.spotting.prepare.targets import Target
 from scip_spot.spotting.prepare.templates import Template
@@ -122,8 +123,7 @@ class Verifier:
         ]
 
     def _example(self, target: Target) -> Observations:
-        pose = np.zeros((1, COLUMNS))
-        pose[0, [X, Y, SCALE]] = *target.exemplar.place, 1 / target.template.zoom / target.exemplar.fineness
+        pose = own_pose(target.template, target.exemplar.place, target.exemplar.fineness)
         return observe(self.own, target.template, pose, target.magnified)
 
 
