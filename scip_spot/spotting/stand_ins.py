@@ -10,7 +10,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Page
 from scip_spot.spotting.geometry.contours import Ink
@@ -20,9 +19,9 @@ from scip_spot.spotting.geometry.pyramid import Pyramid
 from scip_spot.spotting.prepare.clutter import without_clutter
 from scip_spot.spotting.prepare.exemplars import Exemplar, examined, own_pose, template_in
 from scip_spot.spotting.prepare.masks import NEAR_PX
-from scip_spot.spotting.prepare.rubbing import nearby
+from scip_spot.spotting.prepare.rubbing import Flags, Points, nearby
 from scip_spot.spotting.prepare.templates import LOOSE, MARGIN_PX, beyond_box
-from scip_spot.spotting.score.conflicts import COUNTED
+from scip_spot.spotting.score.conflicts import COUNTED, Scores
 from scip_spot.spotting.score.evidence.recurrence import ELSEWHERE
 from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.verify.candidates import Candidates
@@ -31,12 +30,13 @@ MOST_COMPARED = 48  # matches of one example
 INKED_TONE = 0.35  # of the example's darkest
 CLEANER = 0.1  # of the symbol's ink: so much less dirt is worth a second search
 CLUTTER = (0.25, 0.75)  # of its contour: the least that is worth one if nothing is doubtful, and the most to rub out
-UNSURE = (3, 0.1)  # doubtful matches, and their share of the counted; with both, any cleaner match is worth one
+WEAK = 0.7  # a score; a match below it is doubtful, or only just counted
+UNSURE = (3, 0.1)  # weak matches, and their share of the counted; with both, any cleaner match is worth one
 OTHER_SIZE, OTHER_SCORE = 0.3, 0.03  # what the log of a size and a score short of 1 count as, in flaws
+KEPT = 0.8  # of the matches that the example counted, by their scores
 LEAST_LETTERS = 3  # in a label; one or two loose marks, such as a diode's arrows, may make another device
 PLAUSIBLE, SURE = 0.2, 0.9  # scores; a designed difference mostly gets far less than the first, one way round or both
 
-Flags = NDArray[np.bool_]
 _AROUND, _ACROSS = np.ones((3, 3), np.uint8), np.ones((7, 7), np.uint8)
 
 
@@ -95,7 +95,7 @@ def stand_in(page: Page, scored: Scored, number: int) -> StandIn | None:
         shown &= ~scored.by_target(scored.is_variant)[number]
     rows = np.flatnonzero(shown)
     counted = int(np.count_nonzero(is_counted[rows]))
-    is_unsure = len(rows) - counted >= max(UNSURE[0], UNSURE[1] * counted)
+    is_unsure = np.count_nonzero(scores[rows] < WEAK) >= max(UNSURE[0], UNSURE[1] * counted)
     rows = rows[np.argsort(-scores[rows], kind="stable")][:: len(rows) // MOST_COMPARED + 1]
     looks, template = candidates.close_ups.tolist(), candidates.template
     # Letters that stay upright would lie askew in the example's frame.
@@ -136,15 +136,28 @@ def uncluttered(page: Page, scored: Scored, number: int) -> StandIn | None:
 
 
 def holds(made: StandIn, before: Scored, after: Scored, number: int) -> bool:
-    """Whether that target's stand-in knows the boxed example and counts no fewer; if more, one of them surely."""
-    was, now = (each.final_scores[number] >= COUNTED for each in (before, after))
-    candidates, scores = after.candidates[number], after.by_target(after.scores)[number]
-    known, sure = before.candidates[number].seen.poses[was], candidates.seen.poses[now & (scores >= SURE)]
-    reach = ELSEWHERE * candidates.target.size_px
-    has_new = shapely.distance(shapely.points(sure[:, [X, Y]]), shapely.multipoints(known[:, [X, Y]])) > reach
-    gain = now.sum() - was.sum()
-    is_no_worse = (gain == 0 and made.is_match) or (gain > 0 and has_new.any())
-    return bool(is_no_worse and (scores[candidates.is_example] >= made.least_score).any())
+    """Whether that target's stand-in knows the boxed example, and most of what that counted.
+
+    It must count no fewer; if more, one of them surely.
+    """
+    reach = ELSEWHERE * after.candidates[number].target.size_px
+    (was, were_at), (now, are_at) = (_counted(each, number) for each in (before, after))
+    is_kept, is_new = _near(were_at, are_at, reach), ~_near(are_at, were_at, reach)
+    is_better = len(now) > len(was) and (now[is_new] >= SURE).any()
+    is_no_worse = is_better or (len(now) == len(was) and made.is_match)
+    own = after.by_target(after.scores)[number][after.candidates[number].is_example]
+    return bool(is_no_worse and was @ is_kept >= KEPT * was.sum() and (own >= made.least_score).any())
+
+
+def _counted(scored: Scored, number: int) -> tuple[Scores, Points]:
+    """The (n,) scores and (n, 2) places of that target's counted matches."""
+    scores = scored.final_scores[number]
+    return scores[scores >= COUNTED], scored.candidates[number].seen.poses[scores >= COUNTED][:, [X, Y]]
+
+
+def _near(places: Points, others: Points, reach_px: float) -> Flags:
+    rows, _ = shapely.STRtree(shapely.points(others)).query(shapely.points(places), "dwithin", reach_px)
+    return np.bincount(rows, minlength=len(places)) > 0
 
 
 def _redrawn(page: Page, exemplar: Exemplar, pose: Poses) -> Exemplar | None:

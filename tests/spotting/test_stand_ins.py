@@ -9,6 +9,8 @@ import scip_spot
 from scip_spot import Example, Settings
 from scip_spot.drawings.page import Page
 from scip_spot.host.registry import build_pipeline
+from scip_spot.spotting import spotter, stand_ins
+from scip_spot.spotting.geometry.fitting import X, Y
 from scip_spot.spotting.prepare.exemplars import make_exemplar
 from scip_spot.spotting.spotter import Spotter
 
@@ -60,6 +62,20 @@ def test_a_plainer_relative_does_not_stand_in_for_a_rare_device_with_a_wire_on_i
     sheet.scatter(VALVE, 15)
     example = first_of(sheet)
     counted(scip_spot.find(example.source, [example]), [rare])
+
+
+def test_a_stand_in_that_counts_more_but_other_things_is_not_kept(monkeypatch):
+    sheet = Sheet(4, columns=5, rows=4)
+    valves, bubbles = [sheet.put(VALVE) for _ in range(5)], [sheet.put(BUBBLE, scale=0.7) for _ in range(9)]
+
+    def stranger(page, scored, number):
+        pose = scored.candidates[number].seen.poses[:1].copy()
+        pose[0, [X, Y]] = bubbles[0].at.real, bubbles[0].at.imag
+        return stand_ins.StandIn(stand_ins._redrawn(page, scored.candidates[number].target.exemplar, pose), 0)
+
+    monkeypatch.setattr(spotter, "stand_in", stranger)
+    example = first_of(sheet)
+    counted(scip_spot.find(example.source, [example]), valves)
 
 
 def test_a_label_in_a_generous_box_is_no_part_of_the_symbol():
