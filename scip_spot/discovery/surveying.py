@@ -68,7 +68,7 @@ class Survey:
             cuts += cuts_of_runs(sized, page.strokes, sorted(pens, key=lambda pen: not pen.hue))
         lettering = Lettering(sized, cuts)
         self.sheets[place] = Sheet(reserved, lettering.boxes / np.tile(sized.px_per_unit, 2), page.texts)
-        home = fingerprint(page)
+        home = page.once(fingerprint)
         for nominee in nominate(sized, cuts, lettering, as_boxes([*reserved, *counted])):
             if not self._joins_an_earlier(nominee, place):
                 self._prepare(nominee, place, page, home)

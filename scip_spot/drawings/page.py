@@ -1,7 +1,8 @@
 """A page as ink."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,8 @@ from scip_spot.drawings.strokes import Strokes
 from scip_spot.records import Box, Text
 
 MIN_LINE_PX = 1.5  # CAD hairlines would otherwise come out nearly white.
+
+Outcome = TypeVar("Outcome")
 
 
 class Magnifier(Protocol):
@@ -47,6 +50,13 @@ class Page:
     magnifier: Magnifier | None = None
     markups: tuple[str, ...] = ()
     strokes: Strokes | None = None
+    _known: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def once(self, work: Callable[..., Outcome], *given: Hashable) -> Outcome:
+        """`work(*given, page)`, which is kept, since going over a whole sheet is slow."""
+        if (key := (work, *given)) not in self._known:
+            self._known[key] = work(*given, self)
+        return self._known[key]
 
     def to_pixels(self, box: Box) -> Box:
         (x0, y0, x1, y1), (per_x, per_y) = box, self.px_per_unit

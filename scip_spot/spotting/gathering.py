@@ -43,7 +43,7 @@ def gather(
     # A copy in another colour is a variant, or if there is none in the example's, the symbol itself.
     if originals := [target for target in targets if target.separation.hue and other_colours]:
         coloured = [replace(target, at_home=False, proposed_finely=False) for target in originals]
-        ink, verifier = describe(DARK_INK.on(page), any(target.magnified for target in coloured))
+        ink, verifier = describe(page.once(Separation.on, DARK_INK), any(target.magnified for target in coloured))
         wanted = [
             (target, _likely_sizes(found[own], first_scores)) for target, own in zip(coloured, originals, strict=True)
         ]

@@ -59,7 +59,7 @@ class Spotter:
 
         Each NAMELESS example is a look-alike of its own. The other arguments give those of a `PageSearch`.
         """
-        homes = {page: fingerprint(page) for page in dict.fromkeys(page for _, page in examples)}
+        homes = {page: page.once(fingerprint) for _, page in examples}
         self._kept.clear()
         learnt = {}
         with threads(self._jobs):

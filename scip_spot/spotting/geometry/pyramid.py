@@ -100,7 +100,7 @@ class Pyramid:
                 if min(finer.shape) < 4:
                     finer = np.pad(finer, ((0, 4), (0, 4)))
                 halved = cv2.resize(finer, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-                self._levels.append(np.asarray(cv2.convertScaleAbs(halved, alpha=GAIN)))
+                self._levels.append(np.asarray(cv2.convertScaleAbs(halved, halved, GAIN)))
             return self._levels[level]
 
 

@@ -127,7 +127,7 @@ def fingerprint(page: Page) -> int:
 
 def home_among(page: Page, exemplars: Iterable[Exemplar]) -> int:
     """The page's fingerprint, or -1 where a quick hash shows that it is the home of none of the exemplars."""
-    return fingerprint(page) if _sparse_hash(page) in {exemplar.home >> 32 for exemplar in exemplars} else -1
+    return page.once(fingerprint) if _sparse_hash(page) in {exemplar.home >> 32 for exemplar in exemplars} else -1
 
 
 def _sparse_hash(page: Page) -> int:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -120,8 +119,6 @@ class Target:
 def targets_on(page: Page, symbols: Sequence[Symbol], settings: Settings) -> list[Target]:
     """One for each exemplar, in order."""
     home, targets = home_among(page, (each for symbol in symbols for each in symbol.exemplars)), []
-    separations = cache(lambda separation: separation.on(page))
-    hues, dithered = _hues_of(page), cache(lambda: is_dithered(page))
     for number, symbol in enumerate(symbols):
         yardstick = next((each for each in symbol.exemplars if each.is_occurrence or each.sized), symbol.exemplars[0])
         for example, exemplar in enumerate(symbol.exemplars, 1):
@@ -137,17 +134,18 @@ def targets_on(page: Page, symbols: Sequence[Symbol], settings: Settings) -> lis
                 else level_for(size_px, FINEST_LEVEL)
             )
             magnified = max(wanted, finest_level(page)) if wanted < 0 else 0
-            is_solid = trusted and exemplar.solid_pen_px * scale >= BOLD_PX and dithered()
+            is_solid = trusted and exemplar.solid_pen_px * scale >= BOLD_PX and page.once(is_dithered)
             on_page = (
                 scale,
                 trusted,
                 at_home,
                 sizes,
                 2 * max(page.ink.shape),
-                SOLID_INK if is_solid else separations(exemplar.separation),
+                SOLID_INK if is_solid else page.once(Separation.on, exemplar.separation),
                 magnified,
             )
-            has_its_hue = at_home or bool((hue_distance(hues, exemplar.close_up.hue) <= SAME_HUE).any())
+            hue = exemplar.close_up.hue
+            has_its_hue = at_home or bool((hue_distance(page.once(_hues_of), hue) <= SAME_HUE).any())
             extras = None, has_its_hue, not trusted
             targets.append(Target(number, symbol.name, example, size, exemplar, *on_page, settings, *extras))
     return targets

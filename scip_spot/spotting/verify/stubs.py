@@ -37,9 +37,9 @@ def stubs_at(own: Pyramid, whole: Pyramid, template: Template, masks: Masks, pos
     leads = viewed((masks.outside > 0) & (template.ink > INKED_SHARE * template.ink.max()))
     frames = template.frames(poses) @ np.vstack([to_template, (0, 0, 1)])
     clearances = CLEAR_PX + CLEAR_PAGE_PX / np.sqrt(np.abs(np.linalg.det(frames[:, :, :2])))
-    views = (each.samples(frames, VIEW_PX, VIEW_PX) for each in (own, whole))
+    views = {each: each.samples(frames, VIEW_PX, VIEW_PX) for each in {own, whole}}
     found = np.zeros((len(poses), len(STUB_MEASURES)), np.float32)
-    for row, view, every, clear_px in zip(found, *views, clearances, strict=True):
+    for row, view, every, clear_px in zip(found, views[own], views[whole], clearances, strict=True):
         inked = view > INKED_SHARE * view.max()
         if (inked & (outside > clear_px)).any():
             row[:] = _measured(inked, every > DARK_SHARE * view.max(), outside, leads, clear_px)

@@ -33,7 +33,7 @@ def legend_pictures(page: Page, symbols: Sequence[Symbol]) -> list[Box]:
     for exemplar in (exemplar for symbol in symbols for exemplar in symbol.exemplars):
         if exemplar.boxed and not exemplar.to_scale:
             legends[exemplar.home].append(_picture(exemplar, page))
-    own = legends.get(fingerprint(page), []) if legends else []
+    own = legends.get(page.once(fingerprint), []) if legends else []
     found = [*own, *(each for pictures in legends.values() for each in _copies(page.ink, pictures))]
     return list(dict.fromkeys(_box(each, page) for each in found))
 
