@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import pytest
-from draughting import BUBBLE, MOTOR_VALVE, SWITCH, VALVE, Sheet, counted, line
+from draughting import BUBBLE, DIODE, MOTOR_VALVE, SWITCH, VALVE, Sheet, counted, line
 
 import scip_spot
 from scip_spot import Example, Settings
@@ -31,7 +31,7 @@ def first_of(sheet, **more):
     return Example(sheet.placed[0].shape.name, sheet.image(), box=sheet.placed[0].box(5), **more)
 
 
-@pytest.mark.parametrize(("shape", "seed"), [(VALVE, 0), (BUBBLE, 1), (SWITCH, 3)], ids=["valve", "bubble", "switch"])
+@pytest.mark.parametrize(("shape", "seed"), [(VALVE, 0), (BUBBLE, 1), (DIODE, 0)], ids=["valve", "bubble", "diode"])
 def test_an_example_among_neighbours_finds_what_a_clear_one_does(shape, seed):
     sheet = crowded(shape, seed)
     example = first_of(sheet)
@@ -39,9 +39,9 @@ def test_an_example_among_neighbours_finds_what_a_clear_one_does(shape, seed):
 
 
 def test_poses_are_still_those_of_the_boxed_example():
-    sheet = crowded(SWITCH, 3)
+    sheet = crowded(DIODE, 0)
     example = first_of(sheet)
-    matches = counted(scip_spot.find(example.source, [example]), sheet.placed, doubtful=1)
+    matches = counted(scip_spot.find(example.source, [example]), sheet.placed)
     for match, placed in zip(matches, sheet.placed, strict=True):
         assert abs((match.rotation - placed.rotation + 180) % 360 - 180) < 8 and not match.mirrored
         assert match.scale == pytest.approx(placed.scale, rel=0.1)
