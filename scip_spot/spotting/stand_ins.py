@@ -95,7 +95,7 @@ def stand_in(page: Page, scored: Scored, number: int) -> StandIn | None:
         shown &= ~scored.by_target(scored.is_variant)[number]
     rows = np.flatnonzero(shown)
     counted = int(np.count_nonzero(is_counted[rows]))
-    is_unsure = np.count_nonzero(scores[rows] < WEAK) >= max(UNSURE[0], UNSURE[1] * counted)
+    is_unsure = int(np.count_nonzero(scores[rows] < WEAK)) >= max(UNSURE[0], UNSURE[1] * counted)
     rows = rows[np.argsort(-scores[rows], kind="stable")][:: len(rows) // MOST_COMPARED + 1]
     looks, template = candidates.close_ups.tolist(), candidates.template
     # Letters that stay upright would lie askew in the example's frame.

@@ -91,7 +91,7 @@ def rubbed(ink: Ink, near: Nearby, gone: Lines, spared: Lines) -> Ink:
     """Return (height, width) `ink` without the lines that are `gone`. Fills and texts in the box are spared too."""
     kept = ~drawn(ink.shape, gone, RUBBED_PX)
     # Paths follow curves only roughly, and pictures not at all, so what goes on past a line is joined up again.
-    across = np.ones((math.ceil(np.median(_pens(gone.widths, RUBBED_PX))) + 2 | 1,) * 2, np.uint8)
+    across = np.ones((math.ceil(np.median(_pens(gone, RUBBED_PX, ink.shape))) + 2 | 1,) * 2, np.uint8)
     bridged = np.asarray(cv2.morphologyEx(ink & kept, cv2.MORPH_CLOSE, across), np.uint8)
     kept |= drawn(ink.shape, spared, SPARED_PX)
     for outline in (*near.fills, *near.texts):
@@ -103,14 +103,14 @@ def rubbed(ink: Ink, near: Nearby, gone: Lines, spared: Lines) -> Ink:
 def drawn(shape: tuple[int, ...], lines: Lines, wider_px: float | None = None) -> Ink:
     """A mask of that shape with the lines, so much wider than their pens, or else one pixel wide."""
     mask = np.zeros(shape, np.uint8)
-    pens = np.ones(len(lines.ends), np.intp) if wider_px is None else _pens(lines.widths.clip(max=max(shape)), wider_px)
+    pens = np.ones(len(lines.ends), np.intp) if wider_px is None else _pens(lines, wider_px, shape)
     for pen in np.unique(pens).tolist():
         cv2.polylines(mask, list(_fixed(lines.ends[pens == pen])), False, 255, pen, shift=_SHIFT)
     return mask
 
 
-def _pens(widths: NDArray[np.float32], wider_px: float) -> NDArray[np.intp]:
-    return np.rint(np.maximum(widths, THINNEST_PX) + wider_px).astype(np.intp)
+def _pens(lines: Lines, wider_px: float, shape: tuple[int, ...]) -> NDArray[np.intp]:
+    return np.rint(lines.widths.clip(THINNEST_PX, max(shape)) + wider_px).astype(np.intp)
 
 
 def _fixed(points: Points) -> NDArray[np.int32]:
