@@ -93,6 +93,7 @@ class Spotter:
             # A match goes first, since it keeps the symbol's own leads.
             matches = {k: made for k in numbers if left and (made := stand_in(search.page, scored, k))}
             stand_ins = matches | {k: rubbed.pop(k) for k in rubbed.keys() - matches.keys()}
+            before = scored
             while stand_ins:
                 tried = _swapped(symbols, {targets[k].exemplar: made.exemplar for k, made in stand_ins.items()})
                 new = targets_on(search.page, tried, self._settings)
@@ -103,7 +104,7 @@ class Spotter:
                     self._kept.clear()  # Other pages were searched for what is now replaced.
                     break
                 stand_ins = held
-            numbers = list(stand_ins)
+            numbers = [k for k in stand_ins if _count(scored, k) > _count(before, k)]
         return symbols, targets, scored
 
     def describe(self, page: Page) -> dict[tuple[Separation, int], Words]:
@@ -163,6 +164,10 @@ class Spotter:
 def learns(example: Example) -> bool:
     """Whether the example's page is searched for it to learn from."""
     return example.box is not None and example.to_scale and example.origin is None
+
+
+def _count(scored: Scored, number: int) -> int:
+    return int(np.count_nonzero(scored.final_scores[number] >= COUNTED))
 
 
 def _exemplar(example: Example, page: Page, home: int) -> Exemplar:
