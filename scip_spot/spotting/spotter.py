@@ -28,7 +28,7 @@ from scip_spot.spotting.propose.proposer import Proposer
 from scip_spot.spotting.score.conflicts import COUNTED, Scores
 from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.score.scoring import score
-from scip_spot.spotting.stand_ins import holds, stand_in, uncluttered
+from scip_spot.spotting.stand_ins import counts_more, holds, stand_in, uncluttered
 from scip_spot.spotting.threads import spread, threads
 from scip_spot.spotting.verify.candidates import Candidates
 from scip_spot.spotting.verify.verifier import MOST_POSES
@@ -104,7 +104,7 @@ class Spotter:
                     self._kept.clear()  # Other pages were searched for what is now replaced.
                     break
                 stand_ins = held
-            numbers = [k for k in stand_ins if _count(scored, k) > _count(before, k)]
+            numbers = [k for k in stand_ins if counts_more(before, scored, k)]
         return symbols, targets, scored
 
     def describe(self, page: Page) -> dict[tuple[Separation, int], Words]:
@@ -164,10 +164,6 @@ class Spotter:
 def learns(example: Example) -> bool:
     """Whether the example's page is searched for it to learn from."""
     return example.box is not None and example.to_scale and example.origin is None
-
-
-def _count(scored: Scored, number: int) -> int:
-    return int(np.count_nonzero(scored.final_scores[number] >= COUNTED))
 
 
 def _exemplar(example: Example, page: Page, home: int) -> Exemplar:

@@ -149,6 +149,10 @@ def holds(made: StandIn, before: Scored, after: Scored, number: int) -> bool:
     return bool(is_no_worse and was @ is_kept >= KEPT * was.sum() and (own >= made.least_score).any())
 
 
+def counts_more(before: Scored, after: Scored, number: int) -> bool:
+    return len(_counted(after, number)[0]) > len(_counted(before, number)[0])
+
+
 def _counted(scored: Scored, number: int) -> tuple[Scores, Points]:
     """The (n,) scores and (n, 2) places of that target's counted matches."""
     scores = scored.final_scores[number]
@@ -181,7 +185,8 @@ def _remade(page: Page, exemplar: Exemplar, source: Ink, pose: Poses) -> Exempla
     """With another (height, width) source in the frame of its own, which lies on the page at a (1, COLUMNS) pose."""
     if not (made := template_in(source, exemplar.box, exemplar.separation)):
         return None
-    (template, centre, box), old, fineness, (to_page,) = made, exemplar.template, exemplar.fineness, matrices(pose)
+    template, centre, box = made
+    old, fineness, (to_page,) = exemplar.template, exemplar.fineness, matrices(pose)
     shift = np.subtract(centre, old.centre)
     pose[0, [X, Y]] = to_page @ [*shift * old.zoom, 1]
     pose[0, SCALE] *= old.zoom / template.zoom

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from scip_spot.spotting.geometry.contours import Ink
 from scip_spot.spotting.geometry.magnifying import FAINT
-from scip_spot.spotting.prepare.rubbing import PAST, Flags, Lines, Nearby, Points, rubbed
+from scip_spot.spotting.prepare.rubbing import PAST, Flags, Nearby, Points, Segments, rubbed
 
 OUTSIDE = 0.3  # of its length at least, or it may be the symbol's outline drawn in one go with its leads
 SAMPLES = 24  # along a line
@@ -26,7 +26,7 @@ def without_clutter(ink: Ink, near: Nearby) -> Ink:
     return rubbed(ink, near, lines.take(is_clutter), lines.take(~is_clutter)) if is_clutter.any() else ink
 
 
-def _clutter_among(lines: Lines, inked: Flags, near: Nearby) -> Flags:
+def _clutter_among(lines: Segments, inked: Flags, near: Nearby) -> Flags:
     """Return (n,), judged by what shows in the (height, width) mask, since a symbol's own lines may be clipped."""
     points, lengths = _along(lines.ends, np.subtract(inked.shape[::-1], 1))
     outside = near.beyond(points) * inked[tuple(points.astype(int).T[::-1])].T
@@ -48,7 +48,7 @@ def _along(ends: Points, last: NDArray[np.intp]) -> tuple[Points, Points]:
     return points.clip(0, last), (end - first).clip(0) * np.hypot(*ways.T)
 
 
-def _chains(lines: Lines) -> NDArray[np.intp]:
+def _chains(lines: Segments) -> NDArray[np.intp]:
     """Return (n,), equal for lines that are joined end to end with no branch. Plotters split a stroke anywhere."""
     # As complex numbers, so that a line that is drawn twice, either way, is one.
     ends, twins = np.unique(np.sort(lines.ends.round(1) @ (1, 1j), axis=1), axis=0, return_inverse=True)

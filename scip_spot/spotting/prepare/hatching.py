@@ -7,7 +7,7 @@ from scip_spot.drawings.page import Page
 from scip_spot.records import Box
 from scip_spot.spotting.geometry.contours import Ink
 from scip_spot.spotting.geometry.magnifying import FAINT
-from scip_spot.spotting.prepare.rubbing import PAST, Flags, Lines, Nearby, Points, drawn, nearby, rubbed
+from scip_spot.spotting.prepare.rubbing import PAST, Flags, Nearby, Points, Segments, drawn, nearby, rubbed
 
 LEAST_LINES = 4  # Hatching is so many parallel lines in one pen and at one pitch, which run out of the box.
 GRID_PAST = 0.02  # for further lines in that pen, since walls may stop a grid's other way close to the box
@@ -38,7 +38,7 @@ def without_hatching(page: Page, box: Box, ink: Ink, corner: tuple[int, int], fi
     return left if LEAST_LEFT * before < after < (1 - LEAST_SHARE) * before else ink
 
 
-def _hatching_among(lines: Lines, ink: Ink, near: Nearby, past: float) -> Flags:
+def _hatching_among(lines: Segments, ink: Ink, near: Nearby, past: float) -> Flags:
     """Return (n,), by those that go so far `past` the box, as a share of its size. What lies within is its own."""
     ways, outside = lines.ends[:, 1] - lines.ends[:, 0], near.beyond(lines.ends).max(axis=1)
     runs_out = (outside > past * near.size) & (np.hypot(*ways.T) > 2 * PAST * near.size)
@@ -55,7 +55,7 @@ def _hatching_among(lines: Lines, ink: Ink, near: Nearby, past: float) -> Flags:
     return found
 
 
-def _show_outside(lines: Lines, ink: Ink, near: Nearby) -> bool:
+def _show_outside(lines: Segments, ink: Ink, near: Nearby) -> bool:
     """A symbol's own hatching is often drawn far too long, and clipped to its outline."""
     mask = drawn(ink.shape, lines)
     mask[near.inside] = 0

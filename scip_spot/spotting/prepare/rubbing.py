@@ -19,7 +19,7 @@ Points = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 
-class Lines(NamedTuple):
+class Segments(NamedTuple):
     """Straight pieces of path: (n, 2, 2) `ends`, and (n,) `widths`, `styles` and strokes that are their `owners`.
 
     A fill's edge is under 0 wide.
@@ -30,8 +30,8 @@ class Lines(NamedTuple):
     styles: NDArray[np.intp]
     owners: NDArray[np.int32]
 
-    def take(self, rows: Flags | NDArray[np.intp]) -> "Lines":
-        return Lines._make(each[rows] for each in self)
+    def take(self, rows: Flags | NDArray[np.intp]) -> "Segments":
+        return Segments._make(each[rows] for each in self)
 
     def by_pen(self) -> list[NDArray[np.intp]]:
         """The rows of each style that is stroked."""
@@ -48,7 +48,7 @@ class Nearby(NamedTuple):
 
     low: Points
     high: Points
-    lines: Lines
+    lines: Segments
     fills: list[Points]
     texts: list[Points]
 
@@ -79,7 +79,7 @@ def nearby(page: Page, box: Box, corner: Point, fineness: int) -> Nearby | None:
     segments = strokes.segments_near(start, end)
     owners = strokes.grid.owners[segments]
     widths = strokes.widths[owners] * page.px_per_unit[0] * fineness
-    lines = Lines(placed(strokes.points[segments[:, None] + (0, 1)]), widths, strokes.styles[owners], owners)
+    lines = Segments(placed(strokes.points[segments[:, None] + (0, 1)]), widths, strokes.styles[owners], owners)
     fills = [placed(strokes.points[slice(*strokes.starts[k : k + 2])]) for k in np.unique(owners[widths < 0])]
     boxes = np.reshape([text.box for text in page.texts], (-1, 4))
     boxes = boxes[(boxes[:, :2] < end).all(axis=1) & (boxes[:, 2:] > start).all(axis=1)]
@@ -87,7 +87,7 @@ def nearby(page: Page, box: Box, corner: Point, fineness: int) -> Nearby | None:
     return Nearby(low, high, lines, fills, list(placed(boxes[:, [(0, 1), (2, 1), (2, 3), (0, 3)]])))
 
 
-def rubbed(ink: Ink, near: Nearby, gone: Lines, spared: Lines) -> Ink:
+def rubbed(ink: Ink, near: Nearby, gone: Segments, spared: Segments) -> Ink:
     """Return (height, width) `ink` without the lines that are `gone`. Fills and texts in the box are spared too."""
     kept = ~drawn(ink.shape, gone, RUBBED_PX)
     # Paths follow curves only roughly, and pictures not at all, so what goes on past a line is joined up again.
@@ -100,7 +100,7 @@ def rubbed(ink: Ink, near: Nearby, gone: Lines, spared: Lines) -> Ink:
     return np.minimum(ink, kept | bridged)
 
 
-def drawn(shape: tuple[int, ...], lines: Lines, wider_px: float | None = None) -> Ink:
+def drawn(shape: tuple[int, ...], lines: Segments, wider_px: float | None = None) -> Ink:
     """A mask of that shape with the lines, so much wider than their pens, or else one pixel wide."""
     mask = np.zeros(shape, np.uint8)
     pens = np.ones(len(lines.ends), np.intp) if wider_px is None else _pens(lines, wider_px, shape)
@@ -109,7 +109,7 @@ def drawn(shape: tuple[int, ...], lines: Lines, wider_px: float | None = None) -
     return mask
 
 
-def _pens(lines: Lines, wider_px: float, shape: tuple[int, ...]) -> NDArray[np.intp]:
+def _pens(lines: Segments, wider_px: float, shape: tuple[int, ...]) -> NDArray[np.intp]:
     return np.rint(lines.widths.clip(THINNEST_PX, max(shape)) + wider_px).astype(np.intp)
 
 
