@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.drawings.page import Magnifier, Page
+from scip_spot.drawings.sparse import from_sparse, to_sparse
 from scip_spot.drawings.strokes import Strokes
 from scip_spot.records import Text
 
@@ -33,9 +34,9 @@ def unpack(data: bytes) -> dict[str, NDArray[Any]]:
 def pack_page(page: Page) -> bytes:
     arrays = {
         "shape": np.array(page.ink.shape),
-        **dict(zip(("inked", "runs"), _to_runs(page.ink), strict=True)),
+        **dict(zip(("inked", "runs"), to_sparse(page.ink), strict=True)),
         **dict(
-            zip(("coloured", "hues"), _to_runs(np.empty(0, np.uint8) if page.hues is None else page.hues), strict=True)
+            zip(("coloured", "hues"), to_sparse(np.empty(0, np.uint8) if page.hues is None else page.hues), strict=True)
         ),
         "most_zoom": np.array(page.magnifier.most_zoom if page.magnifier else 0, np.float64),
         "px_per_unit": np.array(page.px_per_unit, np.float64),
@@ -53,7 +54,7 @@ def pack_page(page: Page) -> bytes:
 def unpack_page(data: bytes, file: str, number: int, original: Callable[[], Page] | None) -> Page:
     """`original` reads the page from its drawing, where that opens. It is called only to draw the page finer."""
     arrays = unpack(data)
-    ink = _from_runs(arrays["inked"], arrays["runs"], *arrays["shape"].tolist())
+    ink = from_sparse(arrays["inked"], arrays["runs"], arrays["shape"].tolist())
     texts = tuple(Text(words, tuple(box), tuple(along)) for words, box, along in json.loads(arrays["texts"].tobytes()))
     page = Page(
         file, number, ink, tuple(arrays["px_per_unit"].tolist()), next(iter(arrays["dpi"].tolist()), None), texts
@@ -64,7 +65,7 @@ def unpack_page(data: bytes, file: str, number: int, original: Callable[[], Page
     if "stroke_points" in arrays:
         points, starts, widths, styles, size = (arrays[f"stroke_{each.name}"] for each in fields(Strokes))
         page = replace(page, strokes=Strokes(points, starts, widths, styles, tuple(size.tolist())))
-    hues = _from_runs(arrays["coloured"], arrays["hues"], *ink.shape) if len(arrays["hues"]) else None
+    hues = from_sparse(arrays["coloured"], arrays["hues"], ink.shape) if len(arrays["hues"]) else None
     most_zoom = float(arrays["most_zoom"])
     return replace(page, hues=hues, magnifier=_LateMagnifier(most_zoom, original) if original and most_zoom else None)
 
@@ -82,15 +83,3 @@ class _LateMagnifier:
     def draw(self, zoom: float, window: tuple[int, int, int, int], line_px: float) -> tuple[NDArray[np.uint8], ...]:
         assert self._real is not None
         return self._real.draw(zoom, window, line_px)
-
-
-def _to_runs(picture: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """Most of a page is paper. With only the runs of eight pixels that hold ink, there is little to inflate."""
-    runs = np.pad(picture.ravel(), (0, -picture.size % 8)).view(np.uint64)
-    return np.packbits(runs != 0), runs[runs != 0].view(np.uint8)
-
-
-def _from_runs(kept: NDArray[np.uint8], values: NDArray[np.uint8], height: int, width: int) -> NDArray[np.uint8]:
-    runs = np.zeros(-(-height * width // 8), np.uint64)
-    runs[np.unpackbits(kept, count=len(runs)).view(np.bool_)] = values.view(np.uint64)
-    return runs.view(np.uint8)[: height * width].reshape(height, width)
