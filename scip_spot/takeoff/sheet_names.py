@@ -18,7 +18,7 @@ _ZERO = re.compile(r"(?<=\d)[Oo]|(?<=\d[.-])[Oo]|(?<=[A-Z][.-])O(?=\d)")
 
 
 def name_page(result: PageResult, page: Page, reads_ink: bool) -> PageResult:
-    block = title_block(page)
+    block = title_block(page) if result.matches or reads_ink else None  # Nothing else needs it.
     number, title = read_name(page, block, reads_ink)
     zones = [Zone(TITLE_BLOCK, corners(block), excluded=True)] if block else []
     return replace(

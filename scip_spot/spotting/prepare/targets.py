@@ -4,11 +4,13 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from scip_spot.drawings.hues import hue_distance
 from scip_spot.drawings.page import Page
+from scip_spot.drawings.sparse import to_sparse
 from scip_spot.records import Sizes
 from scip_spot.settings import Settings
 from scip_spot.spotting.geometry.fitting import ANGLE, SCALE, Poses
@@ -155,10 +157,10 @@ def _hues_of(page: Page) -> NDArray[np.intp]:
     """Those that the page has more than a trace of, and 0 for black."""
     if page.hues is None:
         return np.zeros(1, np.intp)
-    # Most of a page has no colour, and is passed over eight pixels at a time.
-    flat = page.hues.ravel()
-    runs = flat[: flat.size // 8 * 8].view(np.uint64)
-    return np.union1d(0, np.flatnonzero(np.bincount(runs[runs != 0].view(np.uint8)) >= TRACE_PX))
+    _, coloured = to_sparse(page.hues)
+    return np.union1d(
+        0, np.flatnonzero(cv2.calcHist([coloured.reshape(-1, 8)], [0], None, [256], [0, 256]) >= TRACE_PX)
+    )
 
 
 def size_steps_near(sizes: NDArray[np.float64]) -> set[float]:
