@@ -15,13 +15,16 @@ HEADING = "# Written by training/list_kernels.py"
 
 
 def kernels_called() -> list[str]:
-    """A line for each that Python calls, whether it is compiled or cached. Those that they call come with them."""
-    lines, compile_kernel, depth = [], Dispatcher.compile, 0
+    """A line for each that Python calls, whether it is compiled or cached. Those that they call come with them.
+
+    One that another of them calls is put last, where the helpers start, or both processes would compile it.
+    """
+    called, compile_kernel, depth = [], Dispatcher.compile, 0
 
     def note(kernel: Any, types: Any) -> Any:
         nonlocal depth
         if not depth:
-            lines.append(f"{kernel.py_func.__module__} {kernel.py_func.__name__} {types!r}")
+            called.append((kernel.py_func, types))
         depth += 1
         try:
             return compile_kernel(kernel, types)
@@ -31,7 +34,9 @@ def kernels_called() -> list[str]:
     examples, _ = scip_spot.read_symbols(EXAMPLES / "symbols")
     with patch.object(Dispatcher, "compile", note):
         scip_spot.find(EXAMPLES / "office.pdf", examples, pages=[1], jobs=1)
-    return lines
+    shared = {name for function, _ in called for name in function.__code__.co_names}
+    called.sort(key=lambda each: each[0].__name__ in shared)
+    return [f"{function.__module__} {function.__name__} {types!r}" for function, types in called]
 
 
 if __name__ == "__main__":

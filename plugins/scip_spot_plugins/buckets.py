@@ -15,7 +15,8 @@ def bucket(points: Floats, height: int, width: int, cell_px: float) -> tuple[Flo
     """
     rows, columns = int(height / cell_px) + 1, int(width / cell_px) + 1
     cells = np.empty(len(points), np.int32)
-    starts = np.zeros(rows * columns + 1, np.int32)
+    starts = np.empty(rows * columns + 1, np.int32)
+    starts[:] = 0
     for i in range(len(points)):
         cells[i] = int(points[i, 1] / cell_px) * columns + int(points[i, 0] / cell_px)
         starts[cells[i] + 1] += 1

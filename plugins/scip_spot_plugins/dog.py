@@ -65,7 +65,8 @@ def _difference(padded: NDArray[np.uint8], narrow: Floats, wide: Floats) -> Floa
     response = np.empty((len(padded) - 2 * WIDE_PX, stride - 2 * WIDE_PX), np.float32)
     finer, coarser = np.empty(stride + 2 * LANES, np.float32), np.empty(stride + 2 * LANES, np.float32)
     # Paper is passed over. For each column of lanes, this is the last row of the response that its ink has reached.
-    reached = np.full(stride // LANES + 2, -1)
+    reached = np.empty(stride // LANES + 2, np.intp)
+    reached[:] = -1
     for y in range(-2 * WIDE_PX, len(response)):
         for x in range(0, stride, LANES):
             at = (y + WIDE_PX) * stride + x

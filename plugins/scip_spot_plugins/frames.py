@@ -53,7 +53,7 @@ def with_enough_points(view: View, frames: Floats) -> Floats:
     return np.vstack([frames, np.column_stack([x, y, np.full_like(x, SIGMA_PX), np.arctan2(ny, nx)])])
 
 
-@compiled(inline="always")
+@compiled(forceinline=True)
 def _standing_out(response: Floats, y: int, min_contrast: float, columns: NDArray[np.intp]) -> int:
     """List the `columns` of a row's peaks and pits, and return how many. Of equal neighbours the first counts."""
     width, count = response.shape[1], 0
@@ -167,7 +167,8 @@ def _bends(
 ) -> Floats:
     """Frames on those contour points that lie on a smooth stretch and have a bend or a junction near."""
     # One bit a quadrant of directions, so that with `both_sides` a stroke's two edges do not block each other.
-    blocked = np.zeros((height, width), np.uint8)
+    blocked = np.empty((height, width), np.uint8)
+    blocked[:] = 0
     frames = np.empty((len(points), 4), np.float32)
     reach, xs, ys, nxs, nys = 9.0, contour[0], contour[1], contour[2], contour[3]
     n = 0

@@ -157,7 +157,8 @@ def _greatest(cosines: Floats, words: Words) -> None:
 
 @compiled()
 def _invert(codes: Words, positions: Floats, words: int) -> tuple[Ints, Ints, Ints]:
-    starts = np.zeros(words + 1, np.int32)
+    starts = np.empty(words + 1, np.int32)
+    starts[:] = 0
     left = top = np.float32(np.inf)
     for i in range(len(codes)):
         starts[codes[i, 0] + 1] += 1
@@ -179,8 +180,9 @@ def _windows(query: Words, idf: Floats, rows: Ints, starts: Ints, cells: Ints, r
     for i in range(len(cells)):
         width, height = max(width, cells[i, 0] + 1), max(height, cells[i, 1] + 1)
     stride = width + 2 * reach
-    held = np.zeros((height + 2 * reach + 1) * stride, np.uint64)
-    byte_weights, total = np.zeros((8, 256), np.float32), np.float32(0)
+    held = np.empty((height + 2 * reach + 1) * stride, np.uint64)
+    byte_weights, total = np.empty((8, 256), np.float32), np.float32(0)
+    held[:] = byte_weights[:] = 0
     for bit in range(bits):
         frame, mark = bit * len(query) // bits, np.uint64(1) << np.uint64(bit)
         for word in query[frame]:
@@ -205,7 +207,8 @@ def _windows(query: Words, idf: Floats, rows: Ints, starts: Ints, cells: Ints, r
 @compiled()
 def _pooled(sets: NDArray[np.uint64], stride: int, count: int) -> NDArray[np.uint64]:
     """The union of `count` sets from each on, `stride` apart."""
-    unions = np.zeros(len(sets) - (count - 1) * stride, np.uint64)
+    unions = np.empty(len(sets) - (count - 1) * stride, np.uint64)
+    unions[:] = 0
     for k in range(count):
         later = sets[k * stride :]
         for at in range(np.uint64(len(unions))):
@@ -213,7 +216,7 @@ def _pooled(sets: NDArray[np.uint64], stride: int, count: int) -> NDArray[np.uin
     return unions
 
 
-@compiled()
+@kernel
 def _pairs(query: Words, rows: Ints, starts: Ints, wanted: NDArray[np.bool_]) -> tuple[Ints, Ints]:
     most = 1
     for word in query.ravel():

@@ -117,7 +117,8 @@ def point_map(contour: Floats, height: int, width: int) -> Ints:
 
     Lines are two pixels thick, so that a walk along a normal cannot slip through one.
     """
-    entries, spots = np.zeros(height * width, np.int32), np.empty((3, LANES), np.int32)
+    entries, spots = np.empty(height * width, np.int32), np.empty((3, LANES), np.int32)
+    entries[:] = 0
     for start in range(0, len(contour), LANES):
         x, y, nx, ny = points_from(contour, start)
         inside = marks((x >= 0) & (x < width - 1) & (y >= 0) & (y < height - 1) & (numbers() < len(contour) - start))
@@ -140,7 +141,8 @@ def point_map(contour: Floats, height: int, width: int) -> Ints:
 def direction_map(contour: Floats, height: int, width: int) -> NDArray[np.uint16]:
     """Return a bit set for each cell of 2 × 2 pixels: which of 16 directions the contour has in or beside it."""
     rows, columns = height // 2 + 1, width // 2 + 1
-    bits, spots = np.zeros(rows * columns, np.uint16), np.empty((2, LANES), np.int32)
+    bits, spots = np.empty(rows * columns, np.uint16), np.empty((2, LANES), np.int32)
+    bits[:] = 0
     for start in range(0, len(contour), LANES):
         x, y, nx, ny = points_from(contour, start)
         inside = marks((x >= 1) & (x < width - 1) & (y >= 1) & (y < height - 1))

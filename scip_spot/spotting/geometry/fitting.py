@@ -71,7 +71,9 @@ def as_probes(points: Floats, weights: Floats) -> Probes:
 
 @kernel
 def even_probes(points: Floats) -> Probes:
-    return as_probes(points, np.ones(len(points), np.float32))
+    weights = np.empty(len(points), np.float32)
+    weights[:] = 1
+    return as_probes(points, weights)
 
 
 @leaf

@@ -66,6 +66,7 @@ class Pyramid:
         low = np.floor(moves[:, :, 2] + np.minimum(spans, 0).sum(axis=2)).astype(int) - 2
         high = np.ceil(moves[:, :, 2] + np.maximum(spans, 0).sum(axis=2)).astype(int) + 4
         moves[:, :, 2] -= low
+        moves = moves.astype(np.float32)
         inks, origins = np.empty((len(moves), height, width), np.uint8), np.zeros_like(low)
         for level in sorted(set(levels.tolist())):
             on_page = np.zeros(len(moves), bool)
@@ -144,12 +145,13 @@ def tone(ink: Ink, origin: int, x: Lanes, y: Lanes) -> Lanes:
 
 @kernel
 def _warp(
-    source: Ink, corners: NDArray[np.intp], moves: NDArray[np.float64], rows: NDArray[np.intp], inks: Ink
+    source: Ink, corners: NDArray[np.intp], moves: NDArray[np.float32], rows: NDArray[np.intp], inks: Ink
 ) -> None:
     """Fill in these `rows` of `inks`. Their (n, 2, 3) `moves` lead to pixels counted from (n, 2) `corners`."""
     _, height, width = inks.shape
     for row in rows:
-        (a, b, left), (c, d, top) = moves[row].astype(np.float32)
+        a, b, left = moves[row, 0, 0], moves[row, 0, 1], moves[row, 0, 2]
+        c, d, top = moves[row, 1, 0], moves[row, 1, 1], moves[row, 1, 2]
         ink, origin = inks[row], corners[row, 1] * source.shape[1] + corners[row, 0]
         for start in range(0, height * width, LANES):
             x, y = grid(start, width)

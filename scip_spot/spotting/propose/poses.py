@@ -52,7 +52,7 @@ def poses_in(
         pairs = starts.pairs(query, float(least_score), least <= LENIENT)
         if not len(pairs[0]):
             return np.empty((0, 4), np.float32)
-        return prefilter(*pairs, query.few, query.across, bits(), least)
+        return prefilter(*pairs, query.few, query.across, bits(), least).copy()
 
     passed = [passing(*each) for each in queries]
     if not any(map(len, passed)):
@@ -60,7 +60,7 @@ def poses_in(
     entries, found = point_map(area.contour, height, width), []
     for rough, (query, least) in zip(passed, queries, strict=True):
         probes = query.few, query.probes, query.across
-        poses = _fit(rough, *probes, entries, area.contour, least, ACROSS_SHARE * query.slimness)
+        poses = _fit(rough, *probes, entries, area.contour, least, ACROSS_SHARE * query.slimness).copy()
         if len(poses):
             poses[:, :2] = (poses[:, :2] + low + 0.5) * 2.0**query.level
             poses[:, SCALE] *= query.scale
@@ -103,4 +103,4 @@ def _fit(
                 continue
             pose[FIT] = (1 - across_share) * pose[FIT] + across_share * held
         count += 1
-    return found[:count].copy()
+    return found[:count]

@@ -23,7 +23,9 @@ Sights = tuple[Lanes, Lanes, Lanes, int]
 
 @kernel
 def none_seen(poses: int) -> NDArray[np.int64]:
-    return np.zeros(min(SEEN_SLOTS, 16 * poses + 1), np.int64)
+    seen = np.empty(min(SEEN_SLOTS, 16 * poses + 1), np.int64)
+    seen[:] = 0
+    return seen
 
 
 @leaf
@@ -97,19 +99,20 @@ def prefilter(
     least: float,
 ) -> Floats:
     """Each pair gives a whole pose. Return (n, 4) for those that pass and are new: x, y, angle and misses."""
-    pairs = np.zeros((len(of_query), 3), np.int32)
+    pairs = np.empty((len(of_query), 3), np.int32)
     for k in range(len(pairs)):
-        pairs[k, 0], pairs[k, 1] = of_query[k], of_page[k]
+        pairs[k, 0], pairs[k, 1], pairs[k, 2] = of_query[k], of_page[k], 0
     allowed = int((1 - least) * few.shape[1] * STRICTNESS + 1)
     for start in range(0, few.shape[1], LANES):
-        early, most = [min(allowed, int(allowed * (start + more) / few.shape[1] + EARLY_SLACK)) for more in (8, LANES)]
+        early = min(allowed, int(allowed * (start + 8) / few.shape[1] + EARLY_SLACK))
+        most = min(allowed, int(allowed * (start + LANES) / few.shape[1] + EARLY_SLACK))
         pairs = pairs[: _sift(pairs, query, page, _sights(few, start), bits, early, most)]
     found, count, seen, crosswise = np.empty((len(pairs), 4), np.float32), 0, none_seen(len(pairs)), _sights(across, 0)
     for k in range(len(pairs)):
-        x, y, cos, sin, turn = pose = _paired(query, pairs[k, 0], page, pairs[k, 1])
+        x, y, cos, sin, turn = pose = _paired(query, np.uint32(pairs[k, 0]), page, np.uint32(pairs[k, 1]))
         if is_repeat(seen, x, y, turn / DIRECTIONS * math.tau, pairs[k, 2]):
             continue
         if across.shape[1] - count_marks(_missed(crosswise, pose, bits)) >= MIN_ACROSS * across.shape[1]:
             found[count, 0], found[count, 1], found[count, 2], found[count, 3] = x, y, math.atan2(sin, cos), pairs[k, 2]
             count += 1
-    return found[:count].copy()
+    return found[:count]

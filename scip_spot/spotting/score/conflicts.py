@@ -118,7 +118,7 @@ def _inked_share(
     part: NDArray[np.intp],
 ) -> Scores:
     """`back` is (n, 2, 3): the inverse of each pose's linear map, then its place."""
-    shares = np.zeros(len(part))
+    shares = np.empty(len(part))
     for k in range(len(part)):
         move, points, on, found = back[whole[k]], claims[part[k]], 0.0, 1e-9
         for i in range(SAMPLE):
@@ -134,7 +134,7 @@ def _inked_share(
 @kernel
 def _shared_ink(claims: Floats, scales: Scores, first: NDArray[np.intp], second: NDArray[np.intp]) -> Scores:
     """For each pair, the greater share of one's found points that lie on the other's."""
-    shares = np.zeros(len(first))
+    shares = np.empty(len(first))
     for k in range(len(first)):
         aside = np.float32(2 * max(scales[first[k]], scales[second[k]]))
         one, other = claims[first[k]], claims[second[k]]

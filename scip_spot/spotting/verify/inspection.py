@@ -99,7 +99,8 @@ def inspect(
         pose[FIT] = coverage(probes, pose, entries, contour, FIT_TOLERANCE_PX)
         if pose[FIT] < MIN_FIT:
             continue
-        pose_axes, explained = axes(pose), np.zeros(1 + len(contour), np.bool_)
+        pose_axes, explained = axes(pose), np.empty(1 + len(contour), np.bool_)
+        explained[:] = False
         inked, seeds = _match_points(patch, entries, contour, probes, pose_axes, offsets[n], explained, queue, spots)
         _tell_why_missed(patch, inked, probes, pose_axes, offsets[n])
         _flood(patch, inked, queue, seeds, state.ravel())
@@ -219,7 +220,8 @@ def _sort_extras(
 ) -> None:
     height, width = entries.shape
     cx, cy, cos, sin, scale, stretch, _ = pose_axes
-    cells, passing = np.empty(len(contour), np.int32), np.zeros(len(contour), np.bool_)
+    cells, passing = np.empty(len(contour), np.int32), np.empty(len(contour), np.bool_)
+    passing[:] = False
     inward, outward = np.empty(height + width, np.int32), np.empty(height + width, np.int32)
     for j in range(len(contour)):
         cells[j] = -1
