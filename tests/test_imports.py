@@ -17,7 +17,7 @@ ORDER = [
     *["kernels", "lanes", "progress", "sqlite", "paths", "settings", "records", "errors"],
 ]
 STAGES = [
-    *["spotter", "stand_ins", "page_search", "resizing", "gathering", "explain"],
+    *["spotter", "stand_ins", "page_search", "small_copies", "resizing", "gathering", "explain"],
     *["decide", "score", "verify", "propose", "describe", "prepare"],
     *["observations", "geometry", "threads", "__init__"],
 ]

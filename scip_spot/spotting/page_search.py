@@ -1,6 +1,6 @@
 """Describe, propose, verify and score one page, doing no target's work twice."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 from scip_spot.records import Box
@@ -11,6 +11,7 @@ from scip_spot.spotting.propose.proposer import Proposer
 from scip_spot.spotting.resizing import resized, widened
 from scip_spot.spotting.score.scored import Scored
 from scip_spot.spotting.score.scoring import Sifted, first_scores, score, sift
+from scip_spot.spotting.small_copies import magnified, with_magnified
 from scip_spot.spotting.verify.candidates import Candidates
 
 
@@ -29,10 +30,13 @@ class PageSearch:
         new = {each.target.exemplar: each for each in verified if each.target.exemplar not in self._sifted}
         self._sifted |= zip(new, sift(list(new.values())), strict=True)
         sifted = [self._sifted[target.exemplar] for target in targets]
-        scored = score(verified, sifted)
+        scored = trial = score(verified, sifted)
         if wider := widened(scored):
-            scored = resized(scored, sifted, dict(zip(wider, self._find(list(wider.values())), strict=True)))
-        return scored
+            scored, trial = resized(scored, sifted, self._find_numbered(wider))
+        return with_magnified(scored, self._find_numbered(magnified(self.page, trial) | magnified(self.page, scored)))
+
+    def _find_numbered(self, targets: Mapping[int, Target]) -> dict[int, Candidates]:
+        return dict(zip(targets, self._find(list(targets.values())), strict=True))
 
     def _find(self, targets: Sequence[Target]) -> list[Candidates]:
         keys = {target: (target.key, *self._ignored) for target in targets}

@@ -45,8 +45,11 @@ def _followed(target: Target, sizes: NDArray[np.float64]) -> Sizes:
     return least / 2 if smaller else least, most * 2 if larger else most
 
 
-def resized(scored: Scored, sifted: Sequence[Sifted], wider: Mapping[int, Candidates]) -> Scored:
-    """Take in the candidates that some targets have at `wider` sizes, where those show the symbol's size."""
+def resized(scored: Scored, sifted: Sequence[Sifted], wider: Mapping[int, Candidates]) -> tuple[Scored, Scored]:
+    """Take in the candidates that some targets have at `wider` sizes, where those show the symbol's size.
+
+    Return that, and the trial in which those targets had only the wider ones, if any was hopeful.
+    """
     verified = list(scored.verified)
 
     def score_with(changed: Mapping[int, Candidates]) -> Scored:
@@ -57,7 +60,7 @@ def resized(scored: Scored, sifted: Sequence[Sifted], wider: Mapping[int, Candid
     is_hopeful = any(look is not None for each in wider.values() for look in each.close_ups)
     trial = score_with(wider) if is_hopeful else None
     sizes: dict[int, Any] = {
-        k: _shown_sizes(trial.candidates[k], trial.final_scores[k], verified[k].target) if trial else [] for k in wider
+        k: shown_sizes(trial.candidates[k], trial.final_scores[k], verified[k].target) if trial else [] for k in wider
     }
     for k, far in wider.items():
         near = replace(verified[k], target=replace(verified[k].target, size_range=far.target.size_range))
@@ -66,11 +69,13 @@ def resized(scored: Scored, sifted: Sequence[Sifted], wider: Mapping[int, Candid
             near = joined(replace(near, target=replace(near.target, trusted=False)), far.take(is_close))
         verified[k] = near
     if any(map(len, sizes.values())):
-        return score_with({k: verified[k] for k in wider})
-    return replace(scored, verified=verified, candidates=list(map(Candidates.take, verified, scored.rows)))
+        scored = score_with({k: verified[k] for k in wider})
+    else:
+        scored = replace(scored, verified=verified, candidates=list(map(Candidates.take, verified, scored.rows)))
+    return scored, trial or scored
 
 
-def _shown_sizes(candidates: Candidates, scores: Scores, usual: Target) -> NDArray[np.float64]:
+def shown_sizes(candidates: Candidates, scores: Scores, usual: Target) -> NDArray[np.float64]:
     """Those that several matches share. One sure match is enough, unless the example itself is on the page.
 
     The matches must be likely, unless the symbol is known to vary in size.

@@ -108,6 +108,16 @@ def test_the_size_of_an_example_from_a_detail_is_found(tmp_path, plot, zoom):
     assert result.sizes_found("camera") == pytest.approx((1 / zoom, 1 / zoom), rel=0.08)
 
 
+@pytest.mark.parametrize("count", [12, 0])
+def test_copies_of_a_millimetre_are_all_counted_from_a_detail_and_their_neighbours_are_not(tmp_path, count):
+    detail, plot = Plot(tmp_path, "detail.pdf", pitch=60, columns=1, rows=1), Plot(tmp_path, pitch=14)
+    (box,) = detail.put(CAMERA, 1)
+    boxes = plot.put(CAMERA, count, radius=1.4, width=0.15, turned=True)
+    _ = plot.put(OUTLET, 6, radius=1.4, width=0.15, turned=True), plot.put(CAMERA[:1], 6, radius=1.4, width=0.15)
+    result = scip_spot.find(plot.save(), [scip_spot.Example("camera", detail.save(), box=box)])
+    assert boxes_hit(result, boxes) == each_of(boxes)
+
+
 @pytest.mark.parametrize("most", [1, 0.7], ids=["sure", "only just counted"])
 def test_a_symbol_that_is_drawn_at_many_sizes_is_followed_past_the_usual_ones(tmp_path, monkeypatch, most):
     def capped(*given):

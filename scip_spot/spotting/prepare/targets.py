@@ -99,7 +99,7 @@ class Target:
         drawn = template.source.tobytes(), template.source.shape, template.centre, template.half, template.zoom
         paths = exemplar.paths and (exemplar.paths.lines.tobytes(), exemplar.paths.style, *exemplar.paths.drawn)
         example = exemplar.place, exemplar.fineness, exemplar.to_scale, exemplar.separation, paths
-        sizes = self.unit_scale, self.trusted, self.size_range, self.searched, self.varies
+        sizes = self.unit_scale, self.trusted, self.size_range, self.searched, self.varies, self.magnified
         return drawn, example, sizes, self.at_home, self.settings.angles, self.settings.mirror
 
     def steps_of(self, poses: Poses) -> NDArray[np.intp]:

@@ -52,6 +52,7 @@ def poses_in(
         pairs = starts.pairs(query, float(least_score), least <= LENIENT)
         if not len(pairs[0]):
             return np.empty((0, 4), np.float32)
+        # The copies let go of the kernels' spare rows.
         return prefilter(*pairs, query.few, query.across, bits(), least).copy()
 
     passed = [passing(*each) for each in queries]
