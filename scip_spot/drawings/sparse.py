@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
-Sparse = tuple[Bytes, Bytes]
 
 
-def to_sparse(picture: Bytes) -> Sparse:
+def to_sparse(picture: Bytes) -> tuple[Bytes, Bytes]:
     """Return a bit for each group, set if it is kept, and the pixels of those that are. Both are flat."""
     flat = picture.ravel()
     groups = (np.pad(flat, (0, -flat.size % 8)) if flat.size % 8 else flat).view(np.uint64)

@@ -32,7 +32,7 @@ class Kernel(NamedTuple):
 
 
 def expected_kernels() -> list[Kernel]:
-    """Those that a search with the usual plugins calls, in order."""
+    """Those that a search with the usual plugins calls, in order, but with those that others call last."""
     lines = EXPECTED.read_text(encoding="utf-8").splitlines()
     return [Kernel(*line.split(" ", 2)) for line in lines if not line.startswith("#")]
 

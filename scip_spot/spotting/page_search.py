@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from scip_spot.records import Box
 from scip_spot.spotting.describe.described import Described
@@ -29,11 +30,12 @@ class PageSearch:
         # Unlike its candidates, a target's evidence depends on what its exemplar has learnt.
         new = {each.target.exemplar: each for each in verified if each.target.exemplar not in self._sifted}
         self._sifted |= zip(new, sift(list(new.values())), strict=True)
-        sifted = [self._sifted[target.exemplar] for target in targets]
-        scored = trial = score(verified, sifted)
+        rescore = partial(_score_sifting_once, {each: self._sifted[each.target.exemplar] for each in verified})
+        scored = trial = rescore(verified)
         if wider := widened(scored):
-            scored, trial = resized(scored, sifted, self._find_numbered(wider))
-        return with_magnified(scored, self._find_numbered(magnified(self.page, trial) | magnified(self.page, scored)))
+            scored, trial = resized(scored, self._find_numbered(wider), rescore)
+        finer = magnified(self.page, trial) | magnified(self.page, scored)
+        return with_magnified(scored, self._find_numbered(finer), rescore)
 
     def _find_numbered(self, targets: Mapping[int, Target]) -> dict[int, Candidates]:
         return dict(zip(targets, self._find(list(targets.values())), strict=True))
@@ -46,3 +48,10 @@ class PageSearch:
         if self._described.keeps:
             self._described.candidates |= {key: self._known[key] for key in keys.values()}
         return [replace(self._known[keys[target]], target=target) for target in targets]
+
+
+def _score_sifting_once(sifted: dict[Candidates, Sifted], verified: Sequence[Candidates]) -> Scored:
+    """Those that are not among the `sifted` are added to them."""
+    new = [each for each in verified if each not in sifted]
+    sifted |= zip(new, sift(new), strict=True)
+    return score(verified, [sifted[each] for each in verified])

@@ -1,6 +1,6 @@
 """Searching past the usual sizes: for an example from a detail, and for a symbol that is drawn at many."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,13 +12,14 @@ from scip_spot.spotting.prepare.targets import WIDEST_SIZES, Target
 from scip_spot.spotting.prepare.templates import is_bare_outline
 from scip_spot.spotting.score.conflicts import COUNTED, Scores
 from scip_spot.spotting.score.scored import Scored
-from scip_spot.spotting.score.scoring import Sifted, score, sift
 from scip_spot.spotting.verify.candidates import Candidates, joined
 
 LIKELY, SURE = 0.85, 0.97  # scores
 AGREEING = 3  # matches, to show a size
 SAME_SIZE = 0.1  # as a logarithm
 FAR = 2**0.5  # times the size of the example: halfway to the end of the usual sizes
+
+Rescore = Callable[[Sequence[Candidates]], Scored]  # takes each target's
 
 
 def widened(scored: Scored) -> dict[int, Target]:
@@ -45,20 +46,14 @@ def _followed(target: Target, sizes: NDArray[np.float64]) -> Sizes:
     return least / 2 if smaller else least, most * 2 if larger else most
 
 
-def resized(scored: Scored, sifted: Sequence[Sifted], wider: Mapping[int, Candidates]) -> tuple[Scored, Scored]:
+def resized(scored: Scored, wider: Mapping[int, Candidates], rescore: Rescore) -> tuple[Scored, Scored]:
     """Take in the candidates that some targets have at `wider` sizes, where those show the symbol's size.
 
     Return that, and the trial in which those targets had only the wider ones, if any was hopeful.
     """
     verified = list(scored.verified)
-
-    def score_with(changed: Mapping[int, Candidates]) -> Scored:
-        fresh = dict(zip(changed, sift(list(changed.values())), strict=True))
-        rows = range(len(verified))
-        return score([changed.get(k, verified[k]) for k in rows], [fresh.get(k, sifted[k]) for k in rows])
-
     is_hopeful = any(look is not None for each in wider.values() for look in each.close_ups)
-    trial = score_with(wider) if is_hopeful else None
+    trial = rescore([wider.get(k, each) for k, each in enumerate(verified)]) if is_hopeful else None
     sizes: dict[int, Any] = {
         k: shown_sizes(trial.candidates[k], trial.final_scores[k], verified[k].target) if trial else [] for k in wider
     }
@@ -69,7 +64,7 @@ def resized(scored: Scored, sifted: Sequence[Sifted], wider: Mapping[int, Candid
             near = joined(replace(near, target=replace(near.target, trusted=False)), far.take(is_close))
         verified[k] = near
     if any(map(len, sizes.values())):
-        scored = score_with({k: verified[k] for k in wider})
+        scored = rescore(verified)
     else:
         scored = replace(scored, verified=verified, candidates=list(map(Candidates.take, verified, scored.rows)))
     return scored, trial or scored

@@ -9,9 +9,8 @@ from scip_spot.drawings.page import Page
 from scip_spot.spotting.geometry.magnifying import finest_level
 from scip_spot.spotting.geometry.pyramid import level_for
 from scip_spot.spotting.prepare.targets import TINY_PX, Target
-from scip_spot.spotting.resizing import FAR, LIKELY, shown_sizes
+from scip_spot.spotting.resizing import FAR, LIKELY, Rescore, shown_sizes
 from scip_spot.spotting.score.scored import Scored
-from scip_spot.spotting.score.scoring import score
 from scip_spot.spotting.verify.candidates import Candidates, joined
 
 
@@ -31,7 +30,7 @@ def magnified(page: Page, scored: Scored) -> dict[int, Target]:
     return finer
 
 
-def with_magnified(scored: Scored, finer: Mapping[int, Candidates]) -> Scored:
+def with_magnified(scored: Scored, finer: Mapping[int, Candidates], rescore: Rescore) -> Scored:
     """Put the `finer` candidates in place of those of their sizes, where they show the symbol's size."""
     if not finer:
         return scored
@@ -40,10 +39,10 @@ def with_magnified(scored: Scored, finer: Mapping[int, Candidates]) -> Scored:
         usual = verified[k].take(verified[k].is_example | ~fine.target.allows(verified[k].seen.poses))
         target = replace(usual.target, trusted=False, proposed_finely=False, magnified=fine.target.magnified)
         verified[k] = joined(replace(usual, target=target), fine)
-    trial = score(verified)
+    trial = rescore(verified)
     shown = {}
     for k, fine in finer.items():
         is_fine = fine.target.allows(trial.candidates[k].seen.poses) & ~trial.candidates[k].is_example
         if len(shown_sizes(trial.candidates[k], trial.final_scores[k] * is_fine, scored.verified[k].target)):
             shown[k] = fine
-    return trial if len(shown) == len(finer) else with_magnified(scored, shown)
+    return trial if len(shown) == len(finer) else with_magnified(scored, shown, rescore)

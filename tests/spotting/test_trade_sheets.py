@@ -8,7 +8,7 @@ from plotting import BLUE, BOX, CAMERA, GREY, OUTLET, RED, RING, Plot, boxes_hit
 
 import scip_spot
 from scip_spot.drawings.reader import open_drawing
-from scip_spot.spotting import page_search, resizing
+from scip_spot.spotting import page_search
 from scip_spot.spotting.geometry.fitting import COLUMNS, SCALE
 from scip_spot.spotting.prepare.exemplars import make_exemplar
 from scip_spot.spotting.score.scoring import score
@@ -125,8 +125,7 @@ def test_a_symbol_that_is_drawn_at_many_sizes_is_followed_past_the_usual_ones(tm
         is_larger = np.concatenate([each.sizes for each in scored.candidates]) > 1.2
         return replace(scored, scores=np.minimum(scored.scores, np.where(is_larger, most, 1)))
 
-    for module in (page_search, resizing):
-        monkeypatch.setattr(module, "score", capped)
+    monkeypatch.setattr(page_search, "score", capped)
     plot = Plot(tmp_path, pitch=60)
     boxes = [box for size in (1, 1.6, 2.7) for box in plot.put(CAMERA, 5, radius=6 * size, turned=True)]
     assert boxes_hit(plot.find(camera=boxes[0]), boxes) == each_of(boxes)
